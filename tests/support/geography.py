@@ -10,22 +10,27 @@ from components import HexPos, River, Road, Site
 from components.grid import DIRECTIONS, flood
 from tests.support.worlds import world_of
 
-# A body of water of fewer hexes is a puddle, and no lake.
+# A body of water of fewer hexes counts as a puddle and not as a lake.
 SMALLEST_LAKE = 7
 # Rivers that rise within the radius are followed this far beyond it.
 BEYOND = 64
 
 
 def measure(world, radius):
-    """Counts within a radius of the origin."""
+    """Returns a Counter of the land, rivers, beaches, villages and roads within a radius of the origin."""
     side = 2 * (radius + BEYOND) + 1
     land = world.generate(HexPos(-radius - BEYOND, -radius - BEYOND), side, side)
     qs, rs = land.coordinates
     within = np.maximum(np.maximum(abs(qs), abs(rs)), abs(qs + rs)) <= radius
-    water, rivers = land.matches("water"), land.attached[River]
+    water = land.matches("water")
     by_water = land.around(water).any(axis=0)
-    beaches, villages = (land.matches(word) & within for word in ("beach", "village"))
-    counts = Counter(
+    by_river = land.around(land.matches("river")).any(axis=0)
+    beaches = land.matches("beach") & within
+    villages = land.matches("village") & within
+    rivers = land.attached[River]
+    bridges = land.attached.get(Road, {}).keys() & rivers.keys()
+    springs = [pos for pos in rivers if within[pos - land.corner] and is_spring(pos, rivers)]
+    return Counter(
         hexes=within.sum(),
         land=(within & ~water).sum(),
         largest=largest_patch(land, within & ~water),
@@ -34,28 +39,39 @@ def measure(world, radius):
         wet_beaches=(beaches & by_water).sum(),
         cold_beaches=(beaches & (land.climate["temperature"] < 0.25)).sum(),
         villages=villages.sum(),
-        wet_villages=(villages & (by_water | land.around(land.matches("river")).any(axis=0))).sum(),
+        wet_villages=(villages & (by_water | by_river)).sum(),
         joined_villages=(villages & land.matches("road")).sum(),
-        bridges=sum(within[pos - land.corner] for pos in land.attached.get(Road, {}).keys() & rivers.keys()),
+        bridges=sum(within[pos - land.corner] for pos in bridges),
         sites=sum(within[pos - land.corner] for pos in land.attached[Site]),
+        springs=len(springs),
+        springs_to_water=sum(is_sea_or_lake(river_mouth(pos, rivers), land, water) for pos in springs),
     )
-    for pos, river in rivers.items():
-        # A spring adds one to the flow that its hex gets from upstream.
-        if within[pos - land.corner] and river.flow > sum(
-            rivers[pos + DIRECTIONS[each]].flow for each in river.inflows
-        ):
-            while rivers[pos].outflow is not None:
-                pos += DIRECTIONS[rivers[pos].outflow]
-            body = flood(pos, lambda near: land.holds(near) and water[near - land.corner])
-            counts["springs"] += 1
-            counts["springs_to_water"] += (
-                water[pos - land.corner] and len(list(islice(body, SMALLEST_LAKE))) == SMALLEST_LAKE
-            )
-    return counts
+
+
+def is_spring(pos, rivers):
+    """Returns whether a river's hex has more flow than it gets from upstream."""
+    inflow = sum(rivers[pos + DIRECTIONS[side]].flow for side in rivers[pos].inflows)
+    return rivers[pos].flow > inflow
+
+
+def river_mouth(pos, rivers):
+    """Follows a river downstream, and returns its last hex."""
+    while rivers[pos].outflow is not None:
+        pos += DIRECTIONS[rivers[pos].outflow]
+    return pos
+
+
+def is_sea_or_lake(pos, land, water):
+    if not water[pos - land.corner]:
+        return False
+    body = flood(pos, lambda near: land.holds(near) and water[near - land.corner])
+    return len(list(islice(body, SMALLEST_LAKE))) == SMALLEST_LAKE
 
 
 def largest_patch(land, mask):
-    left, largest = set(land.hexes(mask)), 0
+    """Returns the number of hexes in the largest connected part of a mask."""
+    left = set(land.hexes(mask))
+    largest = 0
     while len(left) > largest:
         patch = list(flood(min(left), left.__contains__))
         left.difference_update(patch)
@@ -63,12 +79,13 @@ def largest_patch(land, mask):
     return largest
 
 
+# Each row of the printed table divides one count of `measure` by another.
 SHARES = {
     "Land": ("land", "hexes"),
     "Land in the largest landmass": ("largest", "land"),
-    "Springs that reach a sea or a lake": ("springs_to_water", "springs"),
-    "Beaches that touch water": ("wet_beaches", "beaches"),
-    "Beaches on cold coasts": ("cold_beaches", "beaches"),
+    "Springs that rby_world a sea or a lake": ("springs_to_water", "springs"),
+    "Bby_worldes that touch water": ("wet_bby_worldes", "bby_worldes"),
+    "Bby_worldes on cold coasts": ("cold_bby_worldes", "bby_worldes"),
     "Villages beside water or a river": ("wet_villages", "villages"),
     "Villages on a road": ("joined_villages", "villages"),
 }
@@ -77,8 +94,8 @@ if __name__ == "__main__":
     worlds = [measure(world_of(*sys.argv[1:], seed=str(seed)), 200) for seed in range(1, 11)]
     total = sum(worlds, Counter())
     for title, (part, whole) in SHARES.items():
-        each = [counts[part] / counts[whole] for counts in worlds]
-        print(f"| {title} | {total[part] / total[whole]:.1%} | {min(each):.1%} to {max(each):.1%} |")
+        by_world = [counts[part] / counts[whole] for counts in worlds]
+        print(f"| {title} | {total[part] / total[whole]:.1%} | {min(by_world):.1%} to {max(by_world):.1%} |")
     for key in ("river_hexes", "bridges", "villages", "sites"):
-        each = [counts[key] for counts in worlds]
-        print(f"| {key} | {total[key] / len(worlds):,.0f} | {min(each):,} to {max(each):,} |")
+        by_world = [counts[key] for counts in worlds]
+        print(f"| {key} | {total[key] / len(worlds):,.0f} | {min(by_world):,} to {max(by_world):,} |")

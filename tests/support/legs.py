@@ -20,7 +20,9 @@ from systems.expedition import days_until_blight, here, heroes, monsters, next_b
 from systems.generation.endless import EndlessWorld
 from tests.support.run_state import event_sites, party_state
 
+# The party must be able to plant in time on this many hexes of every vein's line.
 HEXES_TO_BLOCK = 3
+# To block the vein to a village, the party may have to leave its quickest way by this many hexes.
 VILLAGE_DETOUR = 2
 MAX_EXTRA_DAYS = 4
 # The searches stay within this many hexes of the leg's start.
@@ -37,7 +39,7 @@ class LegReport:
     seconds: float
 
 
-class Ways:
+class QuickestWays:
     """The party's quickest ways to a hex beside the beacon. A time counts movement points, lost ones included."""
 
     def __init__(self, start, beacon, closed=frozenset()):
@@ -50,12 +52,15 @@ class Ways:
         self.days = min((self.day_at(pos) for pos in beside_beacon), default=None)
         # This search runs backwards in time, so its times are negative.
         latest = self.search(dict.fromkeys(beside_beacon, -(self.days or 0) * self.points), self.departure)
+        # A hex lies on a quickest way if the party can get there before the latest time at which it must leave.
         self.hexes = {pos for pos, time in latest.items() if self.earliest.get(pos, math.inf) <= -time}
 
     def day_at(self, pos):
+        """Returns the first day on which the party can stand on a hex, counting today as 1."""
         return max(1, math.ceil(self.earliest[pos] / self.points))
 
     def arrival(self, time, pos, near):
+        """Returns when the party reaches `near` if it is on `pos` at `time`, or None if it cannot step there."""
         cost = self.step_cost(pos, near)
         if cost is None:
             return None
@@ -64,6 +69,7 @@ class Ways:
         return time + cost if time + cost <= dusk else dusk + cost
 
     def departure(self, time, pos, near):
+        """Returns the latest time to leave `near` and be on `pos` at `time`, or None. Both times are negated."""
         cost = self.step_cost(near, pos)
         if cost is None or time >= 0:
             return None
@@ -72,6 +78,7 @@ class Ways:
         return time + cost if -time - cost >= dawn else cost - dawn
 
     def search(self, sources, step):
+        """Returns the least time for every hex within reach, by Dijkstra's algorithm."""
         times = {}
         frontier = sorted((time, pos) for pos, time in sources.items())
         while frontier:
@@ -119,14 +126,13 @@ def has_raised_land():
 
 
 def check_leg(number, old_events, seconds):
+    """Checks the leg that has just begun. `old_events` are the hexes of the events of earlier legs."""
     is_shaped = has_raised_land()
-    ways = Ways(here(), next_beacon())
+    ways = QuickestWays(here(), next_beacon())
     if ways.days is None:
         return LegReport(["no way leads to the beacon"], 0, is_shaped, seconds)
-    due = max(
-        1,
-        ways.days + rules().table(LegRule).fight_days - rules().entries(DifficultyRule)[party_state().difficulty].lead,
-    )
+    lead = rules().entries(DifficultyRule)[party_state().difficulty].lead
+    due = max(1, ways.days + rules().table(LegRule).fight_days - lead)
     extra_days = days_until_blight(next_beacon()) - due
     faults = [
         *beacon_faults(),
@@ -145,7 +151,8 @@ def beacon_faults():
     distance = here().distance(next_beacon())
     if not rule.nearest <= distance <= rule.furthest:
         yield f"the beacon is {distance} hexes off"
-    if not any(pos == next_beacon() and esper.has_component(monster, Guardian) for monster, pos in monsters().items()):
+    guarded = [pos for monster, pos in monsters().items() if esper.has_component(monster, Guardian)]
+    if next_beacon() not in guarded:
         yield "the beacon has no guardian"
 
 
@@ -156,11 +163,14 @@ def threatened_villages():
 def village_faults(ways):
     places = threatened_villages()
     along = next_beacon() - here()
-    sides = [along.q * (pos - here()).r - along.r * (pos - here()).q for pos in places]
+    offsets = [pos - here() for pos in places]
+    # The sign of this cross product says on which side of the straight way a village lies.
+    sides = [along.q * offset.r - along.r * offset.q for offset in offsets]
     if len(places) != 2 or sides[0] * sides[1] >= 0:
         yield f"the villages are not two, on opposite sides: {places}"
     nearest, furthest = rules().table(LegRule).village_distance
-    avoiding_villages = Ways(here(), next_beacon(), {near for pos in places for near in pos.spiral(nearest - 1)})
+    too_near = {near for pos in places for near in pos.spiral(nearest - 1)}
+    avoiding_villages = QuickestWays(here(), next_beacon(), too_near)
     if avoiding_villages.days != ways.days:
         yield f"every quickest way comes nearer than {nearest} hexes to a village"
     elif any(min(map(pos.distance, avoiding_villages.hexes)) > furthest for pos in places):
@@ -180,6 +190,7 @@ def line_faults():
 
 
 def nights_to_enter(pos):
+    """Returns how many nights a vein needs to take a hex."""
     return math.prod(nights for word, nights in rules().table(GroundRule).blight.items() if word in words_at(pos))
 
 
@@ -203,6 +214,7 @@ def clock_faults(extra_days):
 
 
 def blocking_faults(ways):
+    """Yields a fault for each vein that the party cannot slow down without losing time on its way."""
     reach = rules().table(ShapingRule).plant_reach
     lake = rules().table(GroundRule).blight["water"]
     for vein in veins().values():
@@ -227,16 +239,18 @@ def groups_of(places):
     return groups
 
 
+def total_health(group):
+    return sum(esper.component_for_entity(monster, Health).current for monster in group)
+
+
 def group_faults(number):
     rule = rules().table(LegRule)
     strikes = len(heroes()) * rules().table(FightRule).strike_slots
     places = monsters()
     # The guardian and its escort are the first to be posted.
     guards = [1 + len(rule_of(monster).escort) for monster in places if esper.has_component(monster, Guardian)]
-    places = dict(list(places.items())[sum(guards) :])
-    healths = [
-        sum(esper.component_for_entity(monster, Health).current for monster in group) for group in groups_of(places)
-    ]
+    others = dict(list(places.items())[sum(guards) :])
+    healths = [total_health(group) for group in groups_of(others)]
     if any(health <= strikes for health in healths):
         yield f"one day's strikes can kill a group: {healths}"
     wanted = rule.groups + number * rule.groups_added

@@ -6,16 +6,13 @@ from components import Health, HexPos, Notice, Site
 from components.actors import Faction, Kind
 from components.expedition import Monster, MonsterRule, Muster, Plant, Today, Vein
 from game import Game
-from systems import inbox, resource, set_terrains, tile_at
+from systems import resource, set_state, set_terrains, tile_at
 from systems.actors import move_to, spawn
-from systems.core.messages import MessageQueue
 from systems.expedition import here, heroes, next_beacon, stores, the_party
+from tests.support.commands import reloading
 from tests.support.desk import Desk
-from tests.support.run_state import (
-    blight_hexes,
-    place_vein,
-    wither_veins,
-)
+from tests.support.probes import collect_messages, recent_messages
+from tests.support.run_state import place_vein, remove_veins
 
 MEADOW = """
 mod.replaces = ["terrain", "field", "rite", "boon"]
@@ -39,9 +36,10 @@ terrain.snow = { color = "#fff", weight = 0, move_cost = 2, tags = ["land", "ope
 terrain.wall.blocks_sight = true
 terrain.hill.tags = ["land", "high", "hilly"]
 """
-# The numbers that tests rely on, so that tuning the base rules breaks none of them.
+# Tests rely on these numbers. They are fixed here, so that tuning the base rules breaks no test.
 PINNED = """
-terrain.fen = { color = "#666", weight = 0, tags = ["land", "wet", "coast"] }  # the mod survival names these tags
+# The mod survival needs a terrain with these tags.
+terrain.fen = { color = "#666", weight = 0, tags = ["land", "wet", "coast"] }
 party.sight = 4
 day.movement = 4
 blight.damage = 1
@@ -98,11 +96,13 @@ EAST = HexPos(1, 0)
 
 
 def meadow(mod, rules="", seed=1, classes=(), **options):
+    """Returns an expedition on the meadow. `rules` is TOML that is applied last."""
     mods = [mod(MEADOW, "meadow.toml"), mod(rules, "more.toml")]
     return Game(seed, mods, setup=[Muster(classes)], **options)
 
 
 def garden(mod, rules="", seed=1, classes=(), **options):
+    """Returns an expedition on the meadow, with the terrains of every seed."""
     mods = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml"), mod(rules, "more.toml")]
     return Game(seed, mods, setup=[Muster(classes)], **options)
 
@@ -112,24 +112,34 @@ def arena(mod, rules="", hero="plain", mods=(), has_veins=False):
     ground = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml"), *mods, mod(PINNED, "pinned.toml")]
     game = Game(1, [*ground, mod(rules, "more.toml")], setup=[Muster((hero, "plain", "plain"))])
     if not has_veins:
-        wither_veins()
+        remove_veins()
         game.settle()
     return game
 
 
+def reload_arena(game, tmp_path, edit):
+    """Applies one more mod to a running `arena`, as hot reload would."""
+    mods = [tmp_path / f"{name}.toml" for name in ("meadow", "garden", "pinned", "more")]
+    game.play(reloading(*mods, edit))
+
+
 def garden_desk(mod, rules=""):
+    """Returns the same expedition as `garden`, with simulated input."""
     return Desk([mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml"), mod(rules, "more.toml")], "expedition")
 
 
 def last_notice():
-    return next(event.text for event in reversed(resource(MessageQueue).recent) if isinstance(event, Notice))
+    """Returns the text of the last message to the player, such as the reason for a refusal."""
+    return recent_messages(Notice)[-1].text
 
 
 def health_of(entity):
+    """Returns an actor's health, or 0 if the actor has died and been deleted."""
     return esper.component_for_entity(entity, Health).current if esper.entity_exists(entity) else 0
 
 
 def health():
+    """Returns the health of each hero."""
     return [esper.component_for_entity(hero, Health).current for hero in heroes()]
 
 
@@ -143,16 +153,19 @@ def kind_of(entity):
 
 
 def classes():
+    """Returns the class of each hero."""
     return [kind_of(hero) for hero in heroes()]
 
 
 def put_monster(kind, step, health=4):
+    """Puts a monster at the offset `step` from the party, and returns its entity."""
     monster = spawn(MonsterRule, kind, here() + step, Monster(0), Faction("monsters"))
     esper.add_component(monster, Health(health, health))
     return monster
 
 
 def put_site(kind, step):
+    """Puts a site at the offset `step` from the party, and returns its hex."""
     esper.add_component(tile_at(here() + step), Site(kind))
     return here() + step
 
@@ -161,11 +174,12 @@ def put_vein(line, head=0):
     """Places a vein that has taken its line up to `head`, and returns its entity."""
     entity = esper.create_entity()
     place_vein(entity, Vein(tuple(line), head))
-    blight_hexes(line[: head + 1])
+    set_state(line[: head + 1], "blighted")
     return entity
 
 
 def lay(game, terrain, hexes):
+    """Sets the terrain of some hexes, and lets the game react."""
     set_terrains(hexes, terrain)
     game.settle()
 
@@ -178,6 +192,7 @@ def plant(game, seed, pos, turns=0):
 
 
 def stand_on(game, pos):
+    """Sets the party down on a hex, at no cost, and lets the game react."""
     assert move_to(the_party(), pos)
     game.settle()
 
@@ -186,20 +201,6 @@ def reach_beacon(game):
     stand_on(game, next_beacon())
 
 
-class Watcher(esper.Processor):
-    """A system that collects the events of some kinds."""
-
-    def __init__(self, kinds):
-        self.kinds = kinds
-        self.events = []
-
-    def process(self, dt):
-        self.events += inbox(*self.kinds)
-
-
 def watch(game, *kinds):
-    """Returns a list that collects the game's events of these kinds from now on."""
-    watcher = Watcher(kinds)
-    game.loaded_mods.app.add_system(watcher)
-    game.reschedule(view=False)
-    return watcher.events
+    """Returns a list that collects the game's commands and events of these classes from now on. Call it once a game."""
+    return collect_messages(game, kinds)

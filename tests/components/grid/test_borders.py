@@ -1,13 +1,12 @@
-import json
-from dataclasses import dataclass
+"""The edges and corners that hexes share."""
 
+import esper
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from components.grid import Corner, Edge, HexPos, borders
-from game.saves.encoding import Decoder, Encoder, is_immutable
-from systems import App
+from components.grid import Corner, Edge, HexPos
+from game import Game
 
 ORIGIN = HexPos(0, 0)
 hexes = st.builds(HexPos, st.integers(-60, 60), st.integers(-60, 60))
@@ -23,7 +22,8 @@ def test_an_edge_is_the_same_from_either_side(pos):
 @given(hexes)
 def test_edges_and_corners_are_those_that_their_hexes_share(pos):
     for edge in pos.edges():
-        assert sorted(edge.corners) == sorted(set.intersection(*(set(side.corners()) for side in edge.hexes)))
+        one, other = edge.hexes
+        assert sorted(edge.corners) == sorted(set(one.corners()) & set(other.corners()))
     for side, corner in enumerate(pos.corners()):
         nearby = {edge for near in pos.spiral(2) for edge in near.edges()}
         assert list(corner.edges) == sorted(edge for edge in nearby if set(edge.hexes) < set(corner.hexes))
@@ -51,19 +51,25 @@ def test_a_corner_needs_three_hexes():
         Corner((ORIGIN, HexPos(1, 0)))
 
 
+FENCES = """
+from dataclasses import dataclass
+from components import Corner, Edge
+
 @dataclass
 class Fences:
     gate: Edge
     rails: set[Edge]
     posts: dict[Corner, int]
 
+def build(app):
+    pass
+"""
 
-def test_edges_and_corners_survive_a_save():
-    app = App("sandbox", has_window=False)
-    app.declare(borders)
-    names = app.saved_classes.names | {Fences: "Fences"}
-    fences = Fences(ORIGIN.edges()[3], set(ORIGIN.edges()), dict.fromkeys(ORIGIN.corners(), 2))
-    text = json.dumps(Encoder(names).encode(fences))
-    assert Decoder({name: kind for kind, name in names.items()}).decode(json.loads(text)) == fences
-    assert "unchecked" not in text
-    assert is_immutable(Edge | Corner)
+
+def test_edges_and_corners_survive_a_save(mod):
+    folder = mod(FENCES, "fences/plugin.py").parent
+    game = Game(1, [folder], "sandbox")
+    fields = {"gate": ORIGIN.edges()[3], "rails": set(ORIGIN.edges()), "posts": dict.fromkeys(ORIGIN.corners(), 2)}
+    entity = esper.create_entity(game.mod("fences").Fences(**fields))
+    loaded = Game.load(game.save(), [folder])
+    assert vars(esper.component_for_entity(entity, loaded.mod("fences").Fences)) == fields

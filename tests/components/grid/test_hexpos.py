@@ -1,3 +1,5 @@
+"""Hex coordinates: their arithmetic, lines, rings and turns, and their offset and doubled forms."""
+
 import math
 from itertools import pairwise, product
 
@@ -48,7 +50,9 @@ def test_a_line_to_itself_is_that_hex():
 @given(hexes, hexes)
 def test_a_line_is_unbroken_and_the_same_from_either_end(a, b):
     line = a.line_to(b)
-    assert (line[0], line[-1], len(line)) == (a, b, a.distance(b) + 1)
+    assert line[0] == a
+    assert line[-1] == b
+    assert len(line) == a.distance(b) + 1
     assert all(one.distance(next_one) == 1 for one, next_one in pairwise(line))
     assert b.line_to(a) == line[::-1]
 
@@ -75,7 +79,8 @@ def test_rotation_moves_along_the_ring(pos, center, sixths):
 
 @given(hexes, hexes, st.sampled_from("qrs"))
 def test_reflection_keeps_its_axis_and_swaps_the_others(pos, center, axis):
-    before, after = pos - center, pos.reflect(axis, center) - center
+    before = pos - center
+    after = pos.reflect(axis, center) - center
     one, other = (name for name in "qrs" if name != axis)
     assert getattr(after, axis) == getattr(before, axis)
     assert getattr(after, one) == getattr(before, other)

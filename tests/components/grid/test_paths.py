@@ -1,3 +1,5 @@
+"""Routes and ranges, compared with a plain Dijkstra search."""
+
 import math
 import random
 from itertools import pairwise
@@ -10,17 +12,23 @@ ORIGIN = HexPos(0, 0)
 
 
 def random_map(seed):
+    """Returns a random cost for each hex near the origin. None stands for a closed hex."""
     rng = random.Random(seed)
     return {pos: rng.choice([1, 1, 1.1, 2.2, 3, 7, None, None, None]) for pos in ORIGIN.spiral(7)}
 
 
 def dijkstra(costs, start, crossing=lambda a, b: 0):
-    tentative, settled = {start: 0}, {}
+    """Returns the cost of the cheapest way to every hex that can be reached."""
+    tentative = {start: 0}
+    settled = {}
     while tentative:
         pos = min(tentative, key=tentative.get)
         settled[pos] = tentative.pop(pos)
         for near in pos.neighbors():
-            if costs.get(near) and near not in settled and (extra := crossing(pos, near)) is not None:
+            if not costs.get(near) or near in settled:
+                continue
+            extra = crossing(pos, near)
+            if extra is not None:
                 tentative[near] = min(tentative.get(near, math.inf), settled[pos] + costs[near] + extra)
     return settled
 
@@ -33,7 +41,8 @@ def test_routes_cost_what_dijkstra_says(seed):
         route = find_path(ORIGIN, goal, costs.get)
         assert (route is not None) == (goal in cheapest)
         if route:
-            assert (route[0], route[-1]) == (ORIGIN, goal)
+            assert route[0] == ORIGIN
+            assert route[-1] == goal
             assert all(a.distance(b) == 1 for a, b in pairwise(route))
             assert sum(costs[pos] for pos in route[1:]) == pytest.approx(cheapest[goal])
 
@@ -81,7 +90,8 @@ def test_a_cost_below_one_is_refused():
 
 @pytest.mark.parametrize("seed", range(15))
 def test_one_way_crossings_cost_what_dijkstra_says(seed):
-    rng, costs = random.Random(seed), random_map(seed)
+    rng = random.Random(seed)
+    costs = random_map(seed)
     extras = {(pos, near): rng.choice([0, 0, 0, 0.5, 4, None]) for pos in costs for near in pos.neighbors()}
 
     def crossing(a, b):
@@ -107,12 +117,19 @@ def test_free_crossings_change_no_route():
 @pytest.mark.parametrize(("inwards", "outwards"), [(None, None), (None, 0), (0, None)])
 def test_a_goal_that_edges_wall_in_is_given_up_as_promptly(inwards, outwards):
     goal = HexPos(20, -5)
-    yard, asked = set(goal.spiral(1)), []
+    yard = set(goal.spiral(1))
+    asked = []
 
     def crossing(a, b):
-        return 0 if (a in yard) == (b in yard) else inwards if b in yard else outwards
+        if (a in yard) == (b in yard):
+            return 0
+        return inwards if b in yard else outwards
 
-    route = find_path(ORIGIN, goal, lambda pos: asked.append(pos) or 1, crossing)
+    def cost(pos):
+        asked.append(pos)
+        return 1
+
+    route = find_path(ORIGIN, goal, cost, crossing)
     assert (route is None) == (inwards is None)
     assert len(asked) < 500
 

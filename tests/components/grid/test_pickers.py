@@ -1,3 +1,5 @@
+"""Where a layout draws hexes, edges and corners, and which of them it picks at a point."""
+
 import math
 
 import numpy as np
@@ -18,24 +20,34 @@ hexes = st.builds(HexPos, st.integers(-500, 500), st.integers(-500, 500))
 
 @st.composite
 def whole_pixel_layouts(draw):
-    long, short = 4 * draw(st.integers(1, 70)), 2 * draw(st.integers(1, 120))
+    long = 4 * draw(st.integers(1, 70))
+    short = 2 * draw(st.integers(1, 120))
     origin = draw(origins)
     return Layout("flat", long, short, origin) if draw(st.booleans()) else Layout("pointy", short, long, origin)
 
 
 def polygon(layout, q, r):
     """Returns a hex's corners by trigonometry, as a reference that shares no code with Layout."""
-    w, h = layout.width, layout.height
     if layout.orientation == "flat":
-        x, y, rx, ry, first = 0.75 * w * q, h * (r + q / 2), w / 2, h / math.sqrt(3), 0
+        x = 0.75 * layout.width * q
+        y = layout.height * (r + q / 2)
+        x_radius = layout.width / 2
+        y_radius = layout.height / math.sqrt(3)
+        first_angle = 0
     else:
-        x, y, rx, ry, first = w * (q + r / 2), 0.75 * h * r, w / math.sqrt(3), h / 2, 30
-    x, y = x + layout.origin[0], y + layout.origin[1]
-    angles = [math.radians(first + 60 * corner) for corner in range(6)]
-    return [(x + rx * math.cos(angle), y + ry * math.sin(angle)) for angle in angles]
+        x = layout.width * (q + r / 2)
+        y = 0.75 * layout.height * r
+        x_radius = layout.width / math.sqrt(3)
+        y_radius = layout.height / 2
+        first_angle = 30
+    x += layout.origin[0]
+    y += layout.origin[1]
+    angles = [math.radians(first_angle + 60 * corner) for corner in range(6)]
+    return [(x + x_radius * math.cos(angle), y + y_radius * math.sin(angle)) for angle in angles]
 
 
 def inside(corners, x, y):
+    """Returns whether a point lies in a convex polygon or on its outline. The corners run anticlockwise."""
     return all(
         ((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / math.hypot(bx - ax, by - ay) > -1e-6
         for (ax, ay), (bx, by) in zip(corners, corners[1:] + corners[:1], strict=True)
@@ -43,6 +55,7 @@ def inside(corners, x, y):
 
 
 def in_all_quadrants(seed, reach):
+    """Returns the x and the y of forty random points, ten in each quadrant."""
     xs, ys = np.random.default_rng(seed).uniform(0, reach, (2, 40))
     return xs * np.resize([1, 1, -1, -1], 40), ys * np.resize([1, -1], 40)
 

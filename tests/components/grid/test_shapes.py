@@ -1,3 +1,5 @@
+"""Rectangles, parallelograms and triangles of hexes."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

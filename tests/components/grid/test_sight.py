@@ -1,3 +1,5 @@
+"""The field of view, among hexes and edges that block sight."""
+
 import random
 from itertools import pairwise
 
@@ -19,7 +21,8 @@ def test_sight_is_symmetric_on_random_maps(seed):
 
 
 def test_a_line_along_an_edge_is_clear_while_one_side_is_open():
-    one_side, both_sides = {HexPos(1, 0)}, {HexPos(1, 0), HexPos(0, 1)}
+    one_side = {HexPos(1, 0)}
+    both_sides = {HexPos(1, 0), HexPos(0, 1)}
     assert HexPos(1, 1) in field_of_view(ORIGIN, 3, one_side.__contains__)
     assert ORIGIN in field_of_view(HexPos(1, 1), 3, one_side.__contains__)
     assert HexPos(1, 1) not in field_of_view(ORIGIN, 3, both_sides.__contains__)
@@ -54,7 +57,9 @@ def test_nothing_is_seen_beyond_a_ring_of_walls():
 
 
 def test_a_line_along_an_edge_needs_one_side_free_of_both_walls_and_blockers():
-    left, right, far = HexPos(0, 1), HexPos(1, 0), HexPos(1, 1)
+    left = HexPos(0, 1)
+    right = HexPos(1, 0)
+    far = HexPos(1, 1)
 
     def is_seen(blockers, *walls):
         return far in field_of_view(ORIGIN, 2, blockers.__contains__, lambda a, b: {a, b} in walls)

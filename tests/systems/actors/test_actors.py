@@ -3,12 +3,10 @@
 import esper
 import pytest
 
-from components import Health, HexPos, PassTurn, Stage, TurnEnded, UserError
+from components import Beat, Health, HexPos, PassTurn, Stage, TurnEnded, UserError
 from components.actors import ApplyEffects, Died, Inventory, MemberOf, Mover
-from components.messages import ReloadRules
 from game import Game
-from game.mods.loading import load_mods
-from systems import emit, resource, rules
+from systems import emit, rules
 from systems.actors import (
     actors_at,
     can_see,
@@ -22,7 +20,8 @@ from systems.actors import (
     standing,
     step_cost,
 )
-from systems.core.messages import MessageQueue
+from tests.support.commands import reloading
+from tests.support.meadow import health_of, watch
 
 CODE = """
 from dataclasses import dataclass
@@ -66,68 +65,74 @@ LEGEND = {"g": "grass", "m": "mountain", "f": "forest", "w": "swamp"}
 
 @pytest.fixture
 def game(mod):
+    """A sandbox with one row of six tiles, and the mod above."""
     mod(RULES, "m/rules.toml")
     return Game.from_picture("g m g f g w", LEGEND, [mod(CODE, "m/plugin.py").parent])
 
 
 def beast(game, kind, q, *components):
+    """Spawns a goat or a cow on the tile with this number, and returns its entity."""
     return spawn(game.mod("m").Beast, kind, HexPos(q, 0), *components)
 
 
 def test_a_step_costs_what_the_ground_the_walker_its_gear_and_the_mods_say(game):
-    goat, cow = beast(game, "goat", 0), beast(game, "cow", 2)
+    goat = beast(game, "goat", 0)
+    cow = beast(game, "cow", 2)
     assert [step_cost(walker, HexPos(1, 0)) for walker in (goat, cow)] == [1, None]
     esper.add_component(cow, Inventory(["machete"]))
-    assert [step_cost(walker, HexPos(q, 0)) for walker in (goat, cow) for q in (3, 4)] == [2, 2, 1, 2]
+    assert [step_cost(goat, HexPos(q, 0)) for q in (3, 4)] == [2, 2]
+    assert [step_cost(cow, HexPos(q, 0)) for q in (3, 4)] == [1, 2]
     refill(goat)
     assert moves_of(goat) == {HexPos(0, 0): 0, HexPos(1, 0): 1}
 
 
 def test_sight_stacks_perks_and_a_mods_modifier_and_woods_block_it(game):
-    cow, wading = beast(game, "cow", 2), beast(game, "cow", 5, Inventory(["spyglass"]))
-    assert (sight_of(cow), sight_of(wading)) == (4, 3)
+    cow = beast(game, "cow", 2)
+    wading = beast(game, "cow", 5, Inventory(["spyglass"]))
+    assert sight_of(cow) == 4
+    assert sight_of(wading) == 3
     assert [can_see(cow, HexPos(q, 0)) for q in (3, 4)] == [True, False]
 
 
 def test_the_dead_are_deleted_but_a_groups_members_can_return(game):
-    herd, loner = esper.create_entity(HexPos(0, 0)), beast(game, "goat", 2)
-    goat, cow = (beast(game, kind, 0, MemberOf(herd)) for kind in ("goat", "cow"))
+    herd = esper.create_entity(HexPos(0, 0))
+    loner = beast(game, "goat", 2)
+    goat = beast(game, "goat", 0, MemberOf(herd))
+    cow = beast(game, "cow", 0, MemberOf(herd))
+    deaths = watch(game, Died)
     hurt(herd, 4, "frost")
     hurt(loner, 9, "frost")
     game.settle()
-    assert [event for event in resource(MessageQueue).recent if isinstance(event, Died)] == [
-        Died(cow, "frost"),
-        Died(loner, "frost"),
-    ]
-    assert (standing(herd), HexPos(2, 0) in actors_at()) == ([goat], False)
+    assert deaths == [Died(cow, "frost"), Died(loner, "frost")]
+    assert standing(herd) == [goat]
+    assert HexPos(2, 0) not in actors_at()
     heal(herd, 99)
     revive(herd, 2)
-    assert [esper.component_for_entity(member, Health).current for member in (goat, cow)] == [5, 2]
+    assert health_of(goat) == 5
+    assert health_of(cow) == 2
 
 
 def test_effects_that_only_a_party_can_take_pass_others_by(game):
-    refill(goat := beast(game, "goat", 0))
+    goat = beast(game, "goat", 0)
+    refill(goat)
     emit(ApplyEffects(rules().effects(health=-2, gold=5, movement=3), goat))
     game.settle()
-    assert (esper.component_for_entity(goat, Health).current, esper.component_for_entity(goat, Mover).points) == (3, 5)
+    assert health_of(goat) == 3
+    assert esper.component_for_entity(goat, Mover).points == 5
 
 
 def test_an_actor_follows_a_change_of_its_rules(game, mod, tmp_path):
     goat = beast(game, "goat", 0)
-    game.play(ReloadRules(load_mods([tmp_path / "m", mod("beast.goat = { health = 2, sight = 1 }")]).rules.document))
-    assert (esper.component_for_entity(goat, Health), sight_of(goat)) == (Health(2, 2), 1)
+    game.play(reloading(tmp_path / "m", mod("beast.goat = { health = 2, sight = 1 }")))
+    assert esper.component_for_entity(goat, Health) == Health(2, 2)
+    assert sight_of(goat) == 1
 
 
 def test_each_stage_waits_for_the_beats_of_the_one_before_and_a_turn_ends_once(game):
     echo = game.mod("m").Echo
-    resource(MessageQueue).recent.clear()
-    delivered = []
-    game.send(PassTurn())
-    for _ in range(20):
-        before = list(resource(MessageQueue).beats)
-        game.step()
-        delivered += [beat for beat in before if beat not in resource(MessageQueue).beats]
-    assert delivered == [
+    events = watch(game, Beat, TurnEnded)
+    game.play(PassTurn())
+    assert [event for event in events if isinstance(event, Beat)] == [
         Stage("rest"),
         Stage("land"),
         Stage("call"),
@@ -137,7 +142,7 @@ def test_each_stage_waits_for_the_beats_of_the_one_before_and_a_turn_ends_once(g
         Stage("sleep"),
         Stage(""),
     ]
-    assert list(resource(MessageQueue).recent).count(TurnEnded()) == 1
+    assert events.count(TurnEnded()) == 1
 
 
 def test_an_unknown_stage_is_named(mod):

@@ -1,40 +1,25 @@
 """The kernel runs with any of the plugins removed, knows which stage is running, and has one cache."""
 
 from itertools import combinations
+from pathlib import Path
 from random import Random
 
 import esper
 import pytest
 
-from components import (
-    Camera,
-    Ending,
-    HexPos,
-    Hovered,
-    NewGame,
-    PassTurn,
-    Rules,
-    SpawnPoint,
-    Terrain,
-    ToTitle,
-    Turn,
-    TurnEnded,
-    UserError,
-)
-from components.messages import ReloadRules
-from components.ui.input import PointerMoved
-from components.ui.view_state import Notices
+from components import Camera, HexPos, Hovered, NewGame, PassTurn, Rules, SpawnPoint, Terrain, ToTitle, Turn, UserError
 from game import Game
-from game.cli.replay_command import replay
-from game.plugins import KERNEL_PLUGINS, VIEW_PLUGINS
-from game.storage import ASSETS
-from systems import Tiles, cached, end_turn, inbox, resource, set_resource, set_terrain, terrain_at, tile_at
+from systems import Tiles, cached, end_turn, resource, set_terrain, terrain_at, tile_at
+from tests.support.commands import reloading
+from tests.support.desk import VIEW
 from tests.support.marks import slow_after
+from tests.support.probes import folders_of_running_code, plugin_warnings, removed_plugins
 from tests.support.stage import Stage
 
 PLUGINS = ("actors", "land", "ui", "debug", "sandbox", "expedition")
 OPTIONAL_PARTS = ("minimap", "tile facts", "changes", "ground effects")
 KERNEL_FOLDERS = {"core", "input", "picking", "generation", "render"}
+MINIMAL = Path(__file__).parents[3] / "assets/mods/minimal/plugin.py"
 ORIGIN = HexPos(0, 0)
 
 
@@ -49,29 +34,24 @@ def without(mod):
     return write
 
 
-def folders_of_running_code(app):
-    code = [slot.system for slot in app.schedule.slots.values() if slot.system]
-    code += [*app.displays.panels, *app.displays.overlays, *app.displays.tooltip, *app.displays.pages.values()]
-    modules = [item.__module__.split(".") for item in code]
-    return {parts[1] for parts in modules if parts[0] == "systems"}
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("removed", [*((name,) for name in (*PLUGINS, *OPTIONAL_PARTS)), PLUGINS], ids=" ".join)
 def test_the_game_runs_in_the_window_with_a_plugin_removed(window, without, removed, capsys):
     stage = Stage(window, mods=[without(*removed)], first=NewGame("sandbox", "3"))
     for mode in ("sandbox", "expedition"):
         stage.host.begin(NewGame(mode, "3"))
-        assert folders_of_running_code(stage.host.game.loaded_mods.app).isdisjoint(removed)
+        assert folders_of_running_code(stage.host.game).isdisjoint(removed)
         far = HexPos(40, 0)
         tile = esper.create_entity(far, Terrain("forest"))
-        stage.do(PointerMoved(640, 360))
+        stage.move_pointer(640, 360)
         stage.click(at=(700, 360))
         stage.press("G", "Space", "X", "F4", "F4", "N", "J", "Escape", "F1", "Escape")
-        assert not (resource(Notices).problems or "Traceback" in capsys.readouterr().err)
+        assert not stage.problems()
+        assert "Traceback" not in capsys.readouterr().err
         saved = Game.load(stage.host.game.save())
-        assert (tile_at(far), terrain_at(far)) == (tile, "forest")
-        assert set(removed) <= set(saved.loaded_mods.app.removed_plugins)
+        assert tile_at(far) == tile
+        assert terrain_at(far) == "forest"
+        assert set(removed) <= removed_plugins(saved)
     stage.host.begin(ToTitle())
     stage.rest()
 
@@ -83,22 +63,22 @@ def test_every_combination_of_plugins_starts_and_passes_a_turn(without, count):
             end_turn()
             game.settle()
             assert resource(Turn) == Turn(2)
-            assert folders_of_running_code(game.loaded_mods.app).isdisjoint(removed)
+            assert folders_of_running_code(game).isdisjoint(removed)
 
 
 def test_a_plugin_goes_with_the_plugins_that_it_requires(without):
-    assert "expedition" in Game(1, [without("actors")]).loaded_mods.app.removed_plugins
-    assert "minimap" in Game(1, [without("ui")], view=VIEW_PLUGINS).loaded_mods.app.removed_plugins
+    assert "expedition" in removed_plugins(Game(1, [without("actors")]))
+    assert "minimap" in removed_plugins(Game(1, [without("ui")], view=VIEW))
 
 
 def test_a_warning_names_the_mod_that_indirectly_removes_the_modes_plugin(without):
-    (warning,) = Game(1, [without("land")]).loaded_mods.app.warnings
+    (warning,) = plugin_warnings(Game(1, [without("land")]))
     assert '"less" removes "land". Without it, "expedition" cannot run' in warning
-    assert Game(1, [without("land", "expedition")]).loaded_mods.app.warnings == []
-    assert Game(1, [without("land")], "sandbox").loaded_mods.app.warnings == []
+    assert plugin_warnings(Game(1, [without("land", "expedition")])) == []
+    assert plugin_warnings(Game(1, [without("land")], "sandbox")) == []
 
 
-@pytest.mark.parametrize("name", KERNEL_PLUGINS[:-1])
+@pytest.mark.parametrize("name", ["core", "input", "picking", "generation", "render", "menus"])
 def test_the_kernel_cannot_be_removed(without, name):
     with pytest.raises(UserError, match="part of the kernel"):
         Game(1, [without(name)])
@@ -108,24 +88,25 @@ def test_a_mod_is_told_that_a_plugin_which_it_requires_is_gone(without, mod):
     needy = mod('def build(app): app.require_plugins("land")', "needy/plugin.py").parent
     with pytest.raises(UserError, match='"needy" needs the plugin "land"'):
         Game(1, [without("land"), needy])
-    assert "needy" in Game(1, [needy, without("land")]).loaded_mods.app.removed_plugins
+    assert "needy" in removed_plugins(Game(1, [needy, without("land")]))
 
 
 def spawn_points():
     return {pos: spawn_point for _, (pos, spawn_point) in esper.get_components(HexPos, SpawnPoint)}
 
 
-def test_minimal_is_the_kernel_alone_and_a_click_grows_a_tile(window):
-    assert len((ASSETS / "mods/minimal/plugin.py").read_text("utf-8").splitlines()) < 80
+def test_minimal_is_the_kernel_alone_and_a_click_grows_a_tile(window, hexfarer):
+    assert len(MINIMAL.read_text("utf-8").splitlines()) < 80
     stage = Stage(window, mods=["minimal"], first=NewGame("minimal", "1"))
-    assert folders_of_running_code(stage.host.game.loaded_mods.app) == KERNEL_FOLDERS
-    assert (list(resource(Tiles).at), set(spawn_points())) == ([ORIGIN], set(ORIGIN.neighbors()))
+    assert folders_of_running_code(stage.host.game) == KERNEL_FOLDERS
+    assert list(resource(Tiles).at) == [ORIGIN]
+    assert set(spawn_points()) == set(ORIGIN.neighbors())
     for pos in (HexPos(1, 0), HexPos(3, 0), ORIGIN):
         stage.click(at=stage.point_of(pos))
     assert list(resource(Tiles).at) == [ORIGIN, HexPos(1, 0)]
     assert len(spawn_points()) == 8
     assert esper.get_component(Hovered) == [(tile_at(ORIGIN), Hovered())]
-    assert replay(stage.host.game.save(), ["minimal"])[1] == []
+    assert hexfarer("replay", stage.host.game.save(), "--mod", "minimal").code == 0
 
 
 def test_in_minimal_half_of_the_tiles_differ_from_their_parents():
@@ -139,36 +120,46 @@ def test_in_minimal_half_of_the_tiles_differ_from_their_parents():
     assert 260 < changes < 340
 
 
-class TurnWatcher(esper.Processor):
-    """Records the Turn in every frame. It ends the game in the stage `ends_game_in`, if one is given."""
+# This mod records the Turn in every frame, and asks for another end of the turn as soon as one has begun.
+# Once a test has set `last_stage`, the mod ends the game in that stage.
+TURN_WATCHER = """
+import esper
+from components import Ending, Turn, TurnEnded
+from systems import end_turn, inbox, resource, set_resource
 
-    def __init__(self, ends_game_in=None):
-        self.seen = []
-        self.ends_game_in = ends_game_in
+seen = []
+last_stage = None
 
+class WatchSystem(esper.Processor):
     def process(self, dt):
-        self.seen.append(resource(Turn))
+        seen.append(resource(Turn))
         if inbox(TurnEnded):
             end_turn()
-        if self.ends_game_in and resource(Turn).stage == self.ends_game_in:
+        if last_stage and resource(Turn).stage == last_stage:
             set_resource(Ending("won", ""))
 
+def build(app):
+    app.add_system(WatchSystem())
+"""
 
-def turns_seen_by(watcher):
-    game = Game(1, mode="sandbox")
-    game.loaded_mods.app.add_system(watcher)
-    game.reschedule(view=False)
+
+def turns_seen(mod, last_stage=None):
+    """Passes a turn, and returns each different value of Turn that a system saw meanwhile."""
+    game = Game(1, [mod(TURN_WATCHER, "watcher/plugin.py").parent], "sandbox")
+    watcher = game.mod("watcher")
+    watcher.last_stage = last_stage
+    watcher.seen.clear()
     game.play(PassTurn())
     return list(dict.fromkeys(watcher.seen))
 
 
-def test_the_turn_says_which_stage_is_running():
-    assert turns_seen_by(TurnWatcher()) == [Turn(1, True), Turn(1, True, "rest"), Turn(1, True, "land"), Turn(2, True)]
+def test_the_turn_says_which_stage_is_running(mod):
+    assert turns_seen(mod) == [Turn(1, True), Turn(1, True, "rest"), Turn(1, True, "land"), Turn(2, True)]
     assert resource(Turn) == Turn(2)
 
 
-def test_a_game_that_ends_during_a_stage_is_no_longer_in_that_stage():
-    turns_seen_by(TurnWatcher(ends_game_in="rest"))
+def test_a_game_that_ends_during_a_stage_is_no_longer_in_that_stage(mod):
+    turns_seen(mod, last_stage="rest")
     assert resource(Turn) == Turn(1)
 
 
@@ -181,15 +172,21 @@ def test_a_cached_answer_lasts_until_its_tiles_or_its_rules_change_and_belongs_t
         return terrain_at(pos)
 
     first = Game.from_picture("g", {"g": "grass"})
-    assert (terrain_of(ORIGIN), terrain_of(ORIGIN), len(asked)) == ("grass", "grass", 1)
+    assert terrain_of(ORIGIN) == "grass"
+    assert terrain_of(ORIGIN) == "grass"
+    assert len(asked) == 1
     Game.from_picture("s", {"s": "snow"})
     assert terrain_of(ORIGIN) == "snow"
     first.activate()
-    assert (terrain_of(ORIGIN), len(asked)) == ("grass", 2)
+    assert terrain_of(ORIGIN) == "grass"
+    assert len(asked) == 2
     set_terrain(ORIGIN, "forest")
-    assert (terrain_of(ORIGIN), len(asked)) == ("forest", 3)
-    first.play(ReloadRules(first.loaded_mods.rules.document))
-    assert (terrain_of(pos=ORIGIN), terrain_of(pos=ORIGIN), len(asked)) == ("forest", "forest", 4)
+    assert terrain_of(ORIGIN) == "forest"
+    assert len(asked) == 3
+    first.play(reloading())
+    assert terrain_of(pos=ORIGIN) == "forest"
+    assert terrain_of(pos=ORIGIN) == "forest"
+    assert len(asked) == 4
 
 
 def test_the_cache_refuses_what_could_change_unnoticed():

@@ -1,7 +1,7 @@
 """Plain esper calls make, change and delete tiles, and everything else follows."""
 
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -11,7 +11,6 @@ import pytest
 
 from components import (
     Coat,
-    Command,
     Fog,
     Growing,
     HexPos,
@@ -33,18 +32,13 @@ from components import (
     find_path,
 )
 from components.actors import Explorer, Vision
-from components.messages import ReloadRules
 from components.sandbox import GrowFrontier, Redo, Undo
-from components.ui.input import PointerLeft
 from game import Game
-from game.mods.loading import load_mods
-from game.saves.packing import pack
 from systems import (
     Tiles,
     add_tile,
     coming_changes,
     edge_between,
-    inbox,
     move_cost_at,
     read_land,
     remove_tile,
@@ -55,11 +49,12 @@ from systems import (
     terrain_at,
     tile_at,
 )
-from systems.core.messages import MessageQueue
-from systems.core.registries import Displays
-from systems.view.media import Pictures
-from tests.support.desk import VIEW, Desk
+from tests.support.commands import reloading
+from tests.support.desk import Desk
 from tests.support.marks import slow_after
+from tests.support.meadow import watch
+from tests.support.probes import event_checksum, saved_state
+from tests.support.rendering import desk_without_panels, read_pixels, reload_pictures
 
 ORIGIN = HexPos(0, 0)
 EAST = HexPos(1, 0)
@@ -74,29 +69,46 @@ change.drain = { on = ["wet"], to = "swamp", lasts = 2, chance = 0.5 }
 """
 
 
+# The command Edit has this mod's system call the first function in `pending`, so that a test can edit during play.
+EDITING_MOD = """
+from dataclasses import dataclass
+import esper
+from components import Command
+from systems import inbox
+
+pending = []
+
 @dataclass(frozen=True)
 class Edit(Command):
-    number: int
-
+    pass
 
 class EditSystem(esper.Processor):
-    """Makes edits during play, as a mod's system would."""
-
-    def __init__(self, edits):
-        self.edits = edits
-
     def process(self, dt):
-        for command in inbox(Edit):
-            self.edits[command.number]()
+        if inbox(Edit):
+            edit = pending.pop(0)
+            edit()
+
+def build(app):
+    app.add_system(EditSystem())
+"""
 
 
-def add_edit_system(game, edits, view=False):
-    game.loaded_mods.app.add_system(EditSystem(edits))
-    game.loaded_mods.app.saved_classes.names[Edit] = "edit"
-    game.reschedule(view=view)
+@pytest.fixture
+def editing(mod):
+    """The folder of a mod with EDITING_MOD and RULES."""
+    mod(RULES, "editing/rules.toml")
+    return mod(EDITING_MOD, "editing/plugin.py").parent
+
+
+def play_edits(game, *edits):
+    """Plays one Edit for each of these functions, so that the mod's system calls the function."""
+    module = game.mod("editing")
+    module.pending += edits
+    game.play(*[module.Edit()] * len(edits))
 
 
 def edit_plainly(pos, action, terrain, in_steps):
+    """Edits a hex with esper's calls. `in_steps` chooses between two ways to create or delete a tile."""
     tile = tile_at(pos)
     if tile is None and in_steps:
         esper.add_component(esper.create_entity(pos), Terrain(terrain))
@@ -113,6 +125,7 @@ def edit_plainly(pos, action, terrain, in_steps):
 
 
 def edit_with_helpers(pos, action, terrain, in_steps):
+    """Makes the same edit as `edit_plainly`, with the engine's functions."""
     tile = tile_at(pos)
     if tile is None:
         add_tile(pos, terrain)
@@ -159,83 +172,72 @@ def consequences(center):
     }
 
 
-def saved_state(game):
-    return pack(game.snapshot().state)
-
-
-def add_watcher(center):
+def add_explorer(center):
+    """Gives the sandbox a fog, and an entity whose sight lifts it."""
     set_resource(Fog())
     esper.create_entity(center, Explorer(), Vision(4))
 
 
-def pixels(window):
-    data = window.ctx.screen.read(viewport=(0, 0, 1280, 720), components=3)
-    return np.frombuffer(data, np.uint8).reshape(720, 1280, 3).astype(int)
-
-
-def desk_without_panels(*mods, **settings):
-    desk = Desk(mods, view=VIEW, volume=0, **settings)
-    resource(Displays).panels.clear()
-    return desk
+def history_of_edits(game, seed, edit):
+    """Plays twelve random edits and a few turns. Returns the consequences, state and events after each edit."""
+    game.play(*[GrowFrontier()] * 5)
+    center = resource(Home).pos
+    add_explorer(center)
+    history = []
+    for number, random_edit in enumerate(random_edits(seed, edit, center, 12)):
+        play_edits(game, random_edit)
+        history.append({"derived": consequences(center), "state": saved_state(game), "events": event_checksum()})
+        if number % 4 == 3:
+            game.play(PassTurn())
+    return history
 
 
 @pytest.mark.parametrize("seed", slow_after(1, range(8)))
-def test_plain_esper_and_the_helpers_give_the_same_game_as_loading_it_afresh(seed, mod, tmp_path):
-    rules = mod(RULES)
-    histories = []
-    for edit in (edit_plainly, edit_with_helpers):
-        game = Game(seed, [rules], "sandbox")
-        game.play(*[GrowFrontier()] * 5)
-        center = resource(Home).pos
-        add_watcher(center)
-        add_edit_system(game, random_edits(seed, edit, center, 12))
-        history = []
-        for number in range(12):
-            game.play(Edit(number))
-            history.append((consequences(center), saved_state(game), resource(MessageQueue).checksums[-1]))
-            if number % 4 == 3:
-                game.play(PassTurn())
-        histories.append(history)
-    assert [step[0] for step in histories[0]] == [step[0] for step in histories[1]]
-    assert histories[0] == histories[1]
-    assert len({step[1] for step in histories[0]}) == 12
+def test_plain_esper_and_the_helpers_give_the_same_game_as_loading_it_afresh(seed, editing):
+    plain = history_of_edits(Game(seed, [editing], "sandbox"), seed, edit_plainly)
+    game = Game(seed, [editing], "sandbox")
+    helped = history_of_edits(game, seed, edit_with_helpers)
+    for key in ("derived", "state", "events"):
+        assert [step[key] for step in plain] == [step[key] for step in helped], key
+    assert len({step["state"] for step in plain}) == 12
 
     # Both games could have the same stale cache. A loaded game has no caches, so it would reveal that.
-    # The loaded game has no EditSystem, so the command only makes the Explorer recompute its sight.
+    center = resource(Home).pos
     before = consequences(center)
-    loaded = Game.load(game.save(tmp_path / "game.json"), [rules])
+    loaded = Game.load(game.save(), [editing])
     resource(Fog).in_view = set()
-    loaded.play(Edit(0))
+    # Any command makes the Explorer recompute its sight.
+    play_edits(loaded, lambda: None)
     assert consequences(center) == before
 
 
 @pytest.mark.slow
 @pytest.mark.pixels
 @pytest.mark.parametrize("seed", range(2))
-def test_plain_esper_and_the_helpers_give_the_same_picture_as_painting_it_afresh(seed, window, mod):
+def test_plain_esper_and_the_helpers_give_the_same_picture_as_painting_it_afresh(seed, window, editing):
     pictures = []
     for edit in (edit_plainly, edit_with_helpers):
-        desk = desk_without_panels(mod(RULES), seed=seed, reduced_motion=True)
+        desk = desk_without_panels(editing, seed=seed, volume=0, reduced_motion=True)
         desk.game.play(*[GrowFrontier()] * 4)
         desk.wait(0.2)
-        untouched = pixels(window)
-        add_edit_system(desk.game, random_edits(seed, edit, resource(Home).pos, 6), view=True)
-        desk.game.play(*map(Edit, range(6)))
-        pictures.append(pixels(window))
+        untouched = read_pixels(window)
+        play_edits(desk.game, *random_edits(seed, edit, resource(Home).pos, 6))
+        pictures.append(read_pixels(window))
     assert (pictures[0] == pictures[1]).all()
     assert (pictures[0] != untouched).mean() > 0.05
-    set_resource(Pictures(resource(Pictures).files))
+    reload_pictures()
     desk.do()
-    assert np.abs(pictures[0] - pixels(window)).max() <= 4
+    assert np.abs(pictures[0] - read_pixels(window)).max() <= 4
 
 
 def tiles_with_parts():
+    """Returns, for each hex, every component of its tile that undo must restore."""
     kinds = (Terrain, Sprite, Site, River, Road, Coat, States)
     return {pos: [esper.try_component(tile, kind) for kind in kinds] for pos, tile in resource(Tiles).at.items()}
 
 
 @pytest.mark.parametrize("seed", slow_after(1, range(8)))
-def test_the_editor_undoes_and_redoes_any_plain_edit(seed, mod):
+def test_the_editor_undoes_and_redoes_any_plain_edit(seed, editing):
     rng = Random(seed)
     parts = [
         PINK,
@@ -246,7 +248,7 @@ def test_the_editor_undoes_and_redoes_any_plain_edit(seed, mod):
         States(("wet",)),
     ]
     parts += map(Terrain, TERRAINS)
-    game = Game.from_picture("g g f\n f g", LEGEND, [mod(RULES)])
+    game = Game.from_picture("g g f\n f g", LEGEND, [editing])
     hexes = list(resource(Tiles).at)
 
     def edit():
@@ -265,10 +267,9 @@ def test_the_editor_undoes_and_redoes_any_plain_edit(seed, mod):
         # Every edit must change something, so that each is one step of undo.
         esper.create_entity(HexPos(10 + len(maps), 0), Terrain("snow"))
 
-    add_edit_system(game, [edit])
     maps = [tiles_with_parts()]
     for _ in range(15):
-        game.play(Edit(0))
+        play_edits(game, edit)
         maps.append(tiles_with_parts())
     for expected in reversed(maps[:-1]):
         game.play(Undo())
@@ -284,13 +285,15 @@ def test_a_mod_gets_esper_itself(mod):
 
 
 def test_each_edit_emits_its_event():
-    Game.from_picture("g", LEGEND)
+    game = Game.from_picture("g", LEGEND)
+    events = watch(game, object)
     tile = esper.create_entity(EAST, Terrain("grass"))
     esper.add_component(tile, Terrain("grass"))
     esper.add_component(tile, Terrain("forest"))
     esper.add_component(tile, EAST * 2)
     esper.remove_component(tile, Terrain)
-    assert resource(MessageQueue).emitted == [
+    game.settle()
+    assert events == [
         TileGrown(EAST),
         TerrainChanged(EAST, "grass", "forest"),
         TileRemoved(EAST),
@@ -362,7 +365,8 @@ def test_a_plain_tuple_is_refused_as_a_tiles_hex():
 
 def test_esper_is_unchanged_in_a_world_that_is_not_a_game():
     esper.switch_world("plain")
-    first, second = (esper.create_entity(ORIGIN, Terrain("anything")) for _ in range(2))
+    first = esper.create_entity(ORIGIN, Terrain("anything"))
+    second = esper.create_entity(ORIGIN, Terrain("anything"))
     esper.delete_entity(first)
     assert esper.components_for_entity(second) == (ORIGIN, Terrain("anything"))
     assert len(esper.get_component(Terrain)) == 2
@@ -375,7 +379,7 @@ def test_a_tiles_own_sprite_outlasts_saving_and_new_rules_but_not_a_new_terrain(
     esper.create_entity(EAST * 2, Terrain("grass"), PINK)
     for name in ("first", "second"):
         game = Game.load(game.save(tmp_path / f"{name}.json"))
-    game.play(ReloadRules(load_mods([mod('terrain.grass.color = "#010203"')]).rules.document))
+    game.play(reloading(mod('terrain.grass.color = "#010203"')))
     default = replace(default, color="#010203")
     assert [esper.component_for_entity(tile_at(EAST * q), Sprite) for q in range(3)] == [PINK, default, PINK]
     assert esper.remove_component(tile_at(ORIGIN), Sprite) == PINK
@@ -388,13 +392,13 @@ def test_a_tiles_own_sprite_outlasts_saving_and_new_rules_but_not_a_new_terrain(
 @pytest.mark.pixels
 @pytest.mark.parametrize("part", [Sprite("#ff00ff"), Coat("#ff00ff", 1)])
 def test_a_new_look_is_drawn_in_the_next_frame_with_no_event(window, part):
-    desk = desk_without_panels(reduced_motion=True)
+    desk = desk_without_panels(volume=0, reduced_motion=True)
     tile = tile_at(resource(Home).pos)
     set_terrain(resource(Home).pos, "desert")
     esper.add_component(tile, part)
     assert esper.has_component(tile, Redraw)
     desk.game.step()
-    red, green, blue = np.median(pixels(window)[340:380, 620:660], axis=(0, 1))
+    red, green, blue = np.median(read_pixels(window)[340:380, 620:660], axis=(0, 1))
     assert min(red, blue) > green + 100
     assert not esper.get_component(Redraw)
 
@@ -411,7 +415,7 @@ def test_picking_tags_the_tile_under_the_pointer_and_no_save_holds_a_tag():
     query = esper.get_component(Terrain)
     desk.game.step()
     assert esper.get_component(Terrain) is query
-    desk.do(PointerLeft())
+    desk.leave_window()
     assert not esper.get_component(Hovered)
 
 
@@ -426,14 +430,16 @@ def test_a_spawn_point_waits_through_a_save_and_then_its_own_entity_becomes_the_
     assert tile_at(EAST) == spawn_point
     assert esper.component_for_entity(spawn_point, Terrain).id == terrain_at(EAST)
     assert esper.has_component(spawn_point, Sprite)
-    assert not (esper.get_component(SpawnPoint) or esper.get_component(Growing))
+    assert not esper.get_component(SpawnPoint)
+    assert not esper.get_component(Growing)
 
 
 def test_a_spawn_point_that_cannot_grow_is_deleted(mod):
     game = Game.from_picture("g", LEGEND, [mod("world.radius = 2")])
-    on_a_tile, outside, first, second = (
-        esper.create_entity(pos, SpawnPoint(), Growing()) for pos in (ORIGIN, EAST * 3, EAST, EAST)
-    )
+    on_a_tile = esper.create_entity(ORIGIN, SpawnPoint(), Growing())
+    outside = esper.create_entity(EAST * 3, SpawnPoint(), Growing())
+    first = esper.create_entity(EAST, SpawnPoint(), Growing())
+    second = esper.create_entity(EAST, SpawnPoint(), Growing())
     waiting = esper.create_entity(EAST, SpawnPoint())
     game.settle()
     assert [entity for entity in (on_a_tile, outside, first, second, waiting) if esper.entity_exists(entity)] == [first]

@@ -8,7 +8,6 @@ A bot may use whatever the screen shows, and in rare positions that depends on u
 known ones can block a shot, and the night's forecast includes a fire that spreads out of the fog.
 """
 
-from copy import copy
 from functools import partial
 from random import Random
 
@@ -16,21 +15,16 @@ import esper
 import pytest
 
 from components import Ending, Fog, HexPos, PlaceTest, River, Road, Site, States, Terrain
-from components.expedition import Choose, MonsterRule
+from components.expedition import Choose
 from game import Game
-from game.bots import new_bot
 from systems import (
-    add_tile,
     cell_at,
     changes_around,
     edge_between,
     has_resource,
     move_cost_at,
     read_land,
-    remove_tile,
     resource,
-    rules,
-    set_resource,
     site_at,
     suits,
     suits_at,
@@ -39,59 +33,21 @@ from systems import (
     tile_at,
     words_at,
 )
-from systems.actors import position_of, step_cost
-from systems.core.registries import GenerationPasses, PlayRegistry
-from systems.expedition import here, monsters, spawn_monster, the_party
-from systems.generation.endless import EndlessWorld
-from systems.terrain.tile_access import UngrownLand
+from systems.actors import step_cost
+from systems.expedition import here, monsters, the_party
+from tests.support.commands import bot_named
+from tests.support.unknown_land import (
+    PRIVATE_WAYS_TO_READ,
+    another_world,
+    bot_names,
+    scramble_unknown_land,
+    unknown_border,
+)
 
 # The party sees no further than it must, so that unknown land comes as close to it as the rules allow.
 SHORT_SIGHT = "party.sight = 1\nshaping.plant_reach = 1\n"
 # The random bot gets time to wander off the land that its leg has revealed, and meets monsters there.
 WANDERING = SHORT_SIGHT + "difficulty.normal = { lead = -12, health = 20, monsters = 0.1 }\n"
-# Random tiles are laid up to this many hexes beyond the known land. Another endless world lies beyond them.
-SCRAMBLED_DEPTH = 3
-
-
-def unknown_border():
-    """Returns the unknown hexes that are close to known land."""
-    known = resource(Fog).known
-    return sorted({near for pos in known for near in pos.spiral(SCRAMBLED_DEPTH)} - known)
-
-
-def another_world():
-    return EndlessWorld("another seed", rules(), resource(GenerationPasses))
-
-
-def scramble_unknown_land(rng, world):
-    """Replaces all that the fog hides: the monsters, the tiles that have grown, and the land that has yet to grow."""
-    known = resource(Fog).known
-    for monster, pos in monsters().items():
-        if pos not in known:
-            esper.delete_entity(monster, immediate=True)
-    for _, (pos, _) in list(esper.get_components(HexPos, Terrain)):
-        if pos not in known:
-            remove_tile(pos)
-    set_resource(world)
-    set_resource(UngrownLand(world.land_at))
-    # Setting the rules anew drops every cache of the old world's land.
-    set_resource(copy(rules()))
-    for pos in unknown_border():
-        if rng.random() < 0.8:
-            add_random_tile(pos, rng)
-
-
-def add_random_tile(pos, rng):
-    features = [
-        Site(rng.choice(list(rules().site))),
-        River(inflows=(0,), outflow=3),
-        Road(rng.choice(list(rules().road)), sides=(0, 3)),
-        States((rng.choice(list(rules().state)),)),
-    ]
-    add_tile(pos, rng.choice(list(rules().terrain)), *(feature for feature in features if rng.random() < 0.3))
-    if move_cost_at(pos) and rng.random() < 0.05:
-        monster = spawn_monster(rng.choice(list(rules().entries(MonsterRule))), pos)
-        assert position_of(monster) == pos
 
 
 def decisions(bot_makers):
@@ -113,8 +69,8 @@ def bots_that_peek(game, bot_makers, rng, world):
 
 def peeks_in_game(game, player, positions, commands_between):
     """Lets one bot play, and tests all bots along the way. Returns (number of the position, bot) for each peek."""
-    bot_makers = {name: partial(new_bot, name) for name in dict(resource(PlayRegistry).bots)}
-    bot = new_bot(player)
+    bot_makers = {name: partial(bot_named, name) for name in bot_names()}
+    bot = bot_named(player)
     rng = Random(1)
     world = another_world()
     peeks = []
@@ -156,6 +112,7 @@ def component_at(kind, pos):
 
 
 def is_wooded_in_block(pos, find_woods):
+    """Reads a hex through arrays. `find_woods` takes a block of land and returns a mask."""
     land = read_land([pos], 1)
     return pos in land.hexes(find_woods(land))
 
@@ -182,8 +139,7 @@ WAYS_TO_READ = {
 WIDER_WAYS_TO_READ = {
     "edge_between": lambda pos: edge_between(pos, pos.neighbors()[0]),
     "changes_around": lambda pos: changes_around([pos], 0, {}).get(pos),
-    "the endless world": lambda pos: resource(EndlessWorld).land_at(pos).terrain_at(pos),
-    "ungrown land": lambda pos: resource(UngrownLand).land_at(pos).terrain_at(pos),
+    **PRIVATE_WAYS_TO_READ,
 }
 # Only these routes can read land on which no tile has grown.
 WAYS_TO_READ_FAR = ("terrain_at", "cell_at", "site_at", "words_at", "move_cost_at", "suits_at", "suits", "read_land")
@@ -195,6 +151,7 @@ def reading_bot(read, hexes):
 
 
 def caught_reading(game, ways, hexes):
+    """Makes one bot for each way of reading, and returns the names of those that are caught peeking."""
     bot_makers = {name: partial(reading_bot, read, hexes) for name, read in ways.items()}
     return bots_that_peek(game, bot_makers, Random(1), another_world())
 

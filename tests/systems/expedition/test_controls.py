@@ -1,19 +1,22 @@
 """Fights and plantings by keyboard and mouse, and what the screen says of the night."""
 
-from components import Ending, Menu
+from components import Ending, Menu, Tag
 from components.expedition import Act, AllStrike, EndDay, Plant
-from components.expedition.view_state import Aim, HeroMove
 from systems import has_resource, resource
 from systems.actors import position_of
 from systems.expedition import days_until_blight, here, next_beacon, stores
-from systems.expedition.view.hud import party_panel
-from systems.expedition.view.preview import preview_shapes
 from tests.support.meadow import EAST, garden_desk, put_monster
 from tests.support.user import texts
 
 
-def tags():
-    return [shape.text for shape in preview_shapes() if hasattr(shape, "text")]
+def tags(desk):
+    """Returns the texts that are drawn on the map."""
+    return [tag.text for tag in desk.shapes(Tag)]
+
+
+def selected_buttons(desk):
+    """Returns the buttons of the move or the seed that is in hand. The button that ends the day may be lit too."""
+    return [button for button in desk.buttons() if button.selected and "End day" not in texts(button)]
 
 
 def test_all_strike_goes_for_the_weakest_neighbour_unless_one_is_pointed_at(mod):
@@ -41,19 +44,26 @@ def test_a_mods_move_gets_its_button_and_its_preview(mod):
     desk.game.play(Act(2, "flash", position_of(wolf)))
     desk.press("Tab")
     desk.do()
-    assert (resource(Aim).move, "Flash" in texts(party_panel())) == (HeroMove(0, "flash"), True)
-    assert "6 −3" in tags()
+    # The button is that of the first hero, since `button` returns the first that has this text.
+    assert selected_buttons(desk) == [desk.button("Flash")]
+    assert "6 −3" in tags(desk)
+    desk.press("Enter")
+    assert desk.commands[-1] == Act(0, "flash", position_of(wolf))
 
 
 def test_a_seed_is_planted_by_keyboard_and_escape_puts_it_down_before_it_opens_the_menu(mod):
     desk = garden_desk(mod)
     stores().seeds = ["hill", "ember"]
-    for key in ("P", "P", "D", "Escape"):
+    for key in ("P", "P", "D"):
         desk.press(key)
-    assert (resource(Aim).armed, resource(Menu).front) == (False, None)
+    assert len(selected_buttons(desk)) == 1
+    desk.press("Escape")
+    assert selected_buttons(desk) == []
+    assert resource(Menu).front is None
     for key in ("P", "R", "Enter", "Escape"):
         desk.press(key)
-    assert (desk.commands, resource(Menu).front) == ([Plant("hill", here() + EAST, 1)], "menu")
+    assert desk.commands == [Plant("hill", here() + EAST, 1)]
+    assert resource(Menu).front == "menu"
 
 
 def test_the_map_warns_of_just_the_night_that_loses_the_run(mod):
@@ -62,6 +72,6 @@ def test_the_map_warns_of_just_the_night_that_loses_the_run(mod):
     warnings = []
     while not has_resource(Ending):
         desk.do()
-        warnings.append("You lose tonight" in tags())
+        warnings.append("You lose tonight" in tags(desk))
         desk.game.play(EndDay())
     assert warnings == [False] * (nights - 1) + [True]

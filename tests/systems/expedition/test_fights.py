@@ -17,10 +17,7 @@ from components.expedition import (
     Today,
     WalkTo,
 )
-from components.messages import ReloadRules
 from game import Game
-from game.cli.replay_command import replay
-from game.saves.save_file import serialize_save
 from systems import has_resource, resource, set_state, set_terrain, terrain_at
 from systems.actors import attempt, conditions_of, hurt, position_of
 from systems.expedition import here, heroes, monsters, next_beacon, the_party
@@ -34,10 +31,12 @@ from tests.support.meadow import (
     lay,
     plant,
     put_monster,
+    reload_arena,
     set_health,
     stand_on,
 )
 from tests.support.mod_loading import rules_of
+from tests.support.probes import save_at_next_chance
 from tests.support.run_state import gear, party_mover
 
 GUARDIANS = ("warden", "briar_hart", "colossus")
@@ -47,13 +46,16 @@ def test_each_hero_has_one_move_a_day_and_one_command_has_the_rest_strike(mod):
     game = arena(mod)
     troll = put_monster("troll", EAST, health=20)
     game.play(Act(1, "strike", here() + EAST), Act(1, "strike", here() + EAST))
-    assert (health_of(troll), last_notice()) == (18, "That hero has acted today.")
+    assert health_of(troll) == 18
+    assert last_notice() == "That hero has acted today."
     game.play(AllStrike(here() + EAST), AllStrike(here() + EAST))
-    assert (health_of(troll), last_notice()) == (14, "Every hero has acted.")
+    assert health_of(troll) == 14
+    assert last_notice() == "Every hero has acted."
     game.play(EndDay())
     set_health(10, 0, 10)
     game.play(AllStrike(here() + EAST), Act(1, "strike", here() + EAST), Act(7, "strike", here()))
-    assert (health_of(troll), last_notice()) == (10, "No standing hero has that move.")
+    assert health_of(troll) == 10
+    assert last_notice() == "No standing hero has that move."
 
 
 def test_heroes_who_are_not_needed_to_fell_a_monster_keep_their_move(mod):
@@ -61,7 +63,8 @@ def test_heroes_who_are_not_needed_to_fell_a_monster_keep_their_move(mod):
     wolf = put_monster("wolf", EAST, health=3)
     troll = put_monster("troll", -EAST, health=9)
     game.play(AllStrike(here() + EAST), AllStrike(here() - EAST))
-    assert (health_of(wolf), health_of(troll)) == (0, 7)
+    assert health_of(wolf) == 0
+    assert health_of(troll) == 7
 
 
 def test_height_adds_a_wound_armour_takes_one_but_never_the_last_and_cover_counts_only_against_shots(mod):
@@ -71,7 +74,9 @@ def test_height_adds_a_wound_armour_takes_one_but_never_the_last_and_cover_count
 
     def powers():
         strike = attempt(heroes()[1], "strike", here() + EAST)
-        return strike.power, attempt(heroes()[0], "shoot", far).power, attempt(boar, "blow", here()).power
+        shot = attempt(heroes()[0], "shoot", far)
+        blow = attempt(boar, "blow", here())
+        return strike.power, shot.power, blow.power
 
     assert powers() == (2, 3, 2)
     set_terrain(here(), "hill")
@@ -97,7 +102,8 @@ def test_the_knight_shoves_and_whoever_is_pushed_into_harm_suffers_it(mod, groun
     else:
         set_terrain(here() + EAST * 2, ground)
     game.play(Act(0, "shove", here() + EAST))
-    assert (health_of(bandit), position_of(bandit)) == (19 - wounds, here() + EAST * ends)
+    assert health_of(bandit) == 19 - wounds
+    assert position_of(bandit) == here() + EAST * ends
 
 
 def test_the_ranger_shoots_but_never_at_a_neighbour(mod):
@@ -107,14 +113,16 @@ def test_the_ranger_shoots_but_never_at_a_neighbour(mod):
     game.play(Act(0, "shoot", position_of(near)))
     assert last_notice() == "That is too near."
     game.play(Act(0, "shoot", position_of(far)))
-    assert (health_of(near), health_of(far)) == (4, 17)
+    assert health_of(near) == 4
+    assert health_of(far) == 17
 
 
 def test_the_scout_lures_a_monster_up_to_the_others_strikes(mod):
     game = arena(mod, hero="scout")
     boar = put_monster("boar", EAST * 4, health=20)
     game.play(Act(0, "lure", here() + EAST * 4), AllStrike(here() + EAST))
-    assert (position_of(boar), health_of(boar)) == (here() + EAST, 20 - 2 * 2)
+    assert position_of(boar) == here() + EAST
+    assert health_of(boar) == 20 - 2 * 2
 
 
 @pytest.mark.parametrize(("hero", "move", "first", "wounds"), [("knight", "shove", 1, 3), ("scout", "lure", 3, 2)])
@@ -123,7 +131,9 @@ def test_a_monster_that_is_pushed_into_another_hurts_both(mod, hero, move, first
     pushed = put_monster("boar", EAST * first, health=9)
     other = put_monster("troll", EAST * 2, health=9)
     game.play(Act(0, move, position_of(pushed)))
-    assert (health_of(pushed), health_of(other), position_of(pushed)) == (9 - wounds, 7, here() + EAST * first)
+    assert health_of(pushed) == 9 - wounds
+    assert health_of(other) == 7
+    assert position_of(pushed) == here() + EAST * first
 
 
 def test_the_climber_drops_rocks_only_from_above(mod):
@@ -142,9 +152,13 @@ def test_the_scholar_turns_the_ground_under_a_monster_which_sticks_fast(mod):
     pos = position_of(troll)
     set_terrain(pos, "hill")
     game.play(Act(0, "upturn", pos))
-    assert (terrain_at(pos), list(conditions_of(troll)), health_of(troll)) == ("swamp", ["mired"], 7)
+    assert terrain_at(pos) == "swamp"
+    assert list(conditions_of(troll)) == ["mired"]
+    assert health_of(troll) == 7
     game.play(EndDay())
-    assert (position_of(troll), conditions_of(troll), health()) == (pos, {}, [10] * 3)
+    assert position_of(troll) == pos
+    assert conditions_of(troll) == {}
+    assert health() == [10] * 3
 
 
 @pytest.mark.parametrize(("alarm", "comes"), [(0, False), (4, True)])
@@ -153,7 +167,8 @@ def test_a_monster_near_one_that_is_hurt_joins_the_fight(mod, alarm, comes):
     troll = put_monster("troll", EAST * 3, health=20)
     boar = put_monster("boar", HexPos(3, -3))
     game.play(Act(0, "shoot", position_of(troll)), EndDay())
-    assert (esper.has_component(troll, Hunting), esper.has_component(boar, Hunting)) == (True, comes)
+    assert esper.has_component(troll, Hunting)
+    assert esper.has_component(boar, Hunting) == comes
 
 
 def test_monsters_obey_sight_and_terrain_and_give_up_on_a_party_that_is_far_off(mod):
@@ -164,7 +179,8 @@ def test_monsters_obey_sight_and_terrain_and_give_up_on_a_party_that_is_far_off(
     assert not esper.has_component(wolf, Hunting)
     lay(game, "pond", here().ring(1))
     game.play(EndDay())
-    assert (health(), esper.has_component(wolf, Hunting)) == ([10] * 3, True)
+    assert health() == [10] * 3
+    assert esper.has_component(wolf, Hunting)
     stand_on(game, here() - EAST * 9)
     game.play(EndDay())
     assert not esper.has_component(wolf, Hunting)
@@ -192,14 +208,17 @@ def test_a_boar_charges_only_in_a_line_and_knocks_the_party_back(mod, step, woun
     start = here()
     boar = put_monster("boar", step)
     game.play(EndDay())
-    assert (here(), position_of(boar).distance(start), sum(health())) == (start + thrown, 1, 30 - wounds)
+    assert here() == start + thrown
+    assert position_of(boar).distance(start) == 1
+    assert sum(health()) == 30 - wounds
 
 
 def test_bandits_step_back_to_sling(mod):
     game = arena(mod)
     bandit = put_monster("bandit", EAST)
     game.play(EndDay())
-    assert (position_of(bandit).distance(here()), sum(health())) == (2, 28)
+    assert position_of(bandit).distance(here()) == 2
+    assert sum(health()) == 28
 
 
 def test_a_lurker_drags_the_party_into_its_water(mod):
@@ -208,7 +227,8 @@ def test_a_lurker_drags_the_party_into_its_water(mod):
     set_terrain(start + EAST * 2, "pond")
     put_monster("lurker", EAST * 2)
     game.play(EndDay())
-    assert (here(), sum(health())) == (start + EAST, 30 - 2 - 4)
+    assert here() == start + EAST
+    assert sum(health()) == 30 - 2 - 4
 
 
 def test_a_troll_throws_from_hills(mod):
@@ -216,16 +236,19 @@ def test_a_troll_throws_from_hills(mod):
     troll = put_monster("troll", EAST * 3)
     set_terrain(position_of(troll), "hill")
     game.play(EndDay())
-    assert (position_of(troll), sum(health())) == (here() + EAST * 3, 30 - 2 - 1)
+    assert position_of(troll) == here() + EAST * 3
+    assert sum(health()) == 30 - 2 - 1
 
 
 def test_a_scorpions_poison_works_for_two_nights(mod):
     game = arena(mod)
     put_monster("scorpion", EAST)
     game.play(EndDay())
-    assert (sum(health()), list(conditions_of(the_party()))) == (28, ["poison"])
+    assert sum(health()) == 28
+    assert list(conditions_of(the_party())) == ["poison"]
     game.play(AllStrike(here() + EAST), EndDay(), EndDay())
-    assert (sum(health()), conditions_of(the_party())) == (27, {})
+    assert sum(health()) == 27
+    assert conditions_of(the_party()) == {}
 
 
 def test_a_wraiths_touch_costs_a_step_in_the_morning(mod):
@@ -264,33 +287,37 @@ def guarded(mod, kind, hero="plain"):
 
 @pytest.mark.parametrize("kind", GUARDIANS)
 def test_a_guardian_bars_the_beacon_cannot_be_pushed_and_outlasts_a_days_strikes(mod, kind):
-    game, guardian, own = guarded(mod, kind, hero="knight")
+    game, guardian, lair = guarded(mod, kind, hero="knight")
     beacon = next_beacon()
-    lay(game, "grass", own)
+    lay(game, "grass", lair)
     stand_on(game, beacon - EAST)
     game.play(Act(0, "shove", beacon), AllStrike(beacon), WalkTo(beacon))
-    assert (position_of(guardian), here(), has_resource(Ending)) == (beacon, beacon - EAST, False)
+    assert position_of(guardian) == beacon
+    assert here() == beacon - EAST
+    assert not has_resource(Ending)
 
 
 @pytest.mark.parametrize(("steps", "left"), [(3, 2), (4, 5)])
 def test_a_guardian_reaches_as_far_as_a_bow_and_mends_only_when_it_is_left_alone(mod, steps, left):
-    game, warden, own = guarded(mod, "warden")
-    lay(game, "grass", own)
+    game, warden, lair = guarded(mod, "warden")
+    lay(game, "grass", lair)
     stand_on(game, next_beacon() - EAST * steps)
     hurt(warden, 6, "heroes")
     game.play(EndDay())
-    assert (health_of(warden), position_of(warden)) == (left, next_beacon())
+    assert health_of(warden) == left
+    assert position_of(warden) == next_beacon()
 
 
 def test_the_wardens_armour_is_beaten_from_a_hill_and_it_sweeps_the_party_off(mod):
-    game, warden, own = guarded(mod, "warden")
+    game, warden, lair = guarded(mod, "warden")
     beacon = next_beacon()
-    lay(game, "grass", own)
+    lay(game, "grass", lair)
     stand_on(game, beacon - EAST)
     assert attempt(heroes()[0], "strike", beacon).power == 1
     plant(game, "hill", here())
     game.play(AllStrike(beacon), EndDay())
-    assert (health_of(warden), here()) == (8 - 3 * 2, beacon - EAST * 3)
+    assert health_of(warden) == 8 - 3 * 2
+    assert here() == beacon - EAST * 3
 
 
 def test_the_hart_heals_until_its_woods_are_gone(mod):
@@ -298,7 +325,8 @@ def test_the_hart_heals_until_its_woods_are_gone(mod):
     beacon = next_beacon()
     stand_on(game, next(pos for pos in beacon.neighbors() if pos not in woods))
     game.play(AllStrike(beacon), EndDay())
-    assert (len(woods), health_of(hart)) == (2, 11 - 6 + 2)
+    assert len(woods) == 2
+    assert health_of(hart) == 11 - 6 + 2
     for pos in woods:
         plant(game, "pass", pos)
     game.play(EndDay())
@@ -325,11 +353,14 @@ def test_the_base_game_has_its_content_each_with_a_drawing_of_its_own():
     classes = base.entries(ClassRule)
     kinds = base.entries(MonsterRule)
     items = base.entries(ItemRule)
-    assert len(classes) >= 5 and len(kinds) >= 6 and len(items) >= 12
+    assert len(classes) >= 5
+    assert len(kinds) >= 6
+    assert len(items) >= 12
     props = [rule.prop for entries in (classes, kinds, items, base.site) for rule in entries.values()]
     assert None not in props
     assert len(set(props)) == len(props)
-    assert len({tuple(base.prop[kinds[kind].prop].pictures) for kind in base.table(BeaconRule).guardians}) == 3
+    guardian_props = [base.prop[kinds[kind].prop] for kind in base.table(BeaconRule).guardians]
+    assert len({tuple(prop.pictures) for prop in guardian_props}) == 3
 
 
 def test_each_class_has_one_move_of_its_own_and_none_makes_any_ground_cost_one():
@@ -345,25 +376,23 @@ def test_a_game_that_is_saved_in_mid_night_goes_on_alike(mod, tmp_path):
     game.send(EndDay())
     for _ in range(5):
         game.step()
-    while not game.can_snapshot:
-        game.step()
+    save = save_at_next_chance(game, tmp_path / "night.json")
     assert resource(Today).day == 1
-    (tmp_path / "s.json").write_bytes(serialize_save(game.snapshot()))
     game.settle()
     played_on = (health(), monsters(), here(), resource(Today).day)
-    Game.load(tmp_path / "s.json")
+    Game.load(save)
     assert played_on == (health(), monsters(), here(), 2)
+    assert resource(Today).day == 2
 
 
 @pytest.mark.slow
-def test_a_blow_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, tmp_path):
+def test_a_blow_that_ends_the_game_and_an_edit_during_the_run_both_replay(hexfarer, mod, tmp_path):
     game = arena(mod, 'beacons = { count = 1, nearest = 4, furthest = 4, guardians = ["colossus"] }', has_veins=True)
     deadly = mod("monster.colossus = { attack = 10, health = 99 }", "deadly.toml")
-    before = [tmp_path / f"{name}.toml" for name in ("meadow", "garden", "pinned", "more")]
-    game.play(ReloadRules(rules_of(*before, deadly).document))
+    reload_arena(game, tmp_path, deadly)
     game.play(*[WalkTo(next_beacon()), AllStrike(next_beacon()), EndDay()] * 5)
     assert resource(Ending).cause == "monsters"
-    assert replay(game.save(tmp_path / "s.json"))[1] == []
+    assert hexfarer("replay", game.save()).code == 0
 
 
 def test_a_monster_that_is_slain_at_a_blow_still_wakes_its_group(mod):

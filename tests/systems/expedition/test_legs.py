@@ -1,15 +1,15 @@
 """Legs: how they are laid out, what a lit beacon brings, and how a run ends."""
 
+import math
+import re
+
 import esper
 import pytest
 
-from components import Ending, Fog, Health, HexPos, NewGame, Open, Seed, Site, ToTitle, UserError
+from components import Ending, Fog, Health, HexPos, NewGame, Open, Seed, Settings, Site, ToTitle, UserError
 from components.actors import Traits
 from components.expedition import BeaconRule, BoonRule, EndDay, Guardian, RunEnded, TakeBoon, Today, Vein, WalkTo
-from components.expedition.view_state import PickRecord, PickWorld
-from components.ui.input import TextTyped
 from game import Game
-from game.toml_files import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at, terrain_rule_at, words_at
 from systems.actors import hurt, rule_of, stat, step_cost
 from systems.expedition import (
@@ -41,14 +41,9 @@ from tests.support.meadow import (
     stand_on,
 )
 from tests.support.mod_loading import rules_of
-from tests.support.run_state import (
-    chronicle_lines,
-    gear,
-    party_mover,
-    party_state,
-    place_vein,
-)
+from tests.support.run_state import chronicle_lines, gear, party_mover, party_state, place_vein
 from tests.support.stage import Stage
+from tests.support.user import texts
 
 NEAR = "beacons.nearest = 6\nbeacons.furthest = 7\n"
 # These seeds make it hard to place an event or enough groups, to avoid a shortcut, or to time a village's vein.
@@ -64,13 +59,14 @@ def test_all_three_legs_are_as_designed_and_the_party_can_get_in_front_of_every_
 def test_a_leg_gets_no_extra_day_where_its_lines_can_be_blocked_without_one(mod):
     for lead in (-1, 0):
         arena(mod, f"leg = {{ villages = 2, fight_days = 2 }}\ndifficulty.normal.lead = {lead}", has_veins=True)
-        walk = -(-(here().distance(next_beacon()) - 1) // 4)
-        assert [days_until_blight(vein.target) for vein in veins().values()] == [walk + 2 - lead] * 3
+        # The party walks four hexes a day, and the last step onto the beacon is free.
+        days_of_walking = math.ceil((here().distance(next_beacon()) - 1) / 4)
+        assert [days_until_blight(vein.target) for vein in veins().values()] == [days_of_walking + 2 - lead] * 3
 
 
 def test_a_leg_gets_extra_days_where_no_line_could_be_blocked_otherwise(mod):
     arena(mod, NEAR + "leg.fight_days = 2\ndifficulty.normal.lead = 2", has_veins=True)
-    report = check_leg(0, set(), 0)
+    report = check_leg(0, old_events=set(), seconds=0)
     assert report.extra_days > 0
     assert not any("planted in time" in fault for fault in report.faults)
 
@@ -80,8 +76,9 @@ def test_the_check_of_legs_notices_a_vein_that_nobody_can_get_in_front_of():
     Game(1)
     entity, vein = next(iter(veins().items()))
     place_vein(entity, Vein(vein.line, len(vein.line) - 3))
-    faults = " ".join(check_leg(0, set(), 0).faults)
-    assert "planted in time" in faults and "clock is off" in faults
+    faults = " ".join(check_leg(0, old_events=set(), seconds=0).faults)
+    assert "planted in time" in faults
+    assert "clock is off" in faults
 
 
 def test_a_lit_beacon_heals_revives_and_gives_a_fresh_day_and_the_next_leg_starts_there(mod):
@@ -91,8 +88,12 @@ def test_a_lit_beacon_heals_revives_and_gives_a_fresh_day_and_the_next_leg_start
     stand_on(game, beacon - EAST * 4)
     plant(game, "hill", here())
     game.play(WalkTo(beacon - EAST), WalkTo(beacon))
-    assert (health(), here(), resource(Today).day) == ([10, 3, 8], beacon, 1)
-    assert (party_mover().points, resource(Today).planted, len(stores().seeds)) == (4, False, 4)
+    assert health() == [10, 3, 8]
+    assert here() == beacon
+    assert resource(Today).day == 1
+    assert party_mover().points == 4
+    assert not resource(Today).planted
+    assert len(stores().seeds) == 4
     assert [vein.target for vein in veins().values()] == [next_beacon()]
     assert beacon.distance(next_beacon()) in (6, 7)
 
@@ -102,7 +103,9 @@ def test_the_last_beacon_wins_the_run(mod):
     for _ in range(3):
         assert not has_resource(Ending)
         reach_beacon(game)
-    assert (resource(Ending).cause, next_beacon(), len(beacons())) == ("won", None, 3)
+    assert resource(Ending).cause == "won"
+    assert next_beacon() is None
+    assert len(beacons()) == 3
 
 
 def test_a_lit_beacon_drives_off_the_monsters_near_it(mod):
@@ -111,15 +114,18 @@ def test_a_lit_beacon_drives_off_the_monsters_near_it(mod):
     near = put_monster("wolf", EAST * 4)
     far = put_monster("wolf", EAST * 5)
     game.play(WalkTo(next_beacon()))
-    assert (health_of(near), health_of(far)) == (0, 4)
+    assert health_of(near) == 0
+    assert health_of(far) == 4
 
 
 def guardians_of_a_run(mod, seed):
+    """Returns each guardian's kind, in the order of the legs, with the health that its level adds."""
     game = Game(seed, [mod("fight = { guardian_level_health = 4, level_health = 0 }\nleg.villages = 0")])
     found = {}
     while next_beacon():
         ((guardian, _),) = esper.get_component(Guardian)
-        found[kind_of(guardian)] = esper.component_for_entity(guardian, Health).most - rule_of(guardian).health
+        max_health = esper.component_for_entity(guardian, Health).most
+        found[kind_of(guardian)] = max_health - rule_of(guardian).health
         hurt(guardian, 99, "heroes")
         reach_beacon(game)
     return found
@@ -139,12 +145,15 @@ def test_a_lit_beacon_offers_three_boons_of_which_one_is_taken(mod):
     reach_beacon(game)
     first, second, _ = stores().boons
     game.play(TakeBoon(second), TakeBoon(first))
-    assert (boons(), stores().gold) == ([second], 10)
+    assert boons() == [second]
+    assert stores().gold == 10
     game = Game.load(game.save())
     reach_beacon(game)
-    assert (len(stores().boons), second in stores().boons) == (3, False)
+    assert len(stores().boons) == 3
+    assert second not in stores().boons
     game.play(EndDay())
-    assert (len(stores().boons), boons()) == (3, [second])
+    assert len(stores().boons) == 3
+    assert boons() == [second]
 
 
 def test_a_village_that_stands_gives_the_boon_that_it_showed_and_on_the_last_leg_shows_none(mod):
@@ -163,6 +172,7 @@ def test_each_boon_of_the_base_game_changes_the_party_or_what_its_seeds_do(mod):
     beds = [pos for pos in here().spiral(2)[1:] if days_until_blight(pos) != 0][:5]
 
     def facts(*taken):
+        """Returns the party's stats, and what five seeds do, when the party has only these boons."""
         esper.try_remove_component(the_party(), Traits)
         set_health(1, 1, 1)
         stores().boons = list(taken)
@@ -192,7 +202,8 @@ def test_a_world_of_nine_tenths_water_gets_a_boat(mod):
     wet = mod("field.elevation = { range = [0, 0.335], middle = 0.5, scale = 96, detail = 5, origin = [0, 1] }")
     far = mod("beacons = { nearest = 50, furthest = 56 }\nleg.villages = 0", "far.toml")
     Game(3, [wet, far])
-    assert terrain_rule_at(here()).passable and terrain_rule_at(next_beacon()).passable
+    assert terrain_rule_at(here()).passable
+    assert terrain_rule_at(next_beacon()).passable
     assert gear() == ["boat"]
 
 
@@ -201,7 +212,9 @@ def test_a_world_without_room_for_another_leg_ends_in_a_win(mod):
     beacon = next_beacon()
     lay(game, "pond", beacon.ring(1))
     reach_beacon(game)
-    assert (resource(Ending).cause, party_state().legs, monsters()) == ("won", 1, {})
+    assert resource(Ending).cause == "won"
+    assert party_state().legs == 1
+    assert monsters() == {}
 
 
 def test_the_chronicle_and_the_ending_name_the_same_cause(mod):
@@ -235,20 +248,31 @@ def test_the_score_counts_beacons_villages_days_to_spare_heroes_land_gold_and_a_
 def test_the_new_run_page_offers_the_worlds_and_keeps_the_best_runs_with_their_seeds(window):
     stage = Stage(window)
     stage.click(Open("new run"))
-    stage.click(PickWorld("mars"))
-    stage.do(TextTyped("77"))
+    stage.click_button("Mars")
+    stage.type("77")
     stage.click(NewGame)
-    assert ("regolith" in rules().terrain, party_state().first_run) == (True, True)
+    assert "regolith" in rules().terrain
+    assert party_state().first_run
+
     emit(RunEnded("won", "Won."))
     stage.do()
-    (record,) = load_settings().records
-    assert (record.seed, record.world, record.score) == ("77", "mars", resource(Ending).score)
+    score = resource(Ending).score
     stage.press("Space")
     stage.click(ToTitle())
     stage.click(Open("new run"))
-    stage.click(PickRecord(record))
+    (record_button,) = [button for button in stage.buttons() if re.search(r"\b77\b", " ".join(texts(button)))]
+    stage.click_on(record_button)
     stage.click(NewGame)
-    assert ("regolith" in rules().terrain, resource(Seed).text, party_state().first_run) == (True, "77", False)
+    assert "regolith" in rules().terrain
+    assert resource(Seed).text == "77"
+    assert not party_state().first_run
+
+    # The program reads the records from the settings file when it starts again.
+    Stage(window)
+    (record,) = resource(Settings).records
+    assert record.seed == "77"
+    assert record.world == "mars"
+    assert record.score == score
 
 
 @pytest.mark.slow
@@ -258,8 +282,9 @@ def test_each_leg_deals_the_seed_that_its_guardian_fears_and_repeats_no_nearby_n
     for _ in range(3):
         (guardian,) = (monster for monster, pos in monsters().items() if pos == next_beacon())
         assert rule_of(guardian).fears in stores().seeds
-        names = [site.name for _, (pos, site) in esper.get_components(HexPos, Site) if pos.distance(here()) < 12]
-        names = [*filter(None, names), *(village.name for village in villages().values())]
+        nearby = [site for _, (pos, site) in esper.get_components(HexPos, Site) if pos.distance(here()) < 12]
+        names = [site.name for site in nearby if site.name]
+        names += [village.name for village in villages().values()]
         assert len(names) == len(set(names))
         esper.delete_entity(guardian, immediate=True)
         reach_beacon(game)

@@ -7,23 +7,24 @@ import pytest
 
 from components import Ending
 from game import Game
-from game.bots import new_bot
 from systems import has_resource, tile_at
 from systems.expedition import here, monsters, next_beacon, veins, villages
+from tests.support.commands import bot_named
 from tests.support.desk import Desk
 
 
 def places_that_matter():
+    """Returns the hexes whose tiles the rules are most likely to read."""
     lines = [pos for vein in veins().values() for pos in vein.line]
     return [*here().spiral(1), next_beacon(), *villages(), *monsters().values(), *lines]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0, 7, 12])
-def test_a_run_and_its_previews_go_on_whichever_tiles_are_deleted(seed):
+@pytest.mark.parametrize(("seed", "bot_name"), [(0, "beeline"), (7, "careful"), (12, "beeline")])
+def test_a_run_and_its_previews_go_on_whichever_tiles_are_deleted(seed, bot_name):
     desk = Desk(mode="expedition", seed=seed)
     rng = Random(seed)
-    bot = new_bot(["beeline", "careful", "random"][seed % 3])
+    bot = bot_named(bot_name)
     for _ in range(60):
         if has_resource(Ending):
             break

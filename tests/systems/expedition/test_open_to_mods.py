@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import esper
 import pytest
@@ -9,17 +10,11 @@ import pytest
 from components import Ending, Fog, HexPos, Landmarks, Menu, Sprite, Tag, UserError, find_path
 from components.actors import ActionRule
 from components.expedition import Act, Choose, EndDay, Fooled, RiteRule, Today, WalkTo
-from components.messages import LayTiles, ReloadRules
 from game import Game
-from game.bots import new_bot
-from game.cli.simulate_command import SimulationOptions, simulate_game
-from game.storage import ASSETS
 from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
 from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
-from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
-from systems.expedition.view.pages import new_run_page
-from systems.expedition.view.preview import preview_shapes
+from tests.support.commands import bot_named, drawn_map, reloading
 from tests.support.desk import Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import (
@@ -34,34 +29,44 @@ from tests.support.meadow import (
     put_monster,
     put_site,
     reach_beacon,
+    reload_arena,
 )
 from tests.support.mod_loading import rules_of
+from tests.support.probes import shuffle_systems
 from tests.support.run_state import choose_for_event, gear, party_mover
-from tests.support.user import texts
 
+STORMS = Path(__file__).parents[3] / "assets/mods/storms"
+# This mod closes the ring of hexes at some radius. Fill in the radius with `format`.
 WALL = """from components import HexPos
 def build(app): app.adjust_cost(lambda pos, cost: None if pos.distance(HexPos(0, 0)) == {} else cost)"""
 POND_RITE = 'rite.pond = { beside = ["water"], seed = "moat" }\n'
 
 
+def simulate(hexfarer, *options):
+    """Returns the report of `hexfarer simulate`. The games are played in this process."""
+    result = hexfarer("simulate", *options, "--jobs", 1, "--json")
+    assert result.code == 0
+    return json.loads(result.out)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("bot", "mods", "seed"), [("careful", (), 0), ("beeline", ("survival",), 1), ("beeline", (), 2), ("random", (), 3)]
+    ("bot", "more", "seed"),
+    [("careful", (), 0), ("beeline", ("--mod", "survival"), 1), ("beeline", (), 2), ("random", (), 3)],
 )
-def test_shuffling_the_systems_within_their_declared_order_changes_no_game(monkeypatch, mod, bot, mods, seed):
-    series = SimulationOptions(bot, mods=(*mods, str(mod("beacons.count = 2"))))
-    rng = random.Random(seed)
-    usual = simulate_game(series, str(seed))
-    in_order = Schedule._sorted
-    monkeypatch.setattr(Schedule, "_sorted", lambda self, slots: in_order(self, rng.sample(slots, len(slots))))
-    assert simulate_game(series, str(seed)) == usual
+def test_shuffling_the_systems_within_their_declared_order_changes_no_game(hexfarer, monkeypatch, mod, bot, more, seed):
+    options = ("--games", 1, "--seed", seed, "--bot", bot, *more, "--mod", mod("beacons.count = 2"))
+    usual = simulate(hexfarer, *options)
+    shuffle_systems(monkeypatch, random.Random(seed))
+    assert simulate(hexfarer, *options) == usual
 
 
 def test_damage_with_a_mods_own_cause_is_a_defeat_by_that_cause(mod):
     game = meadow(mod)
     hurt(the_party(), 99, "plague")
     game.settle()
-    assert (resource(Ending).cause, resource(Ending).text) == ("plague", "The last hero has fallen to the plague.")
+    assert resource(Ending).cause == "plague"
+    assert resource(Ending).text == "The last hero has fallen to the plague."
 
 
 def test_a_beacon_waits_for_its_rite_gives_the_seed_and_is_lit_the_moment_that_the_rite_is_met(mod):
@@ -69,7 +74,8 @@ def test_a_beacon_waits_for_its_rite_gives_the_seed_and_is_lit_the_moment_that_t
     stores().seeds = []
     reach_beacon(game)
     game.play(EndDay())
-    assert (beacons()[0][1].lit, stores().seeds) == (False, ["moat"])
+    assert not beacons()[0][1].lit
+    assert stores().seeds == ["moat"]
     plant(game, "moat", here() + EAST)
     assert beacons()[0][1].lit
 
@@ -85,7 +91,7 @@ def test_a_bot_meets_each_rite_that_a_mod_can_bring_in(mod, rite):
 def test_beacons_stand_inside_a_mods_wall_or_the_run_is_refused(mod):
     def walled(radius):
         wall = mod(WALL.format(radius), "wall/plugin.py").parent
-        return Game(1, [mod(MEADOW), wall], setup=[LayTiles((), landmarks=Landmarks(HexPos(0, 0)))])
+        return Game(1, [mod(MEADOW), wall], setup=[drawn_map({}, landmarks=Landmarks(HexPos(0, 0)))])
 
     game = walled(9)
     for _ in range(3):
@@ -111,8 +117,7 @@ def test_new_rules_that_cut_the_beacon_off_leave_a_way_to_it(mod, tmp_path, boat
     game = arena(mod, "beacons = { count = 1, nearest = 6, furthest = 6 }")
     lay(game, "sand", next_beacon().ring(2))
     flood = mod(f'terrain.sand = {{ passable = false, tags = ["water"] }}\n{boat}', "flood.toml")
-    before = [tmp_path / f"{name}.toml" for name in ("meadow", "garden", "pinned", "more")]
-    game.play(ReloadRules(rules_of(*before, flood).document))
+    reload_arena(game, tmp_path, flood)
     assert gear() == given
     assert game.play_bot("beeline", 20).cause == "won"
 
@@ -123,14 +128,16 @@ def test_new_rules_leave_grown_land_and_the_beacon_standing_but_change_their_loo
     known = set(resource(Fog).known)
     before = beacons()
     new = mod('terrain.grass = { color = "#123", weight = 0 }\nterrain.sand.color = "#fe9"')
-    game.play(ReloadRules(rules_of(mod(MEADOW, "meadow.toml"), new).document))
+    game.play(reloading(mod(MEADOW, "meadow.toml"), new))
     game.play(WalkTo(max(start.ring(4), key=next_beacon().distance)))
-    assert ({terrain_at(pos) for pos in known}, beacons()) == ({"grass"}, before)
+    assert {terrain_at(pos) for pos in known} == {"grass"}
+    assert beacons() == before
     assert esper.component_for_entity(tile_at(start), Sprite).color == "#123"
     assert {terrain_at(pos) for pos in resource(Fog).known - known} == {"sand"}
 
 
 def at_the_vane(mod):
+    """Returns a game in which the party has just reached the weather vane, an event of the mod `storms`."""
     game = arena(mod, "event.vane.weight = 1000000\nstorms = { chance = 0, damage = 1, radius = 1 }", mods=["storms"])
     ruin = put_site("ruin", EAST)
     choose_for_event(ruin)
@@ -144,31 +151,34 @@ def test_a_storm_from_an_event_shortens_sight_hurts_and_drifts_on(mod):
     game.play(Choose(".strip"), Choose("leave"))
     gear().clear()
     assert sight_of(the_party()) == 2
-    game = Game.load(game.save(), [str(ASSETS / "mods" / "storms")])
+    game = Game.load(game.save(), [STORMS])
     game.play(EndDay(), EndDay(), EndDay())
     ((_, (pos, _)),) = esper.get_components(HexPos, game.mod("storms").Storm)
-    assert (health(), pos.distance(here()), sight_of(the_party())) == ([8] * 3, 3, 4)
-    assert len((ASSETS / "mods" / "storms/plugin.py").read_text().splitlines()) < 90
+    assert health() == [8] * 3
+    assert pos.distance(here()) == 3
+    assert sight_of(the_party()) == 4
+    assert len((STORMS / "plugin.py").read_text().splitlines()) < 90
 
 
 def test_a_run_goes_on_without_the_mod_whose_effect_its_event_uses(mod):
     game = at_the_vane(mod)
     Game.load(game.save()).play(Choose(".strip"), Choose("leave"), EndDay())
-    assert (len(gear()), health(), resource(Today).day) == (1, [10] * 3, 2)
+    assert len(gear()) == 1
+    assert health() == [10] * 3
+    assert resource(Today).day == 2
 
 
 @pytest.mark.slow
 def test_simulate_counts_a_mods_own_things_and_defeats(hexfarer, mod):
     wild = mod("storms = { chance = 1, radius = 6, damage = 50 }")
-    report = json.loads(hexfarer("simulate", "--games", 2, "--mod", "storms", "--mod", wild, "--json").out)
-    assert (report["defeats"], report["mattered"]["weather"]["storm"]["games"]) == ({"storm": 2}, 2)
+    report = simulate(hexfarer, "--games", 2, "--mod", "storms", "--mod", wild)
+    assert report["defeats"] == {"storm": 2}
+    assert report["mattered"]["weather"]["storm"]["games"] == 2
 
 
 @pytest.mark.slow
 def test_simulate_counts_plantings_and_the_moves_of_heroes_and_monsters(hexfarer, mod):
-    mattered = json.loads(hexfarer("simulate", "--games", 2, "--mod", mod("beacons.count = 1"), "--json").out)[
-        "mattered"
-    ]
+    mattered = simulate(hexfarer, "--games", 2, "--mod", mod("beacons.count = 1"))["mattered"]
     actions = mattered["action"]
     assert actions.keys() == rules_of().entries(ActionRule).keys()
     assert actions["strike"]["times"] > 0
@@ -208,7 +218,8 @@ def test_a_mods_move_can_have_a_mods_effect(mod):
     game = arena(mod, mods=[mod(FLASH, "flash/rules.toml").parent])
     wolf = put_monster("wolf", EAST * 2, health=9)
     game.play(Act(0, "flash", position_of(wolf)), EndDay())
-    assert (esper.has_component(wolf, Fooled), health()) == (True, [10] * 3)
+    assert esper.has_component(wolf, Fooled)
+    assert health() == [10] * 3
 
 
 def test_a_move_works_for_either_side(mod):
@@ -223,7 +234,9 @@ def test_a_move_works_for_either_side(mod):
 def test_a_move_that_could_do_nothing_is_refused(mod, effects):
     arena(mod, f"action.idle = {{ range = 2, {effects} }}")
     put_monster("wolf", EAST)
-    assert [isinstance(attempt(heroes()[0], "idle", here() + EAST * far), str) for far in (1, 2)] == [True, True]
+    for distance in (1, 2):
+        refusal = attempt(heroes()[0], "idle", here() + EAST * distance)
+        assert isinstance(refusal, str)
 
 
 @pytest.mark.slow
@@ -232,7 +245,8 @@ def test_a_run_goes_on_when_a_mod_takes_a_whole_table_away(mod, table):
     game = Game(1, [mod(f'mod.replaces = ["{table}"]')])
     while resource(Today).day < 5 and not has_resource(Ending):
         game.play_bot("careful", 1)
-    assert resource(Today).day > 3 and "planted" in rules().state
+    assert resource(Today).day > 3
+    assert "planted" in rules().state
 
 
 def test_a_mod_can_put_stray_monsters_on_newly_seen_land(mod):
@@ -247,7 +261,7 @@ def test_a_classs_card_is_made_from_its_rules(mod):
     desk = Desk([mod("class.scholar = { most_focus = 1, night_sight = 2, toss = 0.15 }")], "title")
     resource(Menu).pages.append("new run")
     desk.do()
-    (perks,) = (text for text in texts(new_run_page()) if "+2 sight on dark days" in text)
+    (perks,) = (text for text in desk.texts() if "+2 sight on dark days" in text)
     assert "+1 room for Focus" in perks
 
 
@@ -258,13 +272,14 @@ def test_a_mods_own_effect_is_shown_in_the_preview_and_used_by_the_careful_bot(m
     desk.game.play(WalkTo(here()))
     desk.press("Tab")
     desk.do()
-    assert "stunned for 2" in [shape.text for shape in preview_shapes() if isinstance(shape, Tag)]
+    assert "stunned for 2" in [tag.text for tag in desk.shapes(Tag)]
     stores().seeds = []
     party_mover().points = 0
     party_mover().rested = False
-    command = new_bot("careful")()
+    command = bot_named("careful")()
     desk.game.play(command)
-    assert (command.action, esper.has_component(wolf, Fooled)) == ("flash", True)
+    assert command.action == "flash"
+    assert esper.has_component(wolf, Fooled)
 
 
 @pytest.mark.slow
@@ -276,7 +291,7 @@ def test_survival_goes_with_a_world_that_lacks_some_of_its_tags(world):
 
 
 @pytest.mark.slow
-def test_the_careful_bot_does_not_wait_for_ever_before_a_group(mod):
+def test_the_careful_bot_does_not_wait_for_ever_before_a_group(hexfarer, mod):
     eased = mod("difficulty.normal = { lead = -12, health = 20 }\nshaping.most_seeds = 0\nbeacons.count = 1")
-    outcomes = [simulate_game(SimulationOptions("careful", mods=(str(eased),)), str(seed)) for seed in (1, 2, 3)]
-    assert [outcome.cause for outcome in outcomes] == ["won"] * 3
+    report = simulate(hexfarer, "--games", 3, "--seed", 1, "--bot", "careful", "--mod", eased)
+    assert report["wins"] == 3

@@ -11,8 +11,6 @@ from game import Game
 from systems import cell_at, resource, rules, terrain_at, words_at
 from systems.actors import StepCost, position_of, sight_of, stat, step_cost
 from systems.expedition import give_seed, here, next_beacon, shape_of, stores, the_party, villages
-from systems.expedition.rules.seeds import can_grow
-from systems.land.land_view import changes_page
 from tests.support.desk import Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import (
@@ -30,7 +28,6 @@ from tests.support.meadow import (
     stand_on,
 )
 from tests.support.run_state import party_mover
-from tests.support.user import texts
 
 SEEDS = ("pass", "moat", "hill", "ember", "crag", "larder")
 FULL_SHAPES = "shaping.toss = 1\n"
@@ -47,7 +44,9 @@ def test_each_leg_deals_four_different_seeds_none_carries_over_and_none_comes_wi
         give_seed("larder")
         reach_beacon(game)
         hands.append(tuple(stores().seeds))
-    assert all(len(hand) == len(set(hand)) == 4 and "larder" not in hand for hand in hands)
+    for hand in hands:
+        assert len(hand) == len(set(hand)) == 4
+        assert "larder" not in hand
     assert len(set(hands)) > 1
 
 
@@ -66,7 +65,9 @@ def test_planting_is_once_a_day_within_two_and_costs_no_movement(mod):
     game.play(Plant("moat", here() + EAST * 2))
     assert last_notice() == "You have no such seed."
     game.play(Plant("hill", here() + EAST * 2), Plant("hill", here() - EAST * 2))
-    assert (stores().seeds, party_mover().points, party_mover().rested) == (["hill"] * 2, 4, True)
+    assert stores().seeds == ["hill"] * 2
+    assert party_mover().points == 4
+    assert party_mover().rested
     game.play(EndDay(), Plant("hill", here() - EAST * 2))
     assert stores().seeds == ["hill"]
 
@@ -75,7 +76,8 @@ def test_exactly_the_cards_shape_grows_however_it_is_turned(mod):
     game = arena(mod)
     middle = here() + EAST * 2
     shapes = [set(shape_of("hill", turns)) for turns in range(7)]
-    assert 1 < len(shapes[0]) < 7 and shapes[0] == shapes[6] != shapes[1]
+    assert 1 < len(shapes[0]) < 7
+    assert shapes[0] == shapes[6] != shapes[1]
     for turns, shape in enumerate(shapes):
         plant(game, "hill", middle, turns)
         assert {pos - middle for pos in here().spiral(4) if terrain_at(pos) == "hill"} == shape
@@ -94,7 +96,8 @@ def test_a_shape_is_fixed_for_its_leg_and_outlasts_a_save(mod):
 
 @pytest.mark.parametrize("toss", [0.5, 0.8])
 def test_each_of_a_shapes_six_spawn_points_is_a_coin_toss(mod, toss):
-    arena(mod, f"shaping.toss = {toss}\n" + "".join(f'seed.s{number}.set = "ash"\n' for number in range(300)))
+    many_seeds = "".join(f'seed.s{number}.set = "ash"\n' for number in range(300))
+    arena(mod, f"shaping.toss = {toss}\n{many_seeds}")
     counts = Counter(offset for number in range(300) for offset in shape_of(f"s{number}"))
     odds = {HexPos(0, 0): 1} | dict.fromkeys(HexPos(0, 0).neighbors(), toss)
     assert {offset: count / 300 for offset, count in counts.items()} == pytest.approx(odds, abs=0.09)
@@ -123,7 +126,8 @@ def test_nothing_grows_on_a_beacon_or_a_village(mod):
     assert len(villages()) == 1
 
 
-def where_it_can_walk(known):
+def walkable_hexes(known):
+    """Returns the hexes among `known` that the party can reach, however long the walk takes."""
     cost = StepCost.of(the_party())
     return set(reachable(here(), 999, lambda pos: cost(pos) if pos in known else None, cost.crossing))
 
@@ -136,10 +140,10 @@ def test_planting_never_shuts_the_party_in(world, mod):
     known = set(resource(Fog).known)
     plantings = 0
     for _ in range(25):
-        before = where_it_can_walk(known)
+        before = walkable_hexes(known)
         plant(game, rng.choice(SEEDS), rng.choice(here().spiral(2)), rng.randrange(6))
         plantings += resource(Today).planted
-        assert where_it_can_walk(known) >= before
+        assert walkable_hexes(known) >= before
     assert plantings > 12
 
 
@@ -150,7 +154,8 @@ def test_the_party_scrambles_over_its_own_lake_in_a_day_and_no_monster_follows(m
         plant(game, "moat", pos)
     assert {terrain_at(pos) for pos in start.ring(1)} == {"pond"}
     game.play(WalkTo(start + EAST * 3))
-    assert (here().distance(start), party_mover().points) == (1, 0)
+    assert here().distance(start) == 1
+    assert party_mover().points == 0
     assert step_cost(put_monster("bandit", -EAST * 4), here()) is None
 
 
@@ -159,9 +164,12 @@ def test_a_meadow_opens_a_pass_which_monsters_use_too(mod):
     gap = here() + EAST
     lay(game, "wall", here().ring(1))
     bandit = put_monster("bandit", -EAST * 4)
-    assert (step_cost(the_party(), gap), step_cost(bandit, gap)) == (None, None)
+    assert step_cost(the_party(), gap) is None
+    assert step_cost(bandit, gap) is None
     plant(game, "pass", gap)
-    assert (terrain_at(gap), step_cost(the_party(), gap), step_cost(bandit, gap)) == ("grass", 1, 1)
+    assert terrain_at(gap) == "grass"
+    assert step_cost(the_party(), gap) == 1
+    assert step_cost(bandit, gap) == 1
 
 
 def test_a_wood_gives_cover_and_hides_the_party(mod):
@@ -170,7 +178,8 @@ def test_a_wood_gives_cover_and_hides_the_party(mod):
     plant(game, "larder", here() + EAST)
     game.play(EndDay())
     assert stat(the_party(), "cover") > 0
-    assert (health(), position_of(wolf)) == ([10] * 3, here() + EAST * 3)
+    assert health() == [10] * 3
+    assert position_of(wolf) == here() + EAST * 3
 
 
 def test_a_lake_stops_a_wolf(mod):
@@ -178,13 +187,16 @@ def test_a_lake_stops_a_wolf(mod):
     wolf = put_monster("wolf", EAST * 4)
     plant(game, "moat", here() + EAST * 2)
     game.play(EndDay())
-    assert (health(), position_of(wolf).distance(here()) > 1) == ([10] * 3, True)
+    assert health() == [10] * 3
+    assert position_of(wolf).distance(here()) > 1
 
 
 def test_a_hill_shows_more_and_is_high_ground_but_is_slow(mod):
     game = arena(mod, ONE_HEX)
     plant(game, "hill", here())
-    assert (sight_of(the_party()), stat(the_party(), "height"), step_cost(the_party(), here())) == (5, 1, 2)
+    assert sight_of(the_party()) == 5
+    assert stat(the_party(), "height") == 1
+    assert step_cost(the_party(), here()) == 2
 
 
 def test_a_crag_blocks_a_trolls_stones_and_bars_the_way(mod):
@@ -202,7 +214,8 @@ def test_an_ember_burns_a_monster_at_once_and_again_if_it_stays_in_the_fire(mod)
     plant(game, "ember", position_of(troll))
     assert health_of(troll) == 6
     game.play(EndDay())
-    assert (health_of(troll), terrain_at(position_of(troll))) == (4, "ash")
+    assert health_of(troll) == 4
+    assert terrain_at(position_of(troll)) == "ash"
 
 
 def test_fire_runs_through_a_wood_night_by_night_and_leaves_scorched_ground(mod):
@@ -231,9 +244,11 @@ def test_a_mod_can_have_ash_sprout(mod):
     pos = here() + EAST
     plant(game, "ember", pos)
     game.play(EndDay())
-    assert (terrain_at(pos), "ash" in cell_at(pos).states) == ("ash", True)
+    assert terrain_at(pos) == "ash"
+    assert "ash" in cell_at(pos).states
     game.play(EndDay())
-    assert (terrain_at(pos), "ash" in cell_at(pos).states) == ("grass", False)
+    assert terrain_at(pos) == "grass"
+    assert "ash" not in cell_at(pos).states
 
 
 def test_a_mod_can_have_a_meadow_among_woods_bear_fruit(mod):
@@ -243,7 +258,8 @@ def test_a_mod_can_have_a_meadow_among_woods_bear_fruit(mod):
     set_health(5, 5, 0)
     plant(game, "pass", pos)
     game.play(EndDay(), WalkTo(pos))
-    assert (health(), "fruit" in words_at(pos)) == ([6, 6, 0], False)
+    assert health() == [6, 6, 0]
+    assert "fruit" not in words_at(pos)
 
 
 def test_a_mod_can_have_a_lake_green_the_desert(mod):
@@ -252,7 +268,8 @@ def test_a_mod_can_have_a_lake_green_the_desert(mod):
     lay(game, "sand", [lake + EAST, lake + EAST * 2])
     plant(game, "moat", lake)
     game.play(EndDay())
-    assert (terrain_at(lake + EAST), terrain_at(lake + EAST * 2)) == ("grass", "sand")
+    assert terrain_at(lake + EAST) == "grass"
+    assert terrain_at(lake + EAST * 2) == "sand"
 
 
 @pytest.mark.parametrize(("seed", "change", "terrain"), [("larder", "seeding", "wood"), ("crag", "foothills", "hill")])
@@ -267,15 +284,27 @@ def test_a_mod_can_have_a_wood_spread_or_a_crag_raise_foothills_beside_what_was_
 
 @pytest.mark.slow
 def test_wild_land_keeps_still_and_a_page_lists_each_answer_that_is_in_use():
-    Desk(mode="expedition")
+    desk = Desk(mode="expedition")
     answers = [rule for rule in rules().change.values() if not rule.at_birth]
     for rule in answers:
         assert any({"planted", "burning", "ash"} >= set(words) for words, _ in rule.words_needed)
-    listed = {rule.name for rule in answers} & set(texts(changes_page()))
-    assert listed == {rule.name for rule in answers if rule.chance} != set()
+    desk.press("J")
+    listed = {rule.name for rule in answers} & set(desk.texts())
+    assert listed
+    assert listed == {rule.name for rule in answers if rule.chance}
+
+
+def grows_nearby(game, seed):
+    """Plants a seed on one hex after another near the party, and returns whether that changed any of those hexes."""
+    for pos in here().spiral(2)[1:]:
+        before = cell_at(pos)
+        plant(game, seed, pos)
+        if cell_at(pos) != before:
+            return True
+    return False
 
 
 @pytest.mark.parametrize("world", slow_after(1, ["mars", "classic"]))
 def test_every_seed_grows_in_a_total_conversion(world):
-    Game(1, [world])
-    assert {seed for seed in rules().entries(SeedRule) if can_grow(seed)} == set(SEEDS)
+    game = Game(1, [world])
+    assert {seed for seed in rules().entries(SeedRule) if grows_nearby(game, seed)} == set(SEEDS)

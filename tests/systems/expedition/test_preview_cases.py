@@ -1,4 +1,4 @@
-"""Positions in which a preview once differed from play. test_previews.py searches for more of them."""
+"""Positions in which a preview could easily differ from play. test_previews.py searches for more of them."""
 
 import esper
 import pytest
@@ -21,7 +21,7 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
-from tests.support.run_state import choose_for_event, chronicle_lines, nights_left, preview
+from tests.support.run_state import choose_for_event, chronicle_lines, preview, previewed_clocks
 
 SWAMP = 'terrain.swamp = { color = "#666", weight = 0 }\n'
 
@@ -41,9 +41,12 @@ def test_a_lure_into_a_boar_with_2_health_shows_the_boars_death(mod):
     boar = put_monster("boar", EAST * 2, health=2)
     lure = Act(0, "lure", position_of(bandit))
     after = preview(lure).after
-    assert (after.health[bandit], after.health[boar], list(after.monsters)) == (3, 0, [bandit])
+    assert after.health[bandit] == 3
+    assert after.health[boar] == 0
+    assert list(after.monsters) == [bandit]
     game.play(lure)
-    assert (health_of(bandit), health_of(boar)) == (3, 0)
+    assert health_of(bandit) == 3
+    assert health_of(boar) == 0
 
 
 @pytest.mark.parametrize("left", [5, 0])
@@ -52,9 +55,14 @@ def test_laying_a_snare_shows_its_wounds_and_that_it_holds_the_monster(mod, left
     wolf = put_monster("wolf", EAST * 4, health=left + 4)
     snare = Act(0, "snare", here() + EAST * 2)
     night = preview(snare).night
-    assert (night.health[wolf], night.paths[0][1][-1], night.uses) == (left, snare.pos, [])
+    _, path = night.paths[0]
+    assert night.health[wolf] == left
+    assert path[-1] == snare.pos
+    assert night.uses == []
     game.play(snare, EndDay())
-    assert (health_of(wolf), health(), "snare" in words_at(snare.pos)) == (left, [10] * 3, False)
+    assert health_of(wolf) == left
+    assert health() == [10] * 3
+    assert "snare" not in words_at(snare.pos)
 
 
 def test_turning_the_ground_under_a_guardian_shows_its_wounds_and_leaves_the_beacons_hex_as_it_is(mod):
@@ -64,9 +72,11 @@ def test_turning_the_ground_under_a_guardian_shows_its_wounds_and_leaves_the_bea
     upturn = Act(0, "upturn", beacon)
     after = preview(upturn).after
     (colossus,) = after.monsters
-    assert (after.health[colossus], after.land.cells) == (11, {})
+    assert after.health[colossus] == 11
+    assert after.land.cells == {}
     game.play(upturn)
-    assert (health_of(colossus), terrain_at(beacon)) == (11, "grass")
+    assert health_of(colossus) == 11
+    assert terrain_at(beacon) == "grass"
 
 
 def test_a_blow_that_misses_after_a_throw_is_not_in_the_forecast(mod):
@@ -75,9 +85,11 @@ def test_a_blow_that_misses_after_a_throw_is_not_in_the_forecast(mod):
     put_monster("warden", EAST, health=20)
     put_monster("bandit", HexPos(1, 1), health=20)
     night = preview().night
-    assert ([use.action for use in night.uses], night.total_health(the_party())) == (["sweep"], 27)
+    assert [use.action for use in night.uses] == ["sweep"]
+    assert night.total_health(the_party()) == 27
     game.play(EndDay())
-    assert (here(), sum(health())) == (start - EAST * 2, 27)
+    assert here() == start - EAST * 2
+    assert sum(health()) == 27
     assert "Bandits, sling: out of reach." in chronicle_lines()
 
 
@@ -90,8 +102,10 @@ def test_the_forecast_says_that_the_run_ends_tonight_whatever_the_cause(mod, cau
         stores().supplies = 0
     elif cause in ("poison", "fever"):
         esper.add_component(the_party(), Conditions({cause: 1}))
+    elif cause == "blight":
+        set_state([here()], "blighted")
     else:
-        set_state([here()], "blighted" if cause == "blight" else cause)
+        set_state([here()], "burning")
     assert preview().night.is_lost
     game.play(EndDay())
     assert resource(Ending).cause == cause
@@ -99,7 +113,8 @@ def test_the_forecast_says_that_the_run_ends_tonight_whatever_the_cause(mod, cau
 
 def test_the_forecast_counts_the_meat_of_a_monster_that_is_slain_today(mod):
     game = arena(mod, "monster.boar.meat = 2\ndifficulty.normal.supplies = 0", mods=["survival"])
-    strike = Act(0, "strike", position_of(put_monster("boar", EAST, health=1)))
+    boar = put_monster("boar", EAST, health=1)
+    strike = Act(0, "strike", position_of(boar))
     assert preview(strike).night.total_health(the_party()) == 30
     game.play(strike, EndDay())
     assert sum(health()) == 30
@@ -116,7 +131,8 @@ def test_land_that_a_thrown_party_sees_is_revealed_only_in_the_morning(mod):
     promised = (night.here, night.total_health(the_party()))
     game.play(EndDay())
     assert (here(), sum(health())) == promised
-    assert here() == start - EAST * 2 and all(map(is_known, here().spiral(2)))
+    assert here() == start - EAST * 2
+    assert all(map(is_known, here().spiral(2)))
 
 
 def test_a_party_that_is_thrown_onto_the_beacon_lights_it_when_the_night_is_over(mod):
@@ -126,7 +142,8 @@ def test_a_party_that_is_thrown_onto_the_beacon_lights_it_when_the_night_is_over
     put_monster("bandit", HexPos(-1, 2))
     assert preview().night.total_health(the_party()) == 30 - 3 - 2
     game.play(EndDay())
-    assert (beacons()[0][1].lit, resource(Today).day) == (True, 2)
+    assert beacons()[0][1].lit
+    assert resource(Today).day == 2
     assert "Bandits, sling: 2 wounds." in chronicle_lines()
 
 
@@ -149,8 +166,7 @@ def test_the_forecast_counts_a_wood_that_burns_down_ahead_of_a_vein(mod):
     lay(game, "wood", [line[3], line[5]])
     stores().seeds = ["ember"]
     ember = Plant("ember", line[3])
-    night = preview(ember).night
-    promised = nights_left(night.veins[vein], night.land)
+    promised = previewed_clocks(preview(ember).night)[vein]
     game.play(ember, EndDay())
     assert promised == days_until_blight(line[-1]) == 4
 
@@ -167,7 +183,7 @@ def test_the_forecast_shows_where_a_monster_that_the_land_strands_scrambles_to(m
 def test_a_monster_picks_the_same_path_round_harm_whether_or_not_it_has_just_been_hurt(mod):
     game = arena(mod, "monster.troll.movement = 9\nstate.thorny.on_enter.wounds = 2", hero="ranger")
     troll = put_monster("troll", EAST * 3, health=4)
-    lay(game, "pond", [pos for pos in here().spiral(4) if pos.q == here().q + 2 and abs(pos.r - here().r) in (1, 2)])
+    lay(game, "pond", [here() + HexPos(2, r) for r in (-2, -1, 1, 2)])
     set_state([here() + EAST * 2], "thorny")
     shot = Act(0, "shoot", position_of(troll))
     promised = preview(shot).night.health[troll]

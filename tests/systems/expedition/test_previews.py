@@ -7,7 +7,7 @@ import esper
 import pytest
 
 from components import Ending, Fog, Health, HexPos
-from components.actors import Acted, Conditions, Damaged, Hunting, Moved
+from components.actors import Acted, Conditions, Damaged, Hunting, Moved, Spent
 from components.expedition import (
     Act,
     AllStrike,
@@ -25,7 +25,6 @@ from components.expedition import (
     Vein,
     WalkTo,
 )
-from components.expedition.events import Refused
 from game import Game
 from systems import (
     cell_at,
@@ -40,8 +39,9 @@ from systems import (
     set_terrain,
     tile_at,
 )
-from systems.actors import actions_of, can_enter, can_see, conditions_of, move_to, reveal, uses_of
+from systems.actors import actions_of, can_enter, can_see, conditions_of, move_to, reveal, standing, uses_of
 from systems.expedition import (
+    beacons,
     days_until_blight,
     here,
     heroes,
@@ -51,21 +51,20 @@ from systems.expedition import (
     stores,
     the_party,
     veins,
+    villages,
 )
-from systems.expedition.rules.fights import ready_heroes
-from systems.expedition.rules.queries import landmark_hexes
-from systems.expedition.rules.seeds import seed_terrain
 from tests.support.meadow import health_of, kind_of, watch
 from tests.support.mod_loading import rules_of
 from tests.support.run_state import (
-    WhatIf,
     beacons_lit,
     chronicle_lines,
+    has_refusal,
     known_monsters,
-    nights_left,
     place_vein,
     preview,
+    previewed_clocks,
     refresh_party,
+    terrain_grown_by,
 )
 
 # The party sees and plants no further than it must, so that the mist lies close round it.
@@ -82,6 +81,7 @@ WORLDS = {
 MOVE_WEIGHTS = {"strike": 1, "shove": 20, "rockfall": 20}
 MAX_GAMES = 12
 DAYS = 30
+# The long test fails unless each of these situations has come up and been checked.
 SITUATIONS = {
     "a walk",
     "a walk over harmful ground",
@@ -114,6 +114,15 @@ SITUATIONS = {
 }
 
 
+def landmark_hexes():
+    return {*dict(beacons()), *villages()}
+
+
+def ready_heroes():
+    """Returns the standing heroes who have not made their move today."""
+    return [hero for hero in standing(the_party()) if not esper.has_component(hero, Spent)]
+
+
 def played_facts(units):
     """Returns the real game's state. `units` are the party and the monsters that the player knew of."""
     living = [unit for unit in units if esper.entity_exists(unit)]
@@ -129,19 +138,24 @@ def played_facts(units):
 
 
 def promised_facts(what_if):
+    """Returns one state of a preview, in the same form as `played_facts`."""
     return {
         "health": {actor: what_if.health[actor] for actor in (*what_if.heroes, *what_if.monsters)},
         "places": what_if.places,
         "conditions": {unit: what_if.conditions[unit] for unit in what_if.places},
         "hunting": what_if.hunting & what_if.places.keys(),
         "veins": what_if.veins,
-        "clocks": [nights_left(vein, what_if.land) for vein in what_if.veins.values()],
+        "clocks": list(previewed_clocks(what_if).values()),
         "lost": what_if.is_lost,
     }
 
 
+def describe_uses(uses):
+    return [(use.actor, use.action, use.power) for use in uses]
+
+
 class Promise:
-    """A record of what a preview says. It is made at once, since a WhatIf is valid only until the game changes."""
+    """A record of what a preview says. It is made at once, since a preview is valid only until the game changes."""
 
     def __init__(self, what_if, units):
         self.units = units
@@ -165,7 +179,7 @@ class Trial:
         self.seed = seed
         self.seen = Counter()
         self.game = Game(seed, mods, setup=[Muster(classes)])
-        self.events = watch(self.game, Acted, Damaged, Moved, Refused)
+        self.events = watch(self.game, object)
         self.leg = 0
 
     @property
@@ -173,6 +187,7 @@ class Trial:
         return has_resource(Ending) or beacons_lit() != self.leg
 
     def play_day(self):
+        """Sets up a position, and checks the previews of a few random commands and then of the night."""
         self.set_scene()
         night = None
         kinds = [kind for kind in ("walk", "plant", "move", "move", "move", "all strike") if self.rng.random() < 0.5]
@@ -183,7 +198,8 @@ class Trial:
             if not self.is_over:
                 night = self.try_command(self.random_command(kind))
         if not self.is_over:
-            self.seen.update([f"a night that was previewed with a {kinds[-1]}"] if night else [])
+            if night:
+                self.seen[f"a night that was previewed with a {kinds[-1]}"] += 1
             self.try_night(night)
 
     def set_scene(self):
@@ -205,7 +221,9 @@ class Trial:
 
     def place_veins(self):
         for entity, vein in veins().items():
-            placed = Vein(vein.line, self.rng.randrange(len(vein.line) - 1), self.rng.choice([-100, 0, 0, 25]))
+            head = self.rng.randrange(len(vein.line) - 1)
+            progress = self.rng.choice([-100, 0, 0, 25])
+            placed = Vein(vein.line, head, progress)
             place_vein(entity, placed)
             set_state(placed.behind, "blighted")
             set_state(placed.ahead, "blighted", held=False)
@@ -224,14 +242,15 @@ class Trial:
 
     def paint_land(self, roughness):
         rng = self.rng
-        terrains = [seed_terrain(seed) for seed in ("pass", "pass", "moat", "hill", "hill", "crag", "larder", "larder")]
+        seeds = ("pass", "pass", "moat", "hill", "hill", "crag", "larder", "larder")
+        terrains = [terrain_grown_by(seed) for seed in seeds]
         terrains += [terrain for terrain in ("swamp", "lava_flow") if terrain in rules().terrain]
         taken = {pos for vein in veins().values() for pos in vein.behind}
         for pos in here().spiral(4):
             if pos in landmark_hexes() or cell_at(pos).site or pos in taken:
                 continue
             set_cells({pos: cell_at(pos)._replace(states=(), timers=(), reverts=())})
-            terrain = rng.choice(terrains) if rng.random() < roughness else seed_terrain("pass")
+            terrain = rng.choice(terrains) if rng.random() < roughness else terrain_grown_by("pass")
             if rules().terrain[terrain].passable or pos != here():
                 set_terrain(pos, terrain)
             if rng.random() < roughness / 2 and cell_at(pos).passable(rules()):
@@ -253,9 +272,13 @@ class Trial:
         if rng.random() < 0.7:
             spawn_monster(rng.choice(rules().table(BeaconRule).guardians), next_beacon(), Guardian())
         for _ in range(rng.randint(2, 8)):
-            pos = rng.choice(here().spiral(rng.choice([1, 2, 3, 4]))[1:])
-            if tile_at(pos) and cell_at(pos).passable(rules()) and pos not in (*monsters().values(), next_beacon()):
-                monster = spawn_monster(rng.choice(kinds), pos, *rng.choice([(), (Hunting(),)]))
+            radius = rng.choice([1, 2, 3, 4])
+            pos = rng.choice(here().spiral(radius)[1:])
+            is_taken = pos in (*monsters().values(), next_beacon())
+            if tile_at(pos) and cell_at(pos).passable(rules()) and not is_taken:
+                kind = rng.choice(kinds)
+                components = rng.choice([(), (Hunting(),)])
+                monster = spawn_monster(kind, pos, *components)
                 life = esper.component_for_entity(monster, Health)
                 life.current = rng.choice([life.most, rng.randint(1, life.most)])
 
@@ -275,7 +298,7 @@ class Trial:
 
     def random_command(self, kind):
         rng = self.rng
-        now = WhatIf()
+        now = preview().now
         near = [pos for pos in now.monsters.values() if pos.distance(here()) == 1] or here().ring(1)
         if kind == "walk":
             goals = [next_beacon(), *rng.sample(here().spiral(5), 4)]
@@ -298,9 +321,9 @@ class Trial:
         return Act(heroes().index(use.actor), use.action, use.pos)
 
     def try_command(self, command):
-        """Returns what the preview says of the night, unless the command has shown the player something new."""
-        now = WhatIf()
+        """Plays a command and checks its preview. Returns the night's Promise, or None if new land makes it void."""
         shown = preview(command)
+        now = shown.now
         if isinstance(command, WalkTo) and len(shown.route) > 1 and not shown.after.paths:
             # Such a walk would end the day first, and the window does not send it.
             command = WalkTo(here())
@@ -317,14 +340,15 @@ class Trial:
         newcomers = known_monsters().keys() - set(units)
         assert lights_beacon == (beacons_lit() != self.leg) or newcomers, context
         if beacons_lit() != self.leg:
-            assert lights_beacon and here() == now.beacon, context
+            assert lights_beacon, context
+            assert here() == now.beacon, context
             self.seen["a beacon is lit"] += 1
             return None
         if isinstance(command, WalkTo) and newcomers and here() != shown.after.here:
             assert here() in shown.after.paths[0][1], context
             return None
         after.check(context)
-        is_refused = any(isinstance(event, Refused) for event in self.events)
+        is_refused = has_refusal(self.events)
         if isinstance(command, Act | Plant):
             assert is_refused == bool(shown.barred), context
         if is_refused:
@@ -334,10 +358,11 @@ class Trial:
         return night if known == resource(Fog).known else None
 
     def try_night(self, earlier):
-        """`earlier` is what the preview of the day's last command said of this night."""
-        now = WhatIf()
+        """Ends the day and checks the forecast. `earlier` is the Promise of the day's last command, or None."""
+        shown = preview()
+        now = shown.now
+        forecast = shown.night
         units = list(now.places)
-        forecast = preview().night
         promise = Promise(forecast, units)
         context = f"seed {self.seed}, night {resource(Today).day}"
         before = played_facts(units)
@@ -349,11 +374,10 @@ class Trial:
         self.events.clear()
         self.game.play(EndDay())
         uses = [event.use for event in self.events if isinstance(event, Acted)]
-        assert [(use.actor, use.action, use.power) for use in uses] == [
-            (use.actor, use.action, use.power) for use in forecast.uses
-        ], context
+        assert describe_uses(uses) == describe_uses(forecast.uses), context
         if beacons_lit() != self.leg:
-            assert forecast.here == now.beacon and not forecast.is_lost, context
+            assert forecast.here == now.beacon, context
+            assert not forecast.is_lost, context
             return
         promise.check(context)
         if earlier:
@@ -406,19 +430,17 @@ class Trial:
         )
         self.seen.update(f"action {use.action}" for use in uses)
         self.seen.update(f"class {kind_of(use.actor)}" for use in uses)
-        self.seen.update([f"seed {command.seed}"] if is_planting else [])
+        if is_planting:
+            self.seen[f"seed {command.seed}"] += 1
         for use in uses:
             if use.action in ("shove", "lure"):
                 self.note_push(use, hurt, after["places"].get(use.target))
 
     def note_push(self, use, hurt, end):
+        """Counts what a shove or a lure ran into. `end` is the target's hex afterwards, or None if it died."""
         self.note({"a collision": len(hurt) > 1})
-        if (
-            end is None
-            or end.distance(use.pos) > 1
-            or use.action != "shove"
-            or esper.has_component(use.target, Guardian)
-        ):
+        was_stopped_early = end is not None and end.distance(use.pos) <= 1
+        if not was_stopped_early or use.action != "shove" or esper.has_component(use.target, Guardian):
             return
         beyond = end + use.pos - use.origin
         self.note(
@@ -432,6 +454,7 @@ class Trial:
         self.seen.update({f"wounds from {event.cause}" for event in self.events if isinstance(event, Damaged)})
 
     def note(self, situations):
+        """Counts the situations whose value in the dict is true."""
         self.seen.update(name for name, has_occurred in situations.items() if has_occurred)
 
 

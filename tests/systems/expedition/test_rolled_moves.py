@@ -31,7 +31,10 @@ def test_cover_spoils_a_rolled_moves_aim_high_ground_adds_a_slot_and_armour_take
     pos = position_of(boar)
 
     def chances():
-        return attempt(heroes()[1], "strike", pos).check.chances, attempt(boar, "blow", here()).check.chances
+        """Returns the chance of each slot of a hero's strike, and of the boar's blow."""
+        strike = attempt(heroes()[1], "strike", pos)
+        blow = attempt(boar, "blow", here())
+        return strike.check.chances, blow.check.chances
 
     assert chances() == ((0.5,) * 2, (0.55,) * 2)
     set_terrain(here(), "hill")
@@ -63,7 +66,8 @@ def test_a_feint_lays_a_monster_open_and_spoils_its_blow(mod):
     game = arena(mod, SLY + "monster.troll.attack = 4")
     troll = put_monster("troll", EAST, health=20)
     game.play(Act(0, "feint", here() + EAST), Act(1, "strike", here() + EAST), EndDay())
-    assert (health_of(troll), sum(health())) == (20 - 2 - 2, 30 - 2)
+    assert health_of(troll) == 20 - 2 - 2
+    assert sum(health()) == 30 - 2
 
 
 def test_hiding_is_easier_in_a_wood_and_the_monster_ignores_the_party_for_a_while(mod):
@@ -71,16 +75,20 @@ def test_hiding_is_easier_in_a_wood_and_the_monster_ignores_the_party_for_a_whil
     boar = put_monster("boar", -EAST * 2)
     in_the_open = attempt(heroes()[0], "hide", position_of(boar)).check.chances
     set_terrain(here(), "wood")
-    assert (len(in_the_open), len(attempt(heroes()[0], "hide", position_of(boar)).check.chances)) == (2, 3)
+    in_the_wood = attempt(heroes()[0], "hide", position_of(boar)).check.chances
+    assert len(in_the_open) == 2
+    assert len(in_the_wood) == 3
     game.play(Act(0, "hide", position_of(boar)), EndDay(), EndDay())
-    assert (health(), esper.has_component(boar, Fooled)) == ([10] * 3, False)
+    assert health() == [10] * 3
+    assert not esper.has_component(boar, Fooled)
     game.play(EndDay())
     assert sum(health()) < 30
 
 
 def test_failing_to_hide_costs_a_step_tomorrow(mod):
     game = arena(mod, SLY + "class.plain.stealth = 0\nmonster.troll.movement = 0")
-    game.play(Act(0, "hide", position_of(put_monster("troll", EAST * 4))), EndDay())
+    troll = put_monster("troll", EAST * 4)
+    game.play(Act(0, "hide", position_of(troll)), EndDay())
     assert party_mover().points == 3
 
 
@@ -100,11 +108,12 @@ def test_a_monster_that_can_bolt_does_so_at_its_last_point_of_health_as_the_fore
     strike = Act(0, "strike", here() + EAST)
     assert (troll not in preview(strike).night.places) == bolts
     game.play(strike, EndDay())
-    assert (monsters() == {}, health() == [10] * 3) == (bolts, bolts)
+    assert (monsters() == {}) == bolts
+    assert (health() == [10] * 3) == bolts
 
 
 @pytest.mark.parametrize(
-    ("slip", "told"),
+    ("keys", "message"),
     [
         ('skill = "mihgt", each.wounds = 1', 'mean "might"'),
         ("each.wounds = 1", "no effect without a `skill` or `power`"),
@@ -116,6 +125,6 @@ def test_a_monster_that_can_bolt_does_so_at_its_last_point_of_health_as_the_fore
         ("range = [3, 1], success.wounds = 1", "the lower first"),
     ],
 )
-def test_a_modders_slips_in_an_action_are_named(mod, slip, told):
-    with pytest.raises(UserError, match=told):
-        rules_of(mod(f"action.own = {{ {slip} }}"))
+def test_a_modders_mistakes_in_an_action_are_named(mod, keys, message):
+    with pytest.raises(UserError, match=message):
+        rules_of(mod(f"action.own = {{ {keys} }}"))

@@ -1,20 +1,17 @@
 """Sites and their events."""
 
-import re
-
 import esper
 import pytest
 
 from components import Fog, HexPos, Site, UserError
 from components.expedition import AllStrike, Choose, Encounter, EventRule, Visited, WalkTo
-from components.expedition.view_state import RollReveal
 from game import Game
 from systems import add_tile, has_resource, is_known, resource, set_state, tile_at
 from systems.expedition import here, monsters, next_beacon, options, stores
-from systems.expedition.view.cards import encounter_panel
 from tests.support.desk import Desk
 from tests.support.meadow import EAST, MEADOW, arena, last_notice, put_site
 from tests.support.mod_loading import rules_of
+from tests.support.probes import stop_view
 from tests.support.run_state import choose_for_event, gear
 from tests.support.user import texts
 from tests.support.worlds import world_of
@@ -29,7 +26,8 @@ choice.trade = { text = "Trade", price.gold = 2, success = { item = "rope", seed
 """
 
 
-def event(choice):
+def only_event(choice):
+    """Returns rules in which a ruin has one event, whose only choice is "go" with these TOML keys."""
     return f'mod.replaces = ["event"]\nevent.it.at = ["ruin"]\nevent.it.choice.go = {{ text = "Go", {choice} }}\n'
 
 
@@ -44,7 +42,9 @@ def test_an_event_is_data_that_a_modder_can_write(mod):
     game = arena(mod, OWN_EVENT)
     ruin = put_ruin()
     game.play(WalkTo(ruin), Choose(".trade"), Choose("leave"), WalkTo(ruin))
-    assert (stores().gold, gear(), stores().seeds[4:]) == (3, ["rope"], ["moat"])
+    assert stores().gold == 3
+    assert gear() == ["rope"]
+    assert stores().seeds[4:] == ["moat"]
     assert resource(Fog).known >= set(ruin.spiral(7))
     assert last_notice() == "There is nothing more here."
 
@@ -54,7 +54,8 @@ def test_a_site_that_no_leg_has_chosen_is_scenery_and_one_with_an_event_stops_a_
     put_site("ruin", EAST)
     chosen = put_ruin(EAST * 2)
     game.play(WalkTo(here() + EAST * 4))
-    assert (here(), resource(Encounter).site) == (chosen, chosen)
+    assert here() == chosen
+    assert resource(Encounter).site == chosen
 
 
 def test_the_blight_ruins_a_site(mod):
@@ -62,24 +63,28 @@ def test_the_blight_ruins_a_site(mod):
     ruin = put_ruin()
     set_state([ruin], "blighted")
     game.play(WalkTo(ruin))
-    assert (has_resource(Encounter), last_notice()) == (False, "The Blight has ruined this place.")
+    assert not has_resource(Encounter)
+    assert last_notice() == "The Blight has ruined this place."
 
 
-def test_a_modders_slips_in_an_event_are_named(mod):
-    slips = OWN_EVENT.replace('"rope"', '"rop"').replace("need = 3", "need = 5").replace('"ruin"', '"ruins"')
+def test_a_modders_mistakes_in_an_event_are_named(mod):
+    mistakes = OWN_EVENT.replace('"rope"', '"rop"').replace("need = 3", "need = 5").replace('"ruin"', '"ruins"')
     with pytest.raises(UserError, match=r'(?s)mean "ruin".*cross: it needs 5 of only 4.*success.item: .*mean "rope"'):
-        rules_of(mod(slips))
+        rules_of(mod(mistakes))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("focus", [0, 1])
 def test_the_odds_shown_at_a_site_are_the_odds_observed(mod, focus):
-    desk = Desk([mod(MEADOW, "meadow.toml"), mod(OWN_EVENT + "[class.plain]\nwits = 0.58")], "expedition")
+    rules = OWN_EVENT.replace("party.gold = 5", "party.most_focus = 1\nclass.plain.wits = 0.58")
+    desk = Desk([mod(MEADOW, "meadow.toml"), mod(rules)], "expedition")
     desk.game.play(WalkTo(put_ruin()))
-    stores().focus = resource(RollReveal).focus = focus
-    shown = (re.match(r"(\d+)%", text) for text in texts(encounter_panel()))
-    promised = int(next(filter(None, shown))[1]) / 100
-    desk.game.reschedule(view=False)
+    stores().focus = focus
+    if focus:
+        desk.click_button("Spend 0 of 1 Focus: each makes one slot certain")
+    (percentage,) = [text for text in texts(desk.button("Cross")) if text.endswith("%")]
+    promised = int(percentage.removesuffix("%")) / 100
+    stop_view(desk)
     successes = 0
     for _ in range(1500):
         stores().focus = focus
@@ -90,24 +95,27 @@ def test_the_odds_shown_at_a_site_are_the_odds_observed(mod, focus):
 
 
 def test_an_events_monster_appears_on_the_map_and_its_victory_is_paid_when_it_falls(mod):
-    game = arena(mod, event('success.monster = "boar", victory.offer = 1') + "monster.boar.health = 5")
+    game = arena(mod, only_event('success.monster = "boar", victory.offer = 1') + "monster.boar.health = 5")
     ruin = put_ruin()
     game.play(WalkTo(ruin), Choose(".go"))
     (pos,) = monsters().values()
-    assert (pos.distance(here()), resource(Encounter).report) == (1, ["Great boar: it is upon you!"])
+    assert pos.distance(here()) == 1
+    assert resource(Encounter).report == ["Great boar: it is upon you!"]
     game.play(Choose("leave"), WalkTo(ruin))
-    assert (has_resource(Encounter), gear()) == (False, [])
+    assert not has_resource(Encounter)
+    assert gear() == []
     game = Game.load(game.save())
     game.play(AllStrike(pos))
     visit = esper.component_for_entity(tile_at(ruin), Visited)
-    assert (gear(), visit.used_up, resource(Encounter).over) == ([visit.offers[0]], True, True)
+    assert gear() == [visit.offers[0]]
+    assert visit.used_up
+    assert resource(Encounter).over
 
 
 def test_rumours_mark_the_unknown_sites_that_lie_least_out_of_the_way(mod):
-    game = arena(mod, event("success.rumors = 2"))
-    unknown = sorted(
-        (pos for pos in here().ring(12) if not any(map(is_known, pos.spiral(1)))), key=next_beacon().distance
-    )
+    game = arena(mod, only_event("success.rumors = 2"))
+    unknown = [pos for pos in here().ring(12) if not any(map(is_known, pos.spiral(1)))]
+    unknown.sort(key=next_beacon().distance)
     places = [unknown[0], unknown[1], unknown[-1]]
     for pos in places:
         add_tile(pos, "grass", Site("village"))
@@ -116,14 +124,17 @@ def test_rumours_mark_the_unknown_sites_that_lie_least_out_of_the_way(mod):
 
 
 def test_an_offer_is_an_item_that_the_party_lacks_and_is_sold_once(mod):
-    game = arena(mod, event("price.gold = 2, success.offer = 1, stay = true") + "party.gold = 5")
+    game = arena(mod, only_event("price.gold = 2, success.offer = 1, stay = true") + "party.gold = 5")
     gear().append("rope")
     ruin = put_ruin()
     game.play(WalkTo(ruin))
     offers = esper.component_for_entity(tile_at(ruin), Visited).offers
-    assert (len(set(offers)), {"rope", "boat"} & set(offers)) == (3, set())
+    assert len(set(offers)) == 3
+    assert {"rope", "boat"}.isdisjoint(offers)
     game.play(Choose(".go"), Choose(".go"))
-    assert (gear(), stores().gold, options()[0].barred) == (["rope", offers[0]], 3, "You have it.")
+    assert gear() == ["rope", offers[0]]
+    assert stores().gold == 3
+    assert options()[0].barred == "You have it."
 
 
 def test_there_is_no_boathouse_on_dry_land(mod):
@@ -138,14 +149,14 @@ def test_no_event_of_the_base_game_deals_in_food_gold_or_focus():
     results = [result for choice in choices for result in (choice.success, choice.failure, choice.victory)]
     assert len(choices) > 20
     assert not any(choice.price for choice in choices)
-    assert {key for result in results for key in result.model_fields_set} & {"supplies", "gold", "focus"} == set()
+    for result in results:
+        assert result.model_fields_set.isdisjoint({"supplies", "gold", "focus"})
 
 
 @pytest.mark.slow
 def test_no_site_stands_where_nobody_can_go():
-    world = world_of(seed="3")
-    land = world.generate(HexPos(-150, -150), 300, 300)
-    terrains = world.growth.rules.terrain
+    land = world_of(seed="3").generate(HexPos(-150, -150), 300, 300)
+    terrains = land.rules.terrain
     sites = {pos: site.id for pos, site in land.attached[Site].items() if all(map(land.holds, pos.neighbors()))}
     towers = [pos for pos, site in sites.items() if site == "watchtower"]
     assert len(towers) > 20

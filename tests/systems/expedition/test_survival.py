@@ -36,6 +36,7 @@ monster.bandit.gold = 3
 
 
 def survival(mod, rules=""):
+    """Returns an arena with the mod `survival`, whose numbers are fixed so that tuning it breaks no test."""
     return arena(mod, rules, mods=["survival", mod(NUMBERS, "numbers.toml")])
 
 
@@ -43,18 +44,25 @@ def test_the_base_game_has_no_food_no_dark_days_no_movement_roll_and_no_shops(mo
     game = arena(mod)
     for _ in range(8):
         game.play(EndDay())
-        assert (is_night(), party_mover().points, health()) == (False, 4, [10] * 3)
+        assert not is_night()
+        assert party_mover().points == 4
+        assert health() == [10] * 3
     game.play(Camp())
     assert '"survival"' in last_notice()
     game.play(WalkTo(put_site("village", EAST)))
-    assert (has_resource(Encounter), stores().supplies, stores().gold, stores().focus) == (False, 0, 0, 0)
+    assert not has_resource(Encounter)
+    assert stores().supplies == 0
+    assert stores().gold == 0
+    assert stores().focus == 0
 
 
 def test_a_hex_feeds_you_once_and_camping_takes_a_whole_day(mod):
     game = survival(mod)
     set_health(5, 10, 10)
     game.play(Camp(), Camp())
-    assert (stores().supplies, resource(Today).day, health()) == (50, 3, [7, 10, 10])
+    assert stores().supplies == 50
+    assert resource(Today).day == 3
+    assert health() == [7, 10, 10]
     game.play(WalkTo(here() + EAST), Camp())
     assert resource(Today).day == 3
     assert "whole day" in last_notice()
@@ -64,7 +72,8 @@ def test_a_day_on_which_a_hero_has_fought_cannot_be_camped(mod):
     game = survival(mod)
     put_monster("wolf", EAST, health=1)
     game.play(Act(0, "strike", here() + EAST), Camp())
-    assert (resource(Today).day, "whole day" in last_notice()) == (1, True)
+    assert resource(Today).day == 1
+    assert "whole day" in last_notice()
 
 
 def test_blighted_land_feeds_nobody(mod):
@@ -79,23 +88,28 @@ def test_without_supplies_the_party_starves(mod):
     game.play(EndDay(), EndDay())
     assert health() == [5, 5, 5]
     game.play(EndDay(), EndDay())
-    assert (resource(Ending).cause, resource(Today).day, last_notice()) == ("hunger", 3, "The expedition is over.")
+    assert resource(Ending).cause == "hunger"
+    assert resource(Today).day == 3
+    assert last_notice() == "The expedition is over."
 
 
 def test_a_monster_that_something_else_kills_leaves_its_loot(mod):
     game = survival(mod)
     hurt(put_monster("boar", EAST), 99, "lightning")
     game.settle()
-    assert (monsters(), stores().supplies) == ({}, 52)
+    assert monsters() == {}
+    assert stores().supplies == 52
 
 
 def test_thieves_steal_and_run_and_give_it_back_when_they_fall(mod):
     game = survival(mod, 'monster.bandit.actions = ["steal"]')
     bandit = put_monster("bandit", EAST, health=2)
     game.play(EndDay())
-    assert (stores().gold, position_of(bandit).distance(here())) == (2, 4)
+    assert stores().gold == 2
+    assert position_of(bandit).distance(here()) == 4
     game.play(WalkTo(position_of(bandit)), AllStrike(position_of(bandit)))
-    assert (monsters(), stores().gold) == ({}, 5 + 3)
+    assert monsters() == {}
+    assert stores().gold == 5 + 3
 
 
 def test_seeing_new_land_brings_focus_back(mod):
@@ -146,9 +160,10 @@ def test_a_lair_breeds_every_third_day_up_to_its_brood_and_not_once_it_is_cleare
         game.play(EndDay())
         counts.append(len(monsters()))
         for monster, pos in monsters().items():
+            # A new monster is moved off the lair, to leave room for the next.
             if pos == lair:
                 esper.add_component(monster, lair.ring(1)[len(monsters())])
-    assert (counts[2], counts[5], counts[8]) == (1, 2, 2)
+    assert counts[2::3] == [1, 2, 2]
     for monster in monsters():
         esper.delete_entity(monster, immediate=True)
     esper.add_component(tile_at(lair), Visited("den", (), used_up=True))
@@ -172,7 +187,8 @@ def test_the_worlds_own_villages_send_thanks_for_a_lit_beacon(mod):
     put_site("village", HexPos(-2, 4))
     set_state([put_site("village", HexPos(2, -4))], "blighted")
     reach_beacon(game)
-    assert (stores().supplies, stores().gold) == (52, 6)
+    assert stores().supplies == 52
+    assert stores().gold == 6
 
 
 def test_every_kind_of_site_has_an_event():

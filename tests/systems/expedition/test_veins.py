@@ -54,7 +54,8 @@ def test_each_hex_is_taken_exactly_when_its_clock_says_and_the_beacons_ends_the_
         game.play(EndDay())
         assert set(filter(is_blighted, promised)) == {pos for pos, nights in promised.items() if nights <= day}
     assert day == promised[next_beacon()]
-    assert (resource(Ending).cause, resource(Ending).text) == ("blight", "The Blight has taken the beacon, unlit.")
+    assert resource(Ending).cause == "blight"
+    assert resource(Ending).text == "The Blight has taken the beacon, unlit."
 
 
 def test_actors_never_stop_a_vein_and_a_night_on_its_land_wounds_only_the_party(mod):
@@ -63,9 +64,12 @@ def test_actors_never_stop_a_vein_and_a_night_on_its_land_wounds_only_the_party(
     put_vein(line)
     troll = put_monster("troll", -EAST * 2)
     game.play(EndDay(), EndDay())
-    assert (health(), health_of(troll), is_blighted(line[2])) == ([10] * 3, 4, True)
+    assert health() == [10] * 3
+    assert health_of(troll) == 4
+    assert is_blighted(line[2])
     game.play(EndDay(), EndDay())
-    assert (sum(health()), step_cost(the_party(), line[2])) == (28, 1)
+    assert sum(health()) == 28
+    assert step_cost(the_party(), line[2]) == 1
 
 
 def test_a_ward_spares_the_party_the_blights_wound(mod):
@@ -91,7 +95,8 @@ def test_an_ember_burns_a_vein_back_three_hexes_to_clean_open_ground(mod):
     put_vein(line, head=4)
     plant(game, "ember", line[4])
     assert [is_blighted(pos) for pos in line[:5]] == [True, True, False, False, False]
-    assert ({terrain_at(pos) for pos in line[2:5]}, days_until_blight(line[-1])) == ({"ash"}, 5)
+    assert {terrain_at(pos) for pos in line[2:5]} == {"ash"}
+    assert days_until_blight(line[-1]) == 5
 
 
 def test_an_ember_holds_a_vein_that_is_too_short_back_for_the_difference(mod):
@@ -99,7 +104,8 @@ def test_an_ember_holds_a_vein_that_is_too_short_back_for_the_difference(mod):
     line = line_past_party()[1:]
     put_vein(line, head=1)
     plant(game, "ember", line[1])
-    assert (is_blighted(line[0]), days_until_blight(line[-1])) == (True, 4 + 3)
+    assert is_blighted(line[0])
+    assert days_until_blight(line[-1]) == 4 + 3
     game.play(EndDay(), EndDay())
     assert not is_blighted(line[1])
     game.play(EndDay())
@@ -112,7 +118,8 @@ def test_only_an_ember_may_touch_a_vein_and_only_at_its_head(mod):
     put_vein(line, head=4)
     for seed, pos in (("moat", line[4]), ("ember", line[3])):
         plant(game, seed, pos)
-        assert (last_notice(), resource(Today).planted) == ("Nothing grows over the Blight.", False)
+        assert last_notice() == "Nothing grows over the Blight."
+        assert not resource(Today).planted
 
 
 @pytest.mark.parametrize("nights", [2, -2])
@@ -135,7 +142,10 @@ def test_a_village_that_a_vein_reaches_is_lost_and_the_rest_withers_when_the_bea
     for vein in (to_beacon, spared):
         lay(game, "mountain", vein.ahead[:-1])
     game.play(*[EndDay()] * days_until_blight(doomed.target))
-    assert (villages()[doomed.target].fate, has_resource(Ending)) == ("lost", False)
+    assert villages()[doomed.target].fate == "lost"
+    assert not has_resource(Ending)
     reach_beacon(game)
-    assert (villages()[doomed.target].fate, villages()[spared.target].fate, veins()) == ("lost", "saved", {})
+    assert villages()[doomed.target].fate == "lost"
+    assert villages()[spared.target].fate == "saved"
+    assert veins() == {}
     assert [pos for vein in (to_beacon, doomed, spared) for pos in vein.line if is_blighted(pos)] == [doomed.target]

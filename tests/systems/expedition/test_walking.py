@@ -5,31 +5,22 @@ import re
 import esper
 import pytest
 
-from components import Fog, HexPos, Hover, Road, Sprite, Terrain
+from components import Fog, HexPos, Hover, Line, Road, Sprite, Terrain
 from components.expedition import Act, Choose, Encounter, EndDay, Plant, Today, WalkTo
 from game import Game
-from game.saves.save_file import serialize_save
 from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at, tile_at
 from systems.actors import position_of, sight_of
-from systems.debug import explanation
 from systems.expedition import beacons, here, monsters, next_beacon, the_party
-from systems.expedition.rules.walking import find_known_route
-from systems.expedition.view.preview import days_to_beacon
 from tests.support.desk import Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
-from tests.support.run_state import (
-    WhatIf,
-    chronicle_lines,
-    known_monsters,
-    party_mover,
-    party_state,
-)
+from tests.support.run_state import chronicle_lines, known_monsters, party_mover, party_state, route_to
 from tests.support.user import texts
 from tests.support.worlds import world_of
 
 
 def away_from_beacon():
+    """Returns the step that leads furthest from the land that the leg has revealed."""
     return max(HexPos(0, 0).neighbors(), key=lambda step: next_beacon().distance(here() + step * 9))
 
 
@@ -40,8 +31,10 @@ def test_the_world_grows_at_the_edge_of_sight_in_every_direction_and_the_fog_sta
     known = set(resource(Fog).known)
     for _ in range(3):
         game.play(WalkTo(here() + step * 4))
-    assert (here(), resource(Today).day) == (start + step * 12, 3)
-    known |= {pos for count in range(13) for pos in (start + step * count).spiral(4)}
+    assert here() == start + step * 12
+    assert resource(Today).day == 3
+    for count in range(13):
+        known.update((start + step * count).spiral(4))
     assert {pos for _, (pos, _, _) in esper.get_components(HexPos, Terrain, Sprite)} == known
     assert resource(Fog) == Fog(known, in_view=known, stays_lifted=True)
 
@@ -49,21 +42,24 @@ def test_the_world_grows_at_the_edge_of_sight_in_every_direction_and_the_fog_sta
 def test_routes_follow_a_change_of_terrain(mod):
     game = arena(mod)
     behind = here() + EAST * 2
-    assert len(find_known_route(behind)) == 3
+    assert len(route_to(behind)) == 3
     lay(game, "wood", [here() + EAST])
-    assert len(find_known_route(behind)) == 4
+    assert len(route_to(behind)) == 4
     game.play(WalkTo(behind))
-    assert (here(), party_mover().points) == (behind, 1)
+    assert here() == behind
+    assert party_mover().points == 1
 
 
 def test_a_walk_ends_with_the_days_movement_but_one_step_is_always_allowed(mod):
     game = arena(mod, "day.movement = 2")
     start = here()
     game.play(WalkTo(start + EAST * 4))
-    assert (here(), resource(Today).day) == (start + EAST * 2, 1)
+    assert here() == start + EAST * 2
+    assert resource(Today).day == 1
     set_terrain(start + EAST * 3, "wood")
     game.play(WalkTo(start + EAST * 3))
-    assert (here(), resource(Today).day) == (start + EAST * 3, 2)
+    assert here() == start + EAST * 3
+    assert resource(Today).day == 2
 
 
 def test_a_closed_goal_is_refused_with_the_reason_and_a_walk_into_the_mist_ends_where_the_known_land_did(mod):
@@ -72,7 +68,8 @@ def test_a_closed_goal_is_refused_with_the_reason_and_a_walk_into_the_mist_ends_
     step = away_from_beacon()
     set_terrain(start - step * 2, "wall")
     game.play(WalkTo(start - step * 2))
-    assert (here(), last_notice()) == (start, "The party cannot cross wall.")
+    assert here() == start
+    assert last_notice() == "The party cannot cross wall."
     edge = max(count for count in range(9) if is_known(start + step * count))
     game.play(WalkTo(start + step * 9))
     assert here() == start + step * edge
@@ -85,7 +82,8 @@ def test_a_class_bends_the_map(mod, kind, terrain, left):
     game = arena(mod, "class.woodsman.costs.wooded = 1", hero=kind)
     set_terrain(here() + EAST, terrain)
     game.play(WalkTo(here() + EAST))
-    assert (terrain_at(here()), party_mover().points) == (terrain, left)
+    assert terrain_at(here()) == terrain
+    assert party_mover().points == left
 
 
 def test_the_party_sees_further_from_a_hill(mod):
@@ -102,7 +100,8 @@ def test_a_heros_move_ends_the_days_walking(mod):
     game.play(Act(0, "strike", start + EAST))
     assert party_mover().points == 0
     game.play(WalkTo(start - EAST))
-    assert (resource(Today).day, sum(health())) == (2, 28)
+    assert resource(Today).day == 2
+    assert sum(health()) == 28
 
 
 def test_the_last_step_onto_the_beacon_is_free_even_after_a_heros_move(mod):
@@ -112,7 +111,8 @@ def test_the_last_step_onto_the_beacon_is_free_even_after_a_heros_move(mod):
     lay(game, "wood", [beacon])
     put_monster("wolf", EAST, health=1)
     game.play(Act(0, "strike", beacon), WalkTo(beacon))
-    assert (beacons()[0][1].lit, resource(Today).day) == (True, 1)
+    assert beacons()[0][1].lit
+    assert resource(Today).day == 1
 
 
 def test_a_monster_in_the_mist_keeps_still_and_stops_the_walk_that_reveals_it(mod):
@@ -122,9 +122,12 @@ def test_a_monster_in_the_mist_keeps_still_and_stops_the_walk_that_reveals_it(mo
     hidden = next(count for count in range(6, 12) if not is_known(start + step * count))
     wolf = put_monster("wolf", step * hidden)
     game.play(EndDay())
-    assert (known_monsters(), position_of(wolf), health()) == ({}, start + step * hidden, [10] * 3)
+    assert known_monsters() == {}
+    assert position_of(wolf) == start + step * hidden
+    assert health() == [10] * 3
     game.play(WalkTo(start + step * 4))
-    assert (here(), list(known_monsters())) == (start + step * (hidden - 4), [wolf])
+    assert here() == start + step * (hidden - 4)
+    assert list(known_monsters()) == [wolf]
 
 
 def test_a_monster_on_known_land_shows_however_far_the_party_walks(mod):
@@ -145,7 +148,8 @@ def test_tiles_beyond_a_legs_own_land_are_the_endless_worlds_whichever_way_the_p
         if has_resource(Encounter):
             game.play(Choose("leave"))
     found = resource(Fog).known - own
-    assert len(party_state().trail) > 3 and len(found) > 10
+    assert len(party_state().trail) > 3
+    assert len(found) > 10
     assert all(terrain_at(pos) == world.land_at(pos).terrain_at(pos) for pos in found)
 
 
@@ -157,10 +161,20 @@ def test_commands_back_to_back_or_slowly_give_the_same_game():
             game.send(command)
             for _ in range(idle_frames):
                 game.step(0.37)
-        game.settle()
-        return serialize_save(game.snapshot())
+        return game.save().read_bytes()
 
     assert play(0) == play(1) == play(30)
+
+
+def links_to_parent(desk):
+    """Returns the lines that join the explained tile to the tile from which it grew."""
+    return [line for line in desk.shapes(Line) if line.color == "circle"]
+
+
+def terrain_explanation(desk):
+    """Returns the texts of the panel that says why the hovered tile has its terrain."""
+    (shown,) = [texts(panel) for panel in desk.panels() if any(text.startswith("Why ") for text in texts(panel))]
+    return shown
 
 
 @pytest.mark.slow
@@ -171,8 +185,9 @@ def test_the_explanation_of_a_tile_at_the_edge_of_the_mist_names_no_unseen_land(
     assert edge
     for pos in edge:
         resource(Hover).tile = pos
-        words = set(re.findall(r"\w+", " ".join(texts(explanation.terrain_panel()))))
-        assert (words & rules().terrain.keys(), list(explanation.parent_link())) == ({terrain_at(pos)}, [])
+        words = set(re.findall(r"\w+", " ".join(terrain_explanation(desk))))
+        assert words & rules().terrain.keys() == {terrain_at(pos)}
+        assert links_to_parent(desk) == []
 
 
 @pytest.mark.slow
@@ -180,8 +195,9 @@ def test_a_key_explains_the_hovered_tile():
     desk = Desk(mode="expedition")
     desk.point_at(here())
     desk.press("X")
-    shown = texts(explanation.terrain_panel())
+    shown = terrain_explanation(desk)
     assert {f"Why {terrain_at(here())}?", "parent", "elevation", "Candidates", "elevation too high"} <= set(shown)
+    assert links_to_parent(desk)
 
 
 def test_a_stray_monster_that_appears_on_new_land_stops_the_walk(mod):
@@ -207,10 +223,11 @@ def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way
 
 @pytest.mark.parametrize("seed", slow_after(1, range(6)))
 def test_the_route_to_the_beacon_takes_the_days_that_its_clock_promises(seed, mod):
-    game = Game(seed, [mod("beacons.guardians = []\nleg = { groups = 0, events = 0 }\ndifficulty.normal.lead = -6")])
-    promised = days_to_beacon(WhatIf())
+    calm = mod("beacons.guardians = []\nleg = { groups = 0, events = 0 }\ndifficulty.normal.lead = -6")
+    desk = Desk([calm], "expedition", seed)
+    promised = int(re.search(r"Walk: (\d+) days", desk.text())[1])
     assert promised > 2
     beacon = next_beacon()
     while here() != beacon:
-        game.play(WalkTo(beacon))
+        desk.game.play(WalkTo(beacon))
     assert resource(Today).day == promised

@@ -4,12 +4,11 @@ import pytest
 
 from components import Ending, Fog, HexPos, Landmarks, Site
 from components.expedition import Encounter, Planted, Today, WalkTo
-from components.messages import LayTiles
 from game import Game
-from game.bots import new_bot
 from systems import add_tile, has_resource, in_world, is_known, resource, set_terrain, tile_at
 from systems.actors import position_of
 from systems.expedition import beacons, days_until_blight, here, next_beacon, spawn_monster, veins
+from tests.support.commands import bot_named, drawn_map
 from tests.support.marks import slow_after
 from tests.support.meadow import stand_on, watch
 from tests.support.run_state import beacons_lit
@@ -53,20 +52,22 @@ def test_a_tiny_world_gets_short_legs_and_is_played_to_an_end(mod, radius, bot):
     assert all(in_world(pos) for pos, _ in beacons())
 
 
-def drawn(hexes, *places):
-    marks = tuple(("beacon", pos) for pos in places)
-    return [LayTiles(tuple((pos, "grass") for pos in hexes), landmarks=Landmarks(HexPos(0, 0), marks))]
+def grass_map(hexes, *beacon_places):
+    """Returns the setup for a run on a drawn map of grass, which starts on the origin."""
+    marks = tuple(("beacon", pos) for pos in beacon_places)
+    return [drawn_map(dict.fromkeys(hexes, "grass"), landmarks=Landmarks(HexPos(0, 0), marks))]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("bot", "beyond"), [("careful", NOTHING_BEYOND), ("beeline", "")])
 def test_a_drawn_maps_beacons_are_visited_in_their_order(mod, bot, beyond):
     places = [HexPos(9, 0), HexPos(3, 0), HexPos(-2, 6)]
-    game = Game(1, [mod(EASY + beyond)], setup=drawn(HexPos(3, 0).spiral(9), *places))
+    game = Game(1, [mod(EASY + beyond)], setup=grass_map(HexPos(3, 0).spiral(9), *places))
     stand_on(game, places[1])
     assert beacons_lit() == 0
     for number, pos in enumerate(places):
-        assert (next_beacon(), days_until_blight(pos) > 0) == (pos, True)
+        assert next_beacon() == pos
+        assert days_until_blight(pos) > 0
         while beacons_lit() == number and not has_resource(Ending):
             game.play_bot(bot, 1)
         assert here() == pos
@@ -76,18 +77,22 @@ def test_a_drawn_maps_beacons_are_visited_in_their_order(mod, bot, beyond):
 @pytest.mark.slow
 @pytest.mark.parametrize("depth", [33, 120])
 def test_a_deep_u_of_grass_in_a_finite_world_plays(mod, depth):
-    hexes = [HexPos(q, r) for q in (0, 4) for r in range(depth + 1)] + [HexPos(q, depth) for q in (1, 2, 3)]
-    game = Game(1, [mod(NOTHING_BEYOND)], setup=drawn(hexes, HexPos(4, 0)))
+    arms = [HexPos(q, r) for q in (0, 4) for r in range(depth + 1)]
+    bend = [HexPos(q, depth) for q in (1, 2, 3)]
+    game = Game(1, [mod(NOTHING_BEYOND)], setup=grass_map(arms + bend, HexPos(4, 0)))
     game.play(WalkTo(HexPos(0, 2)))
-    assert (here(), next_beacon()) == (HexPos(0, 2), HexPos(4, 0))
+    assert here() == HexPos(0, 2)
+    assert next_beacon() == HexPos(4, 0)
     assert days_until_blight(next_beacon()) > depth // 3
 
 
 @pytest.mark.slow
 def test_a_run_on_a_drawn_map_without_a_start_begins_on_that_map():
     middle = HexPos(0, 0)
-    Game(1, setup=[LayTiles(tuple((pos, "forest") for pos in middle.spiral(2)), ((middle, Site("village")),))])
-    assert (here().distance(middle), has_resource(Encounter)) == (1, False)
+    forest = dict.fromkeys(middle.spiral(2), "forest")
+    Game(1, setup=[drawn_map(forest, sites={middle: Site("village")})])
+    assert here().distance(middle) == 1
+    assert not has_resource(Encounter)
 
 
 @pytest.mark.slow
@@ -108,12 +113,11 @@ def test_the_careful_bot_uses_a_mods_own_seed(mod):
     game = Game(4, [mod(own)])
     plantings = watch(game, Planted)
     game.play_bot("careful")
-    assert [planted.seed for planted in plantings][:1] == ["tarring"]
+    assert plantings[0].seed == "tarring"
 
 
-def careful_commands(seed, hidden):
-    """Returns the bot's commands until it first reveals land. `hidden` is the terrain and the monster put there."""
-    terrain, kind = hidden
+def careful_commands(seed, terrain, monster_kind=None):
+    """Hides a terrain and monsters just beyond the known land, and returns the bot's commands until it reveals land."""
     game = Game(seed)
     known = set(resource(Fog).known)
     edge = sorted({near for pos in known for near in pos.spiral(2)} - known)
@@ -122,10 +126,12 @@ def careful_commands(seed, hidden):
             set_terrain(pos, terrain)
         else:
             add_tile(pos, terrain)
-    for pos in edge[::5] if kind else ():
-        assert not is_known(position_of(spawn_monster(kind, pos)))
+    if monster_kind:
+        for pos in edge[::5]:
+            monster = spawn_monster(monster_kind, pos)
+            assert not is_known(position_of(monster))
     game.settle()
-    bot = new_bot("careful")
+    bot = bot_named("careful")
     commands = []
     while resource(Fog).known == known and resource(Today).day < 6 and not has_resource(Ending):
         commands.append(bot())
@@ -137,7 +143,7 @@ def careful_commands(seed, hidden):
 def test_the_careful_bot_knows_nothing_of_the_mist():
     compared = 0
     for seed in (1, 2, 3):
-        calm = careful_commands(seed, ("grass", None))
-        assert careful_commands(seed, ("swamp", "troll")) == calm
+        calm = careful_commands(seed, "grass")
+        assert careful_commands(seed, "swamp", "troll") == calm
         compared += len(calm)
     assert compared >= 6

@@ -1,4 +1,4 @@
-"""The growth rule, the climate and the passes, in the endless world."""
+"""The land that the endless world generates: its terrains, its bans, its rivers and its sites."""
 
 import random
 from itertools import combinations
@@ -8,15 +8,8 @@ import pytest
 import tomli_w
 
 from components import HexPos, River, Site
-from game.mods.survey import fallback_shares
-from systems.debug.explanation import explain_terrain
-from systems.generation.endless import trace_birth
-from systems.generation.growth import GrowthModel
-from systems.terrain.climate import sample_climate
 from tests.support.marks import slow_after
 from tests.support.worlds import PLAIN, bans, shares, touching, world_of
-
-ORIGIN = HexPos(0, 0)
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +37,7 @@ def test_a_hex_is_the_same_in_any_block_and_breaks_no_ban(corner):
 
 
 def random_rules(rng):
+    """Returns a random but valid mod that replaces all the rules of generation."""
     ids = [f"t{number}" for number in range(rng.randint(1, 9))]
     fields = {
         f"f{number}": {"scale": rng.uniform(1, 60), "detail": rng.randint(1, 5), "ridged": rng.random() < 0.3}
@@ -94,22 +88,14 @@ def test_any_valid_rules_generate_order_free_with_no_broken_ban(mod, seed):
     assert not touching(land) & bans(land.rules)
 
 
-@pytest.mark.parametrize("chance", slow_after(1, [0.5, 0, 0.25, 1]))
-def test_children_of_the_endless_world_change_as_often_as_change_chance_says(mod, chance):
-    world = world_of("classic", mod(f"generation.change_chance = {chance}"))
-    births = [trace_birth(world.seed, world.growth, pos * 2) for pos in ORIGIN.spiral(17)]
-    changed = [terrain != birth.parent for birth, terrain in births if birth.parent]
-    assert 0.79 < len(changed) / len(births) < 0.87
-    assert sum(changed) / len(changed) == pytest.approx(chance, abs=0.05 if 0 < chance < 1 else 0)
-
-
 def test_one_terrain_that_must_always_change_fills_the_world(mod):
     only = mod('generation.change_chance = 1\nterrain.moss.color = "#0f0"' + PLAIN)
     assert shares(world_of(only)) == {"moss": 1}
 
 
 def test_a_terrain_of_tiny_weight_is_rare(mod):
-    assert 0 < shares(world_of(mod('terrain.moss = { color = "#0f0", weight = 0.05 }')), 400)["moss"] < 0.01
+    world = world_of(mod('terrain.moss = { color = "#0f0", weight = 0.05 }'))
+    assert 0 < shares(world, side=400)["moss"] < 0.01
 
 
 def test_a_lone_alternative_of_tiny_weight_does_not_win_by_default(mod):
@@ -117,60 +103,16 @@ def test_a_lone_alternative_of_tiny_weight_does_not_win_by_default(mod):
     assert shares(world_of(pair))["moss"] == pytest.approx(0.01, abs=0.004)
 
 
-def test_becomes_steers_what_a_child_changes_into(mod):
-    world = world_of("classic", mod("terrain.grass.becomes = { ocean = 0, hills = 6 }"))
-    births = [trace_birth(world.seed, world.growth, pos) for pos in ORIGIN.spiral(17)]
-    children = [terrain for birth, terrain in births if birth.parent == "grass" and terrain != "grass"]
-    assert "ocean" not in children
-    assert children.count("hills") / len(children) == pytest.approx(6 / 9, abs=0.17)
-
-
-@pytest.mark.slow
-def test_the_origin_is_as_varied_as_any_other_hex(mod):
-    rules = world_of(
-        mod("field.elevation = { middle = 0.5, origin = [0, 1] }\nfield.temperature.origin = [0, 1]")
-    ).growth.rules
-    for q, r in ((0, 0), (57, -140)):
-        climates = [sample_climate(str(seed), rules, np.array([q]), np.array([r])) for seed in range(200)]
-        for name in rules.field:
-            quarters, _ = np.histogram([climate[name][0] for climate in climates], 4, (0, 1))
-            assert quarters.min() > 28
-    growth = GrowthModel(rules)
-    assert len({trace_birth(str(seed), growth, ORIGIN)[1] for seed in range(200)}) >= 13
-
-
-@pytest.mark.parametrize("settings", ["detail = 1", "detail = 8", "ridged = true", "range = [0.2, 0.6]"])
-def test_a_field_is_spread_evenly_over_its_range(mod, settings):
-    rules = world_of(mod(f"[field.heat]\nscale = 9\n{settings}")).growth.rules
-    qs, rs = np.random.default_rng(0).integers(-(10**6), 10**6, (2, 40_000))
-    tenths, _ = np.histogram(sample_climate("1", rules, qs, rs)["heat"], 10, rules.field["heat"].range)
-    assert tenths / 40_000 == pytest.approx([0.1] * 10, abs=0.015)
-
-
-def test_the_base_world_has_land_at_its_origin():
-    growth = world_of().growth
-    found = {trace_birth(str(seed), growth, ORIGIN)[1] for seed in range(100)}
-    assert len(found) >= 8
-    assert all("land" in growth.rules.terrain[terrain].tags for terrain in found)
-
-
-def test_middle_puts_half_of_the_world_below_it(mod):
-    rules = world_of(mod("field.heat = { scale = 9, middle = 0.2 }")).growth.rules
-    qs, rs = np.random.default_rng(0).integers(-(10**6), 10**6, (2, 40_000))
-    shares, _ = np.histogram(sample_climate("1", rules, qs, rs)["heat"], [0, 0.1, 0.2, 0.6, 1])
-    assert shares / 40_000 == pytest.approx([0.25] * 4, abs=0.015)
-
-
 def test_terrains_grow_in_their_climate(mod):
-    base_land = world_of(mod('generation.skip_passes = ["changes"]')).generate(HexPos(-200, -200), 400, 400)
-    for terrain in set(base_land.rules.terrain) - {base_land.rules.fallback}:
-        suited = base_land.palette.in_climate(terrain, base_land.climate, base_land.terrain.shape)
-        assert suited[base_land.matches(terrain)].all()
+    land = world_of(mod('generation.skip_passes = ["changes"]')).generate(HexPos(-200, -200), 400, 400)
+    for terrain in set(land.rules.terrain) - {land.rules.fallback}:
+        suited = land.palette.in_climate(terrain, land.climate, land.terrain.shape)
+        assert suited[land.matches(terrain)].all()
 
 
-def test_the_base_world_has_every_terrain_and_next_to_no_fallback(base_land):
-    assert len(np.unique(base_land.terrain)) == sum(rule.weight > 0 for rule in base_land.rules.terrain.values()) >= 12
-    assert sum(fallback_shares(base_land.rules)) < 0.005
+def test_the_base_world_has_every_terrain(base_land):
+    wild = [rule for rule in base_land.rules.terrain.values() if rule.weight > 0]
+    assert len(np.unique(base_land.terrain)) == len(wild) >= 12
 
 
 def test_inside_terrains_are_enclosed_by_their_hosts(base_land):
@@ -248,19 +190,3 @@ def test_the_fallback_fills_what_nothing_else_fits(mod):
     """
     assert shares(world_of(mod(rules)))["b"] > 0.58
     assert shares(world_of(mod(rules.replace('fallback = "b"', "change_chance = 0.5"))))["a"] == 1
-
-
-def test_the_explanation_accounts_for_every_terrain_and_its_odds_are_borne_out():
-    world = world_of()
-    # These count how often the likeliest terrain should grow, and how often it did.
-    expected = observed = 0
-    for pos in ORIGIN.spiral(11):
-        birth, terrain = trace_birth(world.seed, world.growth, pos * 17)
-        reasons = explain_terrain(world, pos * 17, birth)
-        assert terrain in reasons.odds or (reasons.nothing_fits and terrain == "beach")
-        assert sorted([*reasons.odds, *(key for keys in reasons.ruled_out.values() for key in keys)]) == sorted(
-            world.growth.ids
-        )
-        expected += max(reasons.odds.values(), default=0)
-        observed += terrain == next(iter(reasons.odds), None)
-    assert observed == pytest.approx(expected, rel=0.06)

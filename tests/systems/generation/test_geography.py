@@ -35,7 +35,8 @@ def test_the_base_world_has_seas_rivers_that_reach_them_and_villages_by_water(se
     # Worlds of release 0.1.0 had 3,608 river hexes on average.
     assert found["river_hexes"] >= 3608
     assert found["springs_to_water"] >= 0.9 * found["springs"] > 0
-    assert found["wet_beaches"] >= 0.95 * found["beaches"] > found["cold_beaches"] == 0
+    assert found["wet_beaches"] >= 0.95 * found["beaches"] > 0
+    assert found["cold_beaches"] == 0
     assert found["wet_villages"] >= 0.4 * found["villages"] > 0
     assert found["bridges"] > 0
 
@@ -109,9 +110,8 @@ def test_a_road_takes_cheap_ground_keeps_off_cliffs_and_joins_no_further_than_it
     ground = Counter(land.terrain_at(pos) for pos in roads)
     assert ground["wall"] == 0
     assert ground["bog"] / len(roads) < 0.4 * land.matches("bog").mean()
-    towns = [
-        pos for pos in land.attached[Site] if land.holds(pos + HexPos(12, 12)) and land.holds(pos - HexPos(12, 12))
-    ]
+    margin = HexPos(12, 12)
+    towns = [pos for pos in land.attached[Site] if land.holds(pos + margin) and land.holds(pos - margin)]
     lonely = [pos for pos in towns if all(pos.distance(other) > 9 for other in land.attached[Site] if other != pos)]
     assert lonely
     assert not any(len(roads[pos].sides) == 1 for pos in lonely if pos in roads)

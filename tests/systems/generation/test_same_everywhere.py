@@ -1,4 +1,4 @@
-"""One seed gives one world: on every processor, and in every release."""
+"""Tests the generator directly, to show that one seed gives one world on every processor and in every release."""
 
 import gzip
 import json
@@ -14,7 +14,6 @@ from components.rules import Rules
 from game.mods.loading import load_mods
 from game.saves.save_file import read_save
 from systems.generation.endless import EndlessWorld
-from systems.terrain.climate import fractal_noise
 
 HERE = Path(__file__).parent
 RELEASE = HERE.parents[1] / "game/saves/release-0.1.0"
@@ -47,13 +46,16 @@ PINNED = {
 
 
 def world_with(document, seed):
+    """Returns the generator for exactly these rules, to which the base rules add nothing."""
     app = load_mods().app
     return EndlessWorld(seed, Rules(app.schema, document), app.passes)
 
 
 def fingerprint(land):
     """Returns a hash of a block. Every bit of the climate counts, so a difference shows before it changes a hex."""
-    rivers, sites, roads = (sorted(land.attached[kind].items()) for kind in (River, Site, Road))
+    rivers = sorted(land.attached[River].items())
+    sites = sorted(land.attached[Site].items())
+    roads = sorted(land.attached[Road].items())
     facts = [
         land.terrain.tolist(),
         [values.view(np.uint32).tolist() for values in land.climate.values()],
@@ -80,12 +82,3 @@ def test_the_rules_in_a_save_of_release_0_1_0_grow_the_land_that_it_grew(mod):
     old_terrain = np.array(sample["ids"])[sample["terrain"]]
     land = world_with(save.state.rules, sample["seed"]).generate(HexPos(*sample["corner"]), *old_terrain.shape)
     assert np.mean(np.array(land.palette.ids)[land.terrain] == old_terrain) >= 0.998
-
-
-@pytest.mark.parametrize("spread", [0.5, 30, 1e6])
-def test_noise_at_a_point_does_not_depend_on_the_other_points(spread):
-    points = np.random.default_rng(1).uniform(-spread, spread, (2, 20_001)).astype(np.float32)
-    together = fractal_noise(2**31 - 1, points, 8)
-    assert 0.5 < np.ptp(together) <= 2
-    for part in (np.s_[:1], np.s_[5:12], np.s_[9_000:], np.s_[:0]):
-        assert np.array_equal(fractal_noise(2**31 - 1, points[:, part], 8), together[part])

@@ -3,11 +3,9 @@
 import esper
 import pytest
 
-from components import Ending, Health, HexPos, River, Road, Tag
-from components.actors import ApplyEffects, Mover
+from components import Ending, HexPos, River, Road, Tag
+from components.actors import ApplyEffects
 from components.expedition import Encounter, EndDay, Today, WalkTo
-from components.expedition.run_state import Chronicle
-from game.bots import new_bot
 from systems import (
     edge_between,
     emit,
@@ -20,17 +18,12 @@ from systems import (
     set_terrains,
     tile_at,
 )
-from systems.actors import can_see, conditions_of, kind_name, position_of, sight_of, step_cost
+from systems.actors import can_see, conditions_of, kind_name, position_of, sight_of, stat, step_cost
 from systems.expedition import here, heroes, monsters, next_beacon, stores, the_party
-from systems.expedition.rules.queries import party_mover
-from systems.expedition.rules.stats import skill_chance
-from systems.expedition.rules.walking import find_known_route
-from systems.expedition.view.preview import preview_shapes
-from systems.land.land_view import land_tooltip
-from systems.ui.ui_plugin import tooltip as tile_tooltip
+from tests.support.commands import bot_named
 from tests.support.desk import Desk
-from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster
-from tests.support.user import texts
+from tests.support.meadow import EAST, MEADOW, health, health_of, meadow, put_monster
+from tests.support.run_state import chronicle_lines, party_mover, route_to
 from tests.support.worlds import explore
 
 LAVA = 'terrain.lava = { color = "#f00", weight = 0, on_enter = { health = -2, gold = -1 } }'
@@ -41,14 +34,21 @@ condition.fever = { turns = 3, movement = -1, sight = -2, might = -0.25, each_tu
 CLIFF = 'edge.cliff = { between = ["high", "open"], passable = false }'
 
 
+def meadow_desk(mod, rules=""):
+    return Desk([mod(MEADOW, "meadow.toml"), mod(rules)], "expedition")
+
+
 def test_lava_hurts_whoever_steps_on_it_but_not_one_who_stays(mod):
-    game = meadow(mod, LAVA)
-    set_terrain(lava := here() + EAST, "lava")
-    gold = stores().gold = 5
-    game.play(WalkTo(lava), WalkTo(lava), EndDay())
-    assert (health(), stores().gold) == ([8, 8, 8], gold - 1)
-    assert "Lava: −1 gold, −2 health each." in resource(Chronicle).lines
-    assert texts(land_tooltip(lava)) == ["Entering: −1 gold, −2 health each"]
+    desk = meadow_desk(mod, LAVA)
+    lava = here() + EAST
+    set_terrain(lava, "lava")
+    stores().gold = 5
+    desk.point_at(lava)
+    assert desk.tooltip() == ["Lava", "Costs 1 to enter", "Entering: −1 gold, −2 health each"]
+    desk.game.play(WalkTo(lava), WalkTo(lava), EndDay())
+    assert health() == [8, 8, 8]
+    assert stores().gold == 4
+    assert "Lava: −1 gold, −2 health each." in chronicle_lines()
 
 
 def test_the_ground_is_named_as_the_cause_of_death(mod):
@@ -56,22 +56,25 @@ def test_the_ground_is_named_as_the_cause_of_death(mod):
     set_terrains(here().ring(1), "lava")
     start = here()
     game.play(WalkTo(start + EAST * 3))
-    assert (resource(Ending).cause, here().distance(start)) == ("lava", 1)
+    assert resource(Ending).cause == "lava"
+    assert here().distance(start) == 1
 
 
 def test_monsters_suffer_the_ground_too_and_what_only_a_party_takes_passes_them_by(mod):
     game = meadow(mod, LAVA)
     set_terrains(here().ring(2), "lava")
     wolf = put_monster("wolf", EAST * 3, health=5)
-    gold = stores().gold = 5
+    stores().gold = 5
     game.play(EndDay())
-    assert (esper.component_for_entity(wolf, Health).current, stores().gold) == (3, gold)
+    assert health_of(wolf) == 3
+    assert stores().gold == 5
 
 
 def test_a_roaming_monster_keeps_off_harm(mod):
     game = meadow(mod, f"{LAVA}\nmonster.wolf.sight = 0")
     wolf = put_monster("wolf", EAST * 3)
-    set_terrains((den := position_of(wolf)).ring(1), "lava")
+    den = position_of(wolf)
+    set_terrains(den.ring(1), "lava")
     game.play(EndDay(), EndDay())
     assert position_of(wolf) == den
 
@@ -87,10 +90,15 @@ def test_a_condition_counts_once_has_its_perks_and_runs_out(mod):
     game = meadow(mod, FEVER)
     set_terrain(here(), "swamp")
     game.play(EndDay(), EndDay())
-    assert (conditions_of(the_party()), health()) == ({"fever": 3}, [9, 9, 9])
-    assert (party_mover().points, sight_of(the_party()), skill_chance(heroes()[0], "might")) == (3, 2, 0.25)
+    assert conditions_of(the_party()) == {"fever": 3}
+    assert health() == [9, 9, 9]
+    assert party_mover().points == 3
+    assert sight_of(the_party()) == 2
+    assert stat(heroes()[0], "might", base=0.5) == 0.25
     game.play(WalkTo(here() + EAST), *[EndDay()] * 4)
-    assert (conditions_of(the_party()), health(), party_mover().points) == ({}, [6, 6, 6], 4)
+    assert conditions_of(the_party()) == {}
+    assert health() == [6, 6, 6]
+    assert party_mover().points == 4
 
 
 def test_a_condition_can_be_cured_and_lies_on_a_monster_as_on_a_party(mod):
@@ -100,7 +108,8 @@ def test_a_condition_can_be_cured_and_lies_on_a_monster_as_on_a_party(mod):
         emit(ApplyEffects(rules().effects(condition="fever"), target))
     emit(ApplyEffects(rules().effects(cure="fever"), the_party()))
     game.play(*[EndDay()] * 4)
-    assert (esper.component_for_entity(wolf, Health).current, health()) == (6, [10, 10, 10])
+    assert health_of(wolf) == 6
+    assert health() == [10, 10, 10]
 
 
 def test_ground_that_takes_the_day_ends_the_walk(mod):
@@ -108,7 +117,8 @@ def test_ground_that_takes_the_day_ends_the_walk(mod):
     start = here()
     set_terrains(start.ring(1), "ash")
     game.play(WalkTo(start + EAST * 3))
-    assert (here(), resource(Today).day) == (start + EAST, 2)
+    assert here() == start + EAST
+    assert resource(Today).day == 2
 
 
 def test_movement_from_resting_is_the_next_turns(mod):
@@ -116,8 +126,10 @@ def test_movement_from_resting_is_the_next_turns(mod):
     set_terrain(here() + EAST, "ash")
     game.play(WalkTo(here() + EAST))
     assert party_mover().points == 2
-    assert [game.play(EndDay()) or party_mover().points for _ in range(2)] == [6, 6]
-    assert "Warm. (+2 movement)" in resource(Chronicle).lines
+    for _ in range(2):
+        game.play(EndDay())
+        assert party_mover().points == 6
+    assert "Warm. (+2 movement)" in chronicle_lines()
 
 
 def test_a_stranded_party_is_not_carried_over_a_cliff_if_there_is_another_way(mod):
@@ -128,7 +140,7 @@ def test_a_stranded_party_is_not_carried_over_a_cliff_if_there_is_another_way(mo
     set_terrain(start + EAST, "hill")
     game.play(EndDay())
     assert here().distance(start) == 2
-    assert "scramble" in resource(Chronicle).lines[-1]
+    assert "scramble" in chronicle_lines()[-1]
 
 
 def test_ground_can_start_a_fight(mod):
@@ -140,11 +152,12 @@ def test_ground_can_start_a_fight(mod):
 
 def test_routes_go_round_harm_only_when_that_is_cheap(mod):
     explore(meadow(mod, LAVA), 1000)
-    start, goal = here(), here() + EAST * 2
+    start = here()
+    goal = here() + EAST * 2
     set_terrain(start + EAST, "lava")
-    assert start + EAST not in find_known_route(goal)
+    assert start + EAST not in route_to(goal)
     set_terrains([start + HexPos(1, r) for r in range(-12, 13)], "lava")
-    assert find_known_route(goal) == [start, start + EAST, goal]
+    assert route_to(goal) == [start, start + EAST, goal]
 
 
 @pytest.mark.parametrize("key", ["on_enter", "on_rest"])
@@ -154,10 +167,11 @@ def test_the_careful_bot_keeps_out_of_harm(mod, key):
     # Each patch lies where a day's straight walk would end, and a way round it is two steps longer.
     for middle in here().line_to(goal)[4:-4:4]:
         set_terrains(middle.spiral(1), "ash")
-    bot = new_bot("careful")
+    bot = bot_named("careful")
     while here().distance(goal) > 4 and resource(Today).day < 7:
         game.play(bot())
-    assert (here().distance(goal) <= 4, health()) == (True, [10, 10, 10])
+    assert here().distance(goal) <= 4
+    assert health() == [10, 10, 10]
 
 
 def test_a_state_takes_the_terrains_place_in_cost_and_sight(mod):
@@ -181,24 +195,30 @@ def test_a_state_takes_the_terrains_place_in_cost_and_sight(mod):
 
 def test_a_river_is_slow_to_cross_and_a_road_is_cheap_along_it_and_bridges_it(mod):
     meadow(mod, "rivers.move_cost = 2\nroad.lane.move_cost = 1")
-    a, b, c = (here() + EAST * steps for steps in (1, 2, 3))
-    set_terrains([a, b], "wood")
-    for pos, part in ((a, Road("lane")), (b, Road("lane")), (b, River((), 1)), (c, River((), 1))):
-        esper.add_component(tile_at(pos), part)
-    steps = [(here(), a), (a, b), (b, c), (c, b)]
+    road, bridge, river = (here() + EAST * steps for steps in (1, 2, 3))
+    set_terrains([road, bridge], "wood")
+    for pos in (road, bridge):
+        esper.add_component(tile_at(pos), Road("lane"))
+    for pos in (bridge, river):
+        esper.add_component(tile_at(pos), River((), 1))
+    steps = [(here(), road), (road, bridge), (bridge, river), (river, bridge)]
     assert [step_cost(the_party(), to, start) for start, to in steps] == [3, 1, 3, 5]
-    assert move_cost_at(c) == 3
+    assert move_cost_at(river) == 3
 
 
 def test_a_cliff_stops_the_party_and_monsters_but_not_sight(mod):
-    game = meadow(mod, CLIFF)
+    desk = meadow_desk(mod, CLIFF)
     start = here()
     set_terrain(start + EAST, "hill")
-    assert (edge_between(start, start + EAST), edge_between(start + EAST, start)) == ("cliff", "cliff")
-    assert texts(land_tooltip(start + EAST)) == ["Cliff on 6 sides: no way across"]
+    assert edge_between(start, start + EAST) == "cliff"
+    assert edge_between(start + EAST, start) == "cliff"
+    desk.point_at(start + EAST)
+    assert desk.tooltip() == ["Hill", "Costs 2 to enter", "Cliff on 6 sides: no way across", "High ground"]
     put_monster("wolf", EAST)
-    game.play(WalkTo(start + EAST), EndDay())
-    assert (here(), has_resource(Encounter), can_see(the_party(), start + EAST * 2)) == (start, False, True)
+    desk.game.play(WalkTo(start + EAST), EndDay())
+    assert here() == start
+    assert not has_resource(Encounter)
+    assert can_see(the_party(), start + EAST * 2)
     set_terrain(start + EAST, "grass")
     assert edge_between(start, start + EAST) is None
 
@@ -210,23 +230,25 @@ def test_an_edge_adds_to_a_step_and_can_hide_what_lies_behind_it(mod):
     game.settle()
     assert not can_see(the_party(), start + EAST)
     game.play(WalkTo(start + EAST))
-    assert esper.component_for_entity(the_party(), Mover).points == 1
+    assert party_mover().points == 1
     assert [pos for pos in here().spiral(3) if can_see(the_party(), pos)] == [start + EAST]
 
 
 def test_the_tooltip_tells_a_roads_cost_from_that_of_its_ground(mod):
-    desk = Desk([mod(MEADOW, "meadow.toml")], "expedition")
-    set_terrain(pos := here() + EAST, "wood")
+    desk = meadow_desk(mod)
+    pos = here() + EAST
+    set_terrain(pos, "wood")
     esper.add_component(tile_at(pos), Road("trade"))
     desk.point_at(pos)
-    assert "Costs 1 along the road, 3 from the side · blocks sight" in texts(tile_tooltip())
+    assert "Costs 1 along the road, 3 from the side · blocks sight" in desk.tooltip()
 
 
 def test_the_route_says_what_the_ground_will_do(mod):
     text = "terrain.grass.on_enter.health = -1\nterrain.grass.on_rest = { chance = 0.3, gold = 1 }"
-    desk = Desk([mod(MEADOW, "meadow.toml"), mod(text)], "expedition")
+    desk = meadow_desk(mod, text)
+    clocks = desk.shapes(Tag)
     desk.point_at(here() + EAST * 2)
-    tags = [(shape.text, shape.color) for shape in preview_shapes() if isinstance(shape, Tag)]
+    tags = [(tag.text, tag.color) for tag in desk.shapes(Tag) if tag not in clocks]
     # Each of three heroes loses one health on each of two hexes.
     assert tags == [("−6", "danger")]
-    assert "Ending a day here: 30% chance of +1 gold" in texts(tile_tooltip())
+    assert "Ending a day here: 30% chance of +1 gold" in desk.tooltip()

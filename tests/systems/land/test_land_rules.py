@@ -10,30 +10,19 @@ import pytest
 
 from components import HexPos, Home, Landmarks, Layout, Line, PassTurn, River, Site, States, Turn
 from components.expedition import EndDay, SiteFound, WalkTo
-from components.messages import LayTiles
 from components.sandbox import GrowFrontier
 from game import Game
-from game.mods.loading import load_mods
-from game.mods.rules_files import RulesError
-from game.mods.rules_warnings import find_warnings
-from systems import Tiles, edge_between, resource, rules, set_terrain, terrain_at, words_at
-from systems.actors import conditions_of, step_cost
-from systems.core.messages import MessageQueue
-from systems.core.registries import Displays
-from systems.expedition import here, the_party, veins
-from systems.expedition.rules.spawning import draw_monster_kind
-from systems.generation.generation_plugin import tiles_as_drawn_map
-from systems.land.land_view import DOT_HEIGHT
+from systems import Tiles, add_tile, edge_between, resource, rules, set_terrain, terrain_at, words_at
+from systems.actors import conditions_of, reveal, step_cost
+from systems.expedition import here, monsters, the_party, veins
+from tests.support.commands import drawn_map
 from tests.support.desk import Desk
-from tests.support.meadow import EAST, health, meadow
-from tests.support.rendering import (
-    overlay_shapes,
-)
-from tests.support.stage import put_event
-from tests.support.user import texts
-from tests.support.worlds import touching, world_of
+from tests.support.meadow import EAST, health, kind_of, meadow, put_site, watch
+from tests.support.mod_loading import error_of, warnings_of
+from tests.support.run_state import choose_for_event
+from tests.support.worlds import edited_map, touching, world_of
 
-LEGEND = {"g": "grass", "f": "forest", "s": "snow", "d": "desert"}
+LEGEND = {"g": "grass", "f": "forest", "s": "snow", "d": "desert", "r": "frost"}
 DRY = 'change.dry = { on = ["land"], to = "desert", chance = 0.5 }'
 
 
@@ -74,17 +63,13 @@ DRY = 'change.dry = { on = ["land"], to = "desert", chance = 0.5 }'
     ids=lambda value: value[:50],
 )
 def test_a_mistake_is_reported_once_and_plainly(mod, text, message):
-    with pytest.raises(RulesError) as raised:
-        load_mods([mod(text)])
-    (problem,) = raised.value.problems
-    assert message in str(problem)
+    (problem,) = error_of(mod(text)).splitlines()
+    assert message in problem
 
 
 def test_a_list_may_name_a_terrain_that_is_not_there_but_is_warned_of(mod):
-    loaded_mods = load_mods([mod('change.a.to = ["forrest", "snow"]')])
-    assert [warning.message for warning in find_warnings(loaded_mods)] == [
-        'no terrain has "forrest", so it is passed over. Did you mean "forest"?'
-    ]
+    (warning,) = warnings_of(mod('change.a.to = ["forrest", "snow"]'))
+    assert warning.endswith(': no terrain has "forrest", so it is passed over. Did you mean "forest"?')
 
 
 def test_a_saved_rule_that_names_what_a_mod_removed_is_dropped_whole(mod, tmp_path):
@@ -92,20 +77,25 @@ def test_a_saved_rule_that_names_what_a_mod_removed_is_dropped_whole(mod, tmp_pa
     save = Game.from_picture("g f", LEGEND, [mod(text)]).save(tmp_path / "s.json")
     game = Game.load(save, [mod("terrain.swamp.remove = true", "drained.toml")])
     game.play(PassTurn())
-    assert (rules().change.keys() & {"a", "b"}, game.picture(LEGEND)) == ({"b"}, "g d")
+    assert rules().change.keys() & {"a", "b"} == {"b"}
+    assert game.picture(LEGEND) == "g d"
 
 
 def test_a_mod_may_take_a_season_away_or_add_a_change_to_one(mod):
     text = "season.autumn.remove = true\nseason.summer.turns = 2\n"
     text += 'change.dry = { during = ["summer"], on = ["forest"], to = "desert", lasts = "summer" }'
-    game = Game.from_picture("g f", LEGEND | {"r": "frost"}, ["seasons", mod(text)])
-    assert [game.play(PassTurn()) or game.picture(LEGEND | {"r": "frost"}) for _ in range(2)] == ["g d", "r f"]
+    game = Game.from_picture("g f", LEGEND, ["seasons", mod(text)])
+    for expected in ("g d", "r f"):
+        game.play(PassTurn())
+        assert game.picture(LEGEND) == expected
 
 
 def test_never_beside_takes_tags_and_rivers_avoid_what_they_are_told_to(mod):
     text = 'terrain.thicket.never_beside = ["high"]\nrivers.avoid = ["wooded"]'
     land = world_of(mod(text)).generate(HexPos(0, 0), 200, 200)
-    assert ("thicket", "hills") in touching(world_of().generate(HexPos(0, 0), 200, 200)) - touching(land)
+    base_land = world_of().generate(HexPos(0, 0), 200, 200)
+    assert ("thicket", "hills") in touching(base_land)
+    assert ("thicket", "hills") not in touching(land)
     assert len(land.attached[River]) > 100
     assert not (land.matches("river") & land.matches("wooded")).any()
 
@@ -116,32 +106,54 @@ def test_sites_take_the_whole_test_and_may_name_each_other(mod):
     site.keep = { far_from = { water = 3 }, where = { elevation = [0.5, 1.0] }, chance = 0.05 }
     """
     world = world_of(mod(text))
-    land, part = world.generate(HexPos(0, 0), 200, 200), world.generate(HexPos(60, 60), 64, 64)
-    mills, keeps, inner = land.matches("mill"), land.matches("keep"), np.s_[6:-6, 6:-6]
+    land = world.generate(HexPos(0, 0), 200, 200)
+    part = world.generate(HexPos(60, 60), 64, 64)
+    mills = land.matches("mill")
+    keeps = land.matches("keep")
+    inner = np.s_[6:-6, 6:-6]
     assert mills.sum() > 10
-    assert not (mills & ~(land.matches("river") & land.within(keeps, 5)))[inner].any()
-    assert not (keeps & (land.within(land.matches("water"), 3) | (land.climate["elevation"] < 0.5)))[inner].any()
+    suits_mills = land.matches("river") & land.within(keeps, 5)
+    assert not (mills & ~suits_mills)[inner].any()
+    bars_keeps = land.within(land.matches("water"), 3) | (land.climate["elevation"] < 0.5)
+    assert not (keeps & bars_keeps)[inner].any()
     assert part.attached[Site] == {pos: site for pos, site in land.attached[Site].items() if part.holds(pos)}
 
 
 def test_a_terrain_that_is_called_river_is_what_that_word_means(mod):
-    drawn = LayTiles(((HexPos(0, 0), "grass"),), rivers=((HexPos(0, 0), River((), 0)),))
+    drawn = drawn_map({HexPos(0, 0): "grass"}, rivers={HexPos(0, 0): River((), 0)})
     Game(1, [mod('terrain.river.color = "#00f"')], "sandbox", setup=[drawn])
     assert "river" not in words_at(HexPos(0, 0))
 
 
-def test_monsters_and_events_take_the_test_too(mod):
+def test_monsters_take_the_test_too(mod):
     text = """
-    mod.replaces = ["monster", "event"]
+    mod.replaces = ["monster"]
     monster.ghoul.near = { scorched = 2 }
+    difficulty.normal.monsters = 1
+    fight = { safe_radius = 0, spacing = 1 }
+    """
+    game = meadow(mod, text)
+    ash = here() + EAST * 40
+    add_tile(ash, "ash")
+    reveal(ash.spiral(4))
+    game.settle()
+    assert set(monsters().values()) == set(ash.spiral(2))
+    assert set(map(kind_of, monsters())) == {"ghoul"}
+
+
+def test_events_take_the_test_too(mod):
+    text = """
+    mod.replaces = ["event"]
     event.ashes = { at = ["ruin"], beside = ["ash"], choice.go.text = "Go" }
     event.plain = { at = ["ruin"], far_from.ash = 1, choice.go.text = "Go" }
     """
     game = meadow(mod, text)
     set_terrain(here() + EAST * 2, "ash")
-    assert [draw_monster_kind(here()), draw_monster_kind(here() - EAST)] == ["ghoul", None]
-    game.play(WalkTo(put_event("ruin", EAST)))
-    assert SiteFound("ashes") in resource(MessageQueue).recent
+    ruin = put_site("ruin", EAST)
+    choose_for_event(ruin)
+    found = watch(game, SiteFound)
+    game.play(WalkTo(ruin))
+    assert found == [SiteFound("ashes")]
 
 
 @pytest.mark.slow
@@ -169,6 +181,7 @@ def test_check_reports_rules_that_never_fire_and_what_fifty_turns_do(mod, hexfar
 
 
 def terrains_in(path):
+    """Returns the terrain of each hex in a map that was exported as CSV."""
     with Path(path).open(encoding="utf-8") as file:
         return {HexPos(int(row["q"]), int(row["r"])): row["terrain"] for row in csv.DictReader(file)}
 
@@ -176,10 +189,11 @@ def terrains_in(path):
 def test_map_lets_turns_pass_as_the_sandbox_does(hexfarer):
     assert hexfarer("map", "--mod", "life", "--seed", 1, "--radius", 35, "-o", "a.csv").code == 0
     ran = hexfarer("map", "--mod", "life", "--seed", 1, "--map", "a.csv", "--turns", 5, "-o", "b.csv")
-    game = Game(1, ["life"], "sandbox", setup=[LayTiles(tuple(terrains_in("a.csv").items()))])
+    game = Game(1, ["life"], "sandbox", setup=[drawn_map(terrains_in("a.csv"))])
     game.play(*[PassTurn()] * 5)
     assert "changes in 5 turns" in ran.out
-    assert terrains_in("a.csv") != terrains_in("b.csv") == {pos: terrain_at(pos) for pos in resource(Tiles).at}
+    assert terrains_in("b.csv") != terrains_in("a.csv")
+    assert terrains_in("b.csv") == {pos: terrain_at(pos) for pos in resource(Tiles).at}
     assert "from 0 to 10,000" in hexfarer("map", "--turns", -1, "-o", "c.csv").err
 
 
@@ -189,26 +203,34 @@ def test_map_reads_the_endless_world_beyond_its_radius(hexfarer):
     assert terrains_in("8.csv").items() <= terrains_in("9.csv").items()
 
 
+def living_cells():
+    return {pos for pos in resource(Tiles).at if terrain_at(pos) == "alive"}
+
+
 def test_life_follows_its_rule():
     game = Game(1, ["life"], "sandbox")
     game.play(*[GrowFrontier()] * 8)
     for _ in range(4):
-        alive = {pos for pos in resource(Tiles).at if terrain_at(pos) == "alive"}
+        alive = living_cells()
         counts = Counter(near for pos in alive for near in pos.neighbors() if near in resource(Tiles).at)
         game.play(PassTurn())
-        expected = {pos for pos, count in counts.items() if count in ((3, 4) if pos in alive else (2,))}
-        assert {pos for pos in resource(Tiles).at if terrain_at(pos) == "alive"} == expected != set()
+        survivors = {pos for pos in alive if counts[pos] in (3, 4)}
+        born = {pos for pos in counts.keys() - alive if counts[pos] == 2}
+        assert living_cells() == survivors | born
+        assert living_cells()
 
 
 @pytest.mark.slow
 def test_the_nile_is_green_only_along_its_rivers_and_floods(hexfarer):
     land = world_of("nile").generate(HexPos(-100, -100), 200, 200)
-    banks, inner = land.within(land.matches("river"), 2), np.s_[2:-2, 2:-2]
+    banks = land.within(land.matches("river"), 2)
+    inner = np.s_[2:-2, 2:-2]
     assert land.matches("fields").sum() > 500
     assert not np.where(banks, land.matches("desert"), land.matches("fields"))[inner].any()
     for turns in (5, 8):
         hexfarer("map", "--mod", "nile", "--seed", 1, "--radius", 60, "--turns", turns, "-o", f"{turns}.csv")
-    assert ["swamp" in terrains_in(f"{turns}.csv").values() for turns in (5, 8)] == [True, False]
+    assert "swamp" in terrains_in("5.csv").values()
+    assert "swamp" not in terrains_in("8.csv").values()
 
 
 def test_harsh_land_has_its_six_rules(mod):
@@ -219,11 +241,15 @@ def test_harsh_land_has_its_six_rules(mod):
     leg = { villages = 0, groups = 0 }
     terrain.swamp.on_rest.chance = 1
     """)
-    start, river = HexPos(0, 0), HexPos(0, 1)
+    start = HexPos(0, 0)
+    river = HexPos(0, 1)
     tiles = dict.fromkeys(start.spiral(12), "heath") | {EAST: "lava_flow", EAST * 2: "swamp", HexPos(-3, 3): "snow"}
-    tiles |= {HexPos(q, -4): "grass" for q in range(8)} | {HexPos(q, r): "thicket" for q in range(8) for r in (-5, -3)}
-    tiles |= {HexPos(-4, r): "hills" for r in range(-3, 1)} | {HexPos(-5, r): "ocean" for r in range(-3, 1)}
-    drawn = LayTiles(tuple(tiles.items()), rivers=((river, River((), 1)),), landmarks=Landmarks(start))
+    # Forest should grow on the grass between two rows of thicket, and the hills should have cliffs towards the ocean.
+    for q in range(8):
+        tiles |= {HexPos(q, -5): "thicket", HexPos(q, -4): "grass", HexPos(q, -3): "thicket"}
+    for r in range(-3, 1):
+        tiles |= {HexPos(-4, r): "hills", HexPos(-5, r): "ocean"}
+    drawn = drawn_map(tiles, rivers={river: River((), 1)}, landmarks=Landmarks(start))
     game = Game(1, ["harsh", calm], setup=[drawn])
     assert step_cost(the_party(), river) == 2
     cliffs = [r for r in range(-3, 1) if edge_between(HexPos(-4, r), HexPos(-5, r)) == "cliff"]
@@ -240,8 +266,9 @@ def test_harsh_land_has_its_six_rules(mod):
     assert "forest" in {terrain_at(HexPos(q, -4)) for q in range(8)}
 
 
-def dots():
-    return [line for line in overlay_shapes(Line) if len(line.points) == 1]
+def dots(desk):
+    """Returns the dots on the map. A dot is a Line with one point."""
+    return [line for line in desk.shapes(Line) if len(line.points) == 1]
 
 
 def test_in_the_sandbox_keys_show_the_next_changes_run_turns_and_undo_them(mod):
@@ -249,20 +276,26 @@ def test_in_the_sandbox_keys_show_the_next_changes_run_turns_and_undo_them(mod):
     for key in "GGG":
         desk.press(key)
     before = {pos: terrain_at(pos) for pos in resource(Tiles).at}
-    assert dots() == []
+    assert dots(desk) == []
     desk.press("N")
-    shown = {dot.points[0] for dot in dots() if dot.color == rules().terrain["desert"].color}
+    shown = {dot.points[0] for dot in dots(desk) if dot.color == rules().terrain["desert"].color}
     desk.press("Space")
     changed = [pos for pos in before if terrain_at(pos) != before[pos]]
-    assert shown == {(x, y + DOT_HEIGHT) for x, y in map(resource(Layout).center, changed)} != set()
+    layout = resource(Layout)
+    assert changed
+    assert sorted(layout.pick(*point) for point in shown) == sorted(changed)
+    # Every dot lies the same distance above the centre of its hex.
+    ((right, up),) = {tuple(np.subtract(point, layout.center(layout.pick(*point))).round(6)) for point in shown}
+    assert right == 0
+    assert up > 0
     desk.point_at(changed[0])
     desk.press("X")
-    panels = [text for panel in resource(Displays).panels for text in texts(panel())]
-    assert {'The change "dry" fired here in turn 1.', "Changes in turn 2"} <= set(panels)
+    assert {'The change "dry" fired here in turn 1.', "Changes in turn 2"} <= set(desk.texts())
     desk.press("R")
     desk.wait(4)
     desk.game.settle()
-    assert (turn := resource(Turn).number) > 4
+    turn = resource(Turn).number
+    assert turn > 4
     desk.press("Z", ctrl=True)
     desk.wait(2)
     assert resource(Turn).number == turn - 1
@@ -271,8 +304,9 @@ def test_in_the_sandbox_keys_show_the_next_changes_run_turns_and_undo_them(mod):
 def test_the_state_tool_lays_a_state_and_a_run_from_the_editor_has_it():
     desk = Desk()
     desk.press("9")
-    desk.click(*desk.screen_point(home := resource(Home).pos))
-    Game(1, setup=[tiles_as_drawn_map()])
+    home = resource(Home).pos
+    desk.click(*desk.screen_point(home))
+    Game(1, setup=[edited_map()])
     roots = [vein.line[0] for vein in veins().values()]
     laid = [(pos, states) for _, (pos, states) in esper.get_components(HexPos, States) if pos not in roots]
     assert laid == [(home, States(("burning",), (("burning", 1),)))]

@@ -1,18 +1,22 @@
-"""Checks that turns can run for ever: no cache or record that fills up changes a result or slows a turn down."""
+"""Tests the cost of turns directly, by counting the engine's private work and shrinking its caches.
 
+Turns must be able to run for ever: no cache or record that fills up may change a result or slow a turn down.
+"""
+
+import esper
 import pytest
 
-from components import PassTurn
-from components.sandbox import GrowFrontier, History
+from components import HexPos, PassTurn, States, Turn
+from components.sandbox import GrowFrontier, History, PlaceState
 from game import Game
-from game.cli.replay_command import replay
 from game.saves import command_log
 from systems import Tiles, cell_at, coming_changes, resource
 from systems.core import messages
 from systems.core.messages import MessageQueue
 from systems.sandbox import history
-from systems.terrain import cell_grid
+from systems.terrain import cell_grid, changes
 from systems.terrain.tile_grid import coming_change_at, current_tile_grid
+from tests.support.commands import drawn_map
 from tests.support.facts import land_facts
 from tests.support.weather import WEATHER
 
@@ -23,6 +27,32 @@ def sandbox_with_weather(mod, rings):
     return game
 
 
+FIRE_AND_FLOOD = """
+mod.replaces = ["change"]
+state.burning.lasts = 9
+change.fire = { on = ["wooded"], beside = ["burning"], set = "burning" }
+change.flood = { on = ["grass"], to = "shallows" }
+"""
+
+
+def test_only_the_tiles_near_a_rules_words_are_looked_at(mod, monkeypatch):
+    forest = drawn_map({HexPos(q, 0): "forest" for q in range(-1500, 1500)})
+    game = Game(1, [mod(FIRE_AND_FLOOD)], "sandbox", setup=[forest])
+    looked_at = []
+    suits = changes.suits
+
+    def counting(rule, area, among):
+        looked_at.append(among.sum())
+        return suits(rule, area, among)
+
+    monkeypatch.setattr(changes, "suits", counting)
+    game.play(PassTurn())
+    assert looked_at == []
+    game.play(PlaceState(HexPos(0, 0), "burning"), PassTurn())
+    assert sum(looked_at) == 3
+    assert len(esper.get_component(States)) == 3
+
+
 @pytest.mark.slow
 def test_eighty_turns_of_weather_pass_and_leave_few_unused_cells(mod):
     game = sandbox_with_weather(mod, 18)
@@ -30,13 +60,15 @@ def test_eighty_turns_of_weather_pass_and_leave_few_unused_cells(mod):
     for _ in range(80):
         game.play(PassTurn())
         largest = max(largest, len(current_tile_grid().cell_palette.cells))
-    assert land_facts()[:2] == [81, 1027]
+    assert resource(Turn).number == 81
+    assert len(resource(Tiles).at) == 1027
     assert largest <= 2 * 1028 + cell_grid._SPARE_CELLS
 
 
 @pytest.mark.slow
 def test_dropping_unused_cells_changes_neither_a_turn_nor_its_forecast(mod, monkeypatch):
     def history_of(spare_cells):
+        """Plays forty turns. Returns the land after each turn, and the number of palettes that were used."""
         monkeypatch.setattr(cell_grid, "_SPARE_CELLS", spare_cells)
         game = sandbox_with_weather(mod, 4)
         lands = []
@@ -86,7 +118,7 @@ def test_four_times_the_turns_on_a_map_are_four_times_the_work(mod, hexfarer, mo
 
 
 @pytest.mark.slow
-def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
+def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, hexfarer, monkeypatch):
     monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 50)
     monkeypatch.setattr(history, "MAX_STROKES", 10)
     monkeypatch.setattr(messages, "COMMANDS_KEPT", 40)
@@ -100,4 +132,4 @@ def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
         assert len(current_tile_grid().cell_palette.cells) <= 2 * 8 + 50
         assert len(resource(MessageQueue).command_log) == len(resource(MessageQueue).checksums) <= 80
         if turn in (30, 150, 170, 399):
-            assert replay(game.save())[1] == []
+            assert hexfarer("replay", game.save()).code == 0
