@@ -280,7 +280,8 @@ class MapReader:
         roads_on_tiles = {pos: road for pos, road in self._roads.items() if pos in self.tiles}
         roads = join_roads(roads_on_tiles, self._roads_without_sides)
         # A road that leads off the map is not a mistake, so it is not reported.
-        dead_ends = [f"{pos.q},{pos.r} to {to.q},{to.r}" for pos, to in find_dead_ends(roads) if to in self.tiles]
+        on_the_map = [(pos, neighbor) for pos, neighbor in find_dead_ends(roads) if neighbor in self.tiles]
+        dead_ends = [f"{pos.q},{pos.r} to {neighbor.q},{neighbor.r}" for pos, neighbor in on_the_map]
         if dead_ends:
             heading = "these roads stop at the edge of their hex, since none comes to meet them"
             self._losses_by_heading[heading] = Counter(dead_ends)

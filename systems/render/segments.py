@@ -79,7 +79,6 @@ class SegmentCol:
     START = slice(0, 2)
     END = slice(2, 4)
     ENDS = slice(0, 4)
-    RADIUS = 4
     GEOMETRY = slice(0, 5)
     # These are y0, y1 and the radius, which all shrink while a tile flips over.
     VERTICAL = (1, 3, 4)

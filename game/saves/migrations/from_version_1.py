@@ -213,7 +213,7 @@ def _split_actors_into_components(game: Json) -> None:
 
 
 def _split_party(game: Json, party_entity: int) -> None:
-    """Splits the party's component, and makes an entity of each hero, who was an item of a list in a resource."""
+    """Splits the party's component, and makes an entity of each hero. Version 1 kept the heroes in a list."""
     state = game["state"]
     entities = game["entities"]
     party = entities[party_entity].pop("Party")["fields"]

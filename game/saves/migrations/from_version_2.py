@@ -63,7 +63,8 @@ _EFFECT_KEYS = (
     "each", "success", "failure", "afterwards", "victory", "gain", "reward", "each_turn", "on_enter", "on_rest",
 )  # fmt: skip
 
-# An old run has stray monsters in place of groups, and needs extra days for rolled fights, a rite and camping.
+# This is the table `[leg]` for an old run. Such a run has single monsters in place of groups, and needs extra days for
+# what its rules still have: fights decided by dice, rites at the beacons, and camping.
 _LEG_OF_OLD_RUN = {"fight_days": 7, "groups": 0, "groups_added": 0}
 # A difficulty's `slack` multiplied the days allowed for a walk. It is converted to the extra days for a usual walk.
 _OLD_SLACK = 1.4
@@ -295,7 +296,7 @@ def _upgrade_run(game: Json, blight: Json) -> None:
     for command in game["queued"]:
         if command.get("type") == "walk_to":
             _delete(command["fields"], ("focus",))
-    # The leg begins before a saved walk or night goes on, so that the veins already crawl in that night.
+    # The leg begins before a saved walk or night goes on, so that the Blight already spreads in that night.
     game["state"]["beats"][:0] = _opening_beats(game, blight, flooded, goal)
 
 
@@ -322,7 +323,7 @@ def _chain_beacons(game: Json, blight: Json, hexes: dict[int, _Hex], known: set[
 
 
 def _opening_beats(game: Json, blight: Json, flooded: set[_Hex], goal: _Hex | None) -> list[Json]:
-    """Returns the beats that run on loading, to blight the flooded hexes and to begin the leg towards `goal`."""
+    """Returns the queued steps ("beats") that run on loading: blighting the flooded hexes, and beginning a leg."""
     if goal is None:
         # All beacons are lit, so the run is won and the Blight has withered.
         return []
