@@ -20,7 +20,7 @@ from systems import has_resource, resource, rules, set_resource, surface
 from systems.core.messages import MessageQueue
 from tests.benchmarks.frames import DT, Plain, window
 from tests.benchmarks.measuring import Figure, milliseconds
-from tests.support.desk import to_screen
+from tests.support.user import to_screen
 
 SEED = "7"
 COMMANDS = 90

@@ -9,27 +9,21 @@ import pytest
 
 from components import Ending, HexPos, UserError
 from components.expedition import Plant, Planted
-from components.messages import ReloadRules
 from components.sandbox import Fill, GrowFrontier, Paint
 from game import Game
-from game.cli.replay_command import replay
-from game.cli.simulate_command import SimulationOptions, simulate_game
-from game.mods.loading import load_mods
-from game.mods.rules_warnings import startup_warnings
-from systems import Tiles, in_world, request_tiles, resource, terrain_at, terrain_rule_at, tile_at, words_at
+from systems import Tiles, in_world, request_tiles, resource, rules, terrain_at, terrain_rule_at, tile_at, words_at
 from systems.expedition import beacons, here, next_beacon, stores, villages
-from systems.expedition.rules.seeds import why_not_plant
-from systems.expedition.rules.what_if import WhatIf
-from systems.generation.endless import EndlessWorld
+from tests.support.commands import reloading
 from tests.support.marks import slow_after
 from tests.support.meadow import watch
-from tests.support.mod_loading import rules_of
+from tests.support.mod_loading import error_of, rules_of, warnings_of
 
 ORIGIN = HexPos(0, 0)
 LAWN = "world = {{ radius = {}, deck = {{ grass = {} }} }}"
 
 
 def lawn(radius):
+    """Returns the rules of a round world that is all grass."""
     return LAWN.format(radius, len(ORIGIN.spiral(radius)))
 
 
@@ -61,72 +55,97 @@ def rows_of(path):
     ],
 )
 def test_a_faulty_shape_is_one_plain_fault_in_the_mods_file(mod, text, message):
-    with pytest.raises(UserError, match=message) as refusal:
-        load_mods([mod(text)])
-    assert [fault.file.name for fault in refusal.value.problems] == ["mod.toml"]
+    path = mod(text)
+    (fault,) = error_of(path).splitlines()
+    assert fault.startswith(str(path))
+    assert re.search(message, fault)
 
 
 def test_keys_that_a_shape_makes_idle_are_named(mod):
-    text = "[field]\nmoisture = { shape = 'rim', detail = 2 }\nridges = { scale = 9, mix = { a = 0.7, b = 0.3 } }"
-    warnings = startup_warnings(load_mods([mod(f"{text}\na.scale = 5\nb.scale = 5")]))
-    idle = {found[1] for warning in warnings if (found := re.search(r"field\.(\S+): has no effect", warning))}
-    assert idle == {"moisture.shape", "moisture.detail", "ridges.scale"}
+    text = """
+        [field]
+        moisture = { shape = "rim", detail = 2 }
+        ridges = { scale = 9, mix = { a = 0.7, b = 0.3 } }
+        a.scale = 5
+        b.scale = 5
+    """
+    warnings = "\n".join(warnings_of(mod(text)))
+    idle_keys = re.findall(r"field\.(\S+): has no effect", warnings)
+    assert set(idle_keys) == {"moisture.shape", "moisture.detail", "ridges.scale"}
 
 
-def test_the_bundled_worlds_load_without_a_warning_and_over_each_other():
-    assert startup_warnings(load_mods(["earth"])) == startup_warnings(load_mods(["island"])) == []
+def test_the_bundled_worlds_load_without_a_warning_and_over_each_other(hexfarer):
+    for world in ("earth", "island"):
+        result = hexfarer("map", "--mod", world, "--radius", 1, "-o", f"{world}.csv")
+        assert result.code == 0
+        assert result.err == ""
     assert rules_of("earth", "island").world.hex_count == 19
     assert not rules_of("island", "earth").world.deck
 
 
-def test_the_sandbox_grows_the_board_that_the_deck_deals_and_no_more():
+def test_the_sandbox_grows_the_board_that_the_deck_deals_and_no_more(hexfarer):
+    hexfarer("map", "--seed", 5, "--mod", "island", "-o", "board.csv")
+    dealt = {HexPos(int(row["q"]), int(row["r"])): row["terrain"] for row in rows_of("board.csv")}
+    assert set(dealt) == set(ORIGIN.spiral(2))
     game = Game(5, ["island"], "sandbox")
     game.play(*[GrowFrontier()] * 6)
-    assert tiles() == {pos: resource(EndlessWorld).land_at(pos).terrain_at(pos) for pos in ORIGIN.spiral(2)}
+    assert tiles() == dealt
 
 
 def test_paint_and_fill_stop_at_the_edge(mod):
     game = Game(1, [mod("world.size = [5, 4]")], "sandbox")
     game.play(Paint(HexPos(9, 9), "snow"), Fill(HexPos(0, 2), "snow"))
     assert len(tiles()) == 1
-    game.play(Fill(next(pos for pos in ORIGIN.ring(1) if not tile_at(pos)), "snow"))
+    empty_hex = next(pos for pos in ORIGIN.ring(1) if not tile_at(pos))
+    game.play(Fill(empty_hex, "snow"))
     assert len(tiles()) == 20
     game.play(Paint(HexPos(2, 0), "swamp", 3))
-    assert len(tiles()) == 20 and terrain_at(HexPos(2, 0)) == "swamp"
+    assert len(tiles()) == 20
+    assert terrain_at(HexPos(2, 0)) == "swamp"
 
 
-def test_a_reload_changes_the_world_and_tiles_beyond_it_stay(mod):
+def test_a_reload_changes_the_world_and_tiles_beyond_it_stay(mod, hexfarer):
     game = Game(1, [mod(lawn(2))], "sandbox")
     game.play(*[GrowFrontier()] * 5)
-    game.play(ReloadRules(rules_of(mod("world = { radius = 1, deck = { snow = 7 } }")).document), GrowFrontier())
-    assert len(tiles()) == 19 and {terrain_at(pos) for pos in ORIGIN.spiral(1)} == {"snow"}
-    assert in_world(HexPos(2, 0)) and not in_world(HexPos(3, 0))
-    game.play(ReloadRules(rules_of(mod(lawn(3))).document), GrowFrontier())
+    game.play(reloading(mod("world = { radius = 1, deck = { snow = 7 } }")), GrowFrontier())
+    assert len(tiles()) == 19
+    assert {terrain_at(pos) for pos in ORIGIN.spiral(1)} == {"snow"}
+    assert in_world(HexPos(2, 0))
+    assert not in_world(HexPos(3, 0))
+    game.play(reloading(mod(lawn(3))), GrowFrontier())
     assert Counter(tiles().values()) == {"grass": 37}
-    assert replay(game.save())[1] == []
+    assert hexfarer("replay", game.save()).code == 0
 
 
 def test_a_mod_that_takes_a_terrain_out_of_a_saves_deck_is_refused(mod):
+    save = Game(1, ["island"]).save()
     with pytest.raises(UserError, match="the deck has 18 tiles"):
-        Game.load(Game(1, ["island"]).save(), [mod("terrain.desert.remove = true")])
+        Game.load(save, [mod("terrain.desert.remove = true")])
 
 
 def test_beyond_the_world_a_hex_has_no_tile_and_no_words():
-    game, beyond = Game(1, ["island", "wildfire"]), HexPos(3, 0)
+    game = Game(1, ["island", "wildfire"])
+    beyond = HexPos(3, 0)
     request_tiles([beyond])
     game.settle()
-    assert (tile_at(beyond), words_at(beyond), terrain_at(beyond), in_world(beyond)) == (None, set(), "", False)
-    assert not terrain_rule_at(beyond).passable and not terrain_rule_at(beyond).flammability
+    assert not in_world(beyond)
+    assert tile_at(beyond) is None
+    assert words_at(beyond) == set()
+    assert terrain_at(beyond) == ""
+    assert not terrain_rule_at(beyond).passable
+    assert not terrain_rule_at(beyond).flammability
 
 
 def test_a_planted_seed_stops_at_the_edge(mod):
     game = Game(1, [mod(lawn(5)), mod("shaping = { plant_reach = 5, toss = 1 }", "far.toml")])
     planted = watch(game, Planted)
     stores().seeds = ["pass"]
-    beds = (Plant("pass", pos) for pos in ORIGIN.ring(5))
-    plant = next(plant for plant in beds if why_not_plant(plant, WhatIf()) is None)
-    game.play(plant)
-    assert plant.pos in planted[0].hexes
+    # Some hexes of the rim are out of the party's reach, and refuse the seed.
+    for rim_hex in ORIGIN.ring(5):
+        game.play(Plant("pass", rim_hex))
+        if planted:
+            break
+    assert rim_hex in planted[0].hexes
     assert max(map(ORIGIN.distance, [*planted[0].hexes, *tiles()])) == 5
 
 
@@ -162,12 +181,13 @@ def test_an_expedition_that_cannot_fit_says_which_keys_to_change(mod, text, keys
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("world", "seed"), [("island", "1"), ("island", "2"), ("earth", "1")])
-def test_a_bot_plays_a_bundled_world_to_the_end_and_it_replays(tmp_path, world, seed):
-    simulate_game(SimulationOptions(mods=(world,), record=tmp_path), seed)
+def test_a_bot_plays_a_bundled_world_to_the_end_and_it_replays(hexfarer, tmp_path, world, seed):
+    hexfarer("simulate", "--games", 1, "--seed", seed, "--mod", world, "--record", tmp_path)
     save = tmp_path / f"careful-{seed}.json"
-    assert replay(save)[1] == []
-    with Game.load(save) as game:
-        assert resource(Ending) and all(game.loaded_mods.rules.world.holds(*pos) for pos in tiles())
+    assert hexfarer("replay", save).code == 0
+    with Game.load(save):
+        assert resource(Ending)
+        assert all(rules().world.holds(*pos) for pos in tiles())
 
 
 def test_map_draws_all_of_a_finite_world_its_own_way_up(hexfarer, mod):
@@ -183,13 +203,16 @@ def test_a_map_of_a_part_stops_at_the_edge(hexfarer):
     hexfarer("map", "--mod", "island", "--mod", "nile", "--radius", 9, "--turns", 2, "-o", "part.csv")
     assert len(rows_of("part.csv")) == 19
     far = hexfarer("map", "--mod", "island", "--radius", 2, "--center", "50,0", "-o", "far.csv")
-    assert far.code and "No hex of this finite world" in far.err
+    assert far.code != 0
+    assert "No hex of this finite world" in far.err
 
 
 def test_check_gives_a_decks_own_shares(hexfarer):
     report = hexfarer("check", "island").out
-    assert "Radius 2: 19 hexes" in report and re.search(r"desert +5\.26%", report)
-    assert "Warnings" not in report and "Climates that no terrain covers" not in report
+    assert "Radius 2: 19 hexes" in report
+    assert re.search(r"desert +5\.26%", report)
+    assert "Warnings" not in report
+    assert "Climates that no terrain covers" not in report
 
 
 def test_check_shows_how_a_mix_falls_and_weighs_gaps_by_it(hexfarer, mod):
@@ -201,8 +224,9 @@ def test_check_shows_how_a_mix_falls_and_weighs_gaps_by_it(hexfarer, mod):
         terrain.never = { color = "#00f", where = { a = [0.9, 1.0], b = [0.0, 0.25] } }
     """
     report = hexfarer("check", mod(text)).out
-    falls = [float(value) for value in re.search(r"\n  b((?: +[\d.]+){7})", report)[1].split()]
-    assert falls == pytest.approx([0, 0.22, 0.35, 0.5, 0.65, 0.78, 1], abs=0.011)
+    row_of_b = re.search(r"\n  b((?: +[\d.]+){7})", report)[1]
+    percentiles = [float(value) for value in row_of_b.split()]
+    assert percentiles == pytest.approx([0, 0.22, 0.35, 0.5, 0.65, 0.78, 1], abs=0.011)
     gaps = re.findall(r"([\d.]+)% of the world: ", report)
     assert sum(map(float, gaps)) == pytest.approx(12.5, abs=0.6)
 
@@ -211,4 +235,5 @@ def test_check_shows_how_a_mix_falls_and_weighs_gaps_by_it(hexfarer, mod):
 def test_check_samples_an_endless_world_with_a_latitude_where_that_varies(hexfarer, mod):
     text = 'field.north = { shape = "latitude", scale = 30 }\nterrain.grass.where.north = [0.0, 0.5]'
     report = hexfarer("check", mod(text)).out
-    assert "within 100 hexes of 0,0" in report and re.search(r"\n  grass +[\d.]+%", report)
+    assert "within 100 hexes of 0,0" in report
+    assert re.search(r"\n  grass +[\d.]+%", report)

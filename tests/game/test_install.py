@@ -42,7 +42,8 @@ def install(package, environment):
 
 
 def test_an_installed_game_plays_and_maps_from_any_folder(screens, tmp_path):
-    command, elsewhere = install(package_of(tmp_path, "git"), tmp_path / "engine") / "hexfarer", tmp_path / "elsewhere"
+    command = install(package_of(tmp_path, "git"), tmp_path / "engine") / "hexfarer"
+    elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     shutil.rmtree(tmp_path / "copy")
     run(command, "map", "--mod", "volcanic", "--radius", 5, "-o", "world.png", cwd=elsewhere)
@@ -50,12 +51,14 @@ def test_an_installed_game_plays_and_maps_from_any_folder(screens, tmp_path):
     assert (elsewhere / "world.png").stat().st_size > 1000
     screen = screens()
     screen.start("--sandbox", "--seed", 1, "--mod", "mine", log=tmp_path / "log", command=[command], cwd=elsewhere)
-    assert eventually(lambda: screen.xdotool("key", "g") or screen.logged())[0] == "GrowFrontier()"
+    logged = eventually(screen.logged, "a command", meanwhile=lambda: screen.xdotool("key", "g"))
+    assert logged[0] == "GrowFrontier()"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_new_game_installs_from_its_wheel_and_plays_from_any_folder(screens, tmp_path, monkeypatch, source):
-    engine, elsewhere = install(package_of(tmp_path, source), tmp_path / "engine"), tmp_path / "elsewhere"
+    engine = install(package_of(tmp_path, source), tmp_path / "engine")
+    elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     run(engine / "hexfarer", "new-game", "tide-pool", cwd=tmp_path)
     run("uv", "build", "--wheel", cwd=tmp_path / "tide-pool")
@@ -63,14 +66,17 @@ def test_a_new_game_installs_from_its_wheel_and_plays_from_any_folder(screens, t
     command = install(wheel, tmp_path / "clean") / "tide-pool"
     for folder in ("tide-pool", "engine", "copy"):
         shutil.rmtree(tmp_path / folder)
-    assert {path.parent.name for path in tmp_path.glob("clean/lib/*/*/*/py.typed")} >= {"game", "systems", "components"}
+    typed_packages = {path.parent.name for path in tmp_path.glob("clean/lib/*/*/*/py.typed")}
+    assert typed_packages >= {"game", "systems", "components"}
     assert run(command, "--version", cwd=elsewhere) == "Tide Pool 0.1.0\n"
 
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     screen = screens()
     screen.start(log=tmp_path / "log", command=[command], cwd=elsewhere, name="Tide Pool")
-    eventually(lambda: screen.xdotool("key", "Return") or "Start()" in screen.logged(), "the first mode")
-    eventually(lambda: screen.click(640, 360) or any("Walk(goal=" in line for line in screen.logged()), "a walk")
+    eventually(
+        lambda: "Start()" in screen.logged(), "the first mode", meanwhile=lambda: screen.xdotool("key", "Return")
+    )
+    eventually(lambda: "Walk(goal=" in "".join(screen.logged()), "a walk", meanwhile=lambda: screen.click(640, 360))
     eventually(lambda: list(tmp_path.glob("data/tide-pool/saves/stroll-*.json")), "a save")
     assert not any("Traceback" in line for line in screen.logged())

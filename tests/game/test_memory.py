@@ -1,4 +1,8 @@
-"""Checks that a finished game is freed. tests/benchmarks/soak.py measures memory over many games."""
+"""Checks that a finished game is freed. tests/benchmarks/soak.py measures memory over many games.
+
+The objects that are counted here are private, so this file imports their classes directly. It also calls the simulator
+directly, because the command `simulate` empties the cache whose size is in question.
+"""
 
 import gc
 
@@ -6,7 +10,6 @@ import pytest
 
 from components import Home, NewGame
 from components.rules import Rules
-from components.ui.input import PointerMoved
 from game.cli.simulate_command import SimulationOptions, simulate_game
 from systems import Tiles, resource
 from systems.generation.endless import EndlessWorld
@@ -19,29 +22,34 @@ from tests.support.stage import Stage
 pytestmark = pytest.mark.slow
 
 
-def survivors(*kinds):
+def live_objects(*kinds):
     """Returns the live objects of these types, by id."""
     gc.collect()
     return {id(value): value for value in gc.get_objects() if type(value) in kinds}
 
 
+def types_of_new_objects(before, *kinds):
+    """Returns the type of each live object of these types that is not in `before`."""
+    return [type(value) for key, value in live_objects(*kinds).items() if key not in before]
+
+
 def test_nothing_keeps_the_rules_of_a_finished_bot_game():
     simulate_game(SimulationOptions("beeline"), "1")
-    before = survivors(Rules, EndlessWorld)
+    before = live_objects(Rules, EndlessWorld)
     for mods in (("classic",), ("mars",), ()):
         simulate_game(SimulationOptions("beeline", mods=mods), "1")
     # The simulator keeps the rules that it read last.
-    assert [type(value) for key, value in survivors(Rules, EndlessWorld).items() if key not in before] == [Rules]
+    assert types_of_new_objects(before, Rules, EndlessWorld) == [Rules]
 
 
 @pytest.mark.parametrize("mode", ["expedition", "sandbox"])
 def test_nothing_keeps_a_closed_games_rules_or_pictures(window, mode):
     kinds = (Rules, Pictures, GrowthModel, SpriteCatalog, MapCanvas, Tiles)
-    before = survivors(*kinds)
+    before = live_objects(*kinds)
     stage = Stage(window, first=NewGame(mode, "3"))
-    stage.do(PointerMoved(*stage.point_of(resource(Home).pos)))
+    stage.point_at(resource(Home).pos)
     stage.press("X", "F4", "Space")
-    assert {type(value) for key, value in survivors(*kinds).items() if key not in before} == set(kinds)
-    stage.host.close()
+    assert set(types_of_new_objects(before, *kinds)) == set(kinds)
+    stage.close()
     del stage
-    assert [value for key, value in survivors(*kinds).items() if key not in before] == []
+    assert types_of_new_objects(before, *kinds) == []

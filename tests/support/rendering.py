@@ -1,12 +1,17 @@
-"""Reads the renderer's pixels and overlays, and simplifies the picture so that a test can check single colours."""
+"""Reads the renderer's pixels and sounds, and simplifies the picture so that a test can check single colours."""
 
 import numpy as np
 
+from components import Camera, Layout
 from components.ui.settings import Theme
-from systems import resource, set_resource
+from components.ui.view_state import Notices
+from systems import resource, set_resource, surface
 from systems.core.registries import Displays
+from systems.render.speaker import SoundSystem
 from systems.view.media import Pictures
+from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 from tests.support.desk import VIEW, Desk
+from tests.support.user import to_screen
 
 
 def read_pixels(window):
@@ -31,6 +36,11 @@ def overlay_shapes(shape_class):
     return [shape for overlay in resource(Displays).overlays for shape in overlay() if isinstance(shape, shape_class)]
 
 
+def theme_rgb(name):
+    """Returns a colour of the current game's theme, as red, green and blue from 0 to 255."""
+    return tuple(resource(Theme).rgba(name)[:3])
+
+
 def make_mist_white():
     """Makes the background white, so that any gap between dark tiles stands out."""
     theme = resource(Theme)
@@ -40,3 +50,36 @@ def make_mist_white():
 def reload_pictures(files=None):
     """Replaces the picture files, by default with the same ones. The next frame then repaints the whole map."""
     set_resource(Pictures(resource(Pictures).files if files is None else files))
+
+
+def jump_to_zoom(desk, zoom):
+    """Sets the zoom at once, and draws until the picture is sharp. The first frame only stretches the last picture."""
+    camera = resource(Camera)
+    camera.zoom = float(zoom)
+    camera.goal_zoom = camera.zoom
+    desk.do()
+    desk.do()
+
+
+def outline_midpoints(pos):
+    """Returns the window points of the middles of the six sides of a lone tile's outline.
+
+    Below the tile's lower edges, the outline goes round the tile's side, which reaches down to the floor.
+    """
+    layout = resource(Layout)
+    _, center_y = layout.center(pos)
+    top_height = surface(pos)[1] - center_y
+    floor_height = FLOOR_LEVEL * HEIGHT_STEP
+    return [to_screen(x, y + (floor_height if y < center_y else top_height)) for x, y in layout.edge_midpoints(pos)]
+
+
+def record_sounds(monkeypatch):
+    """Returns a list that collects the names of the sounds that would have been played from now on."""
+    names = []
+
+    def listen(self, dt):
+        names.extend(resource(Notices).sounds)
+        resource(Notices).sounds.clear()
+
+    monkeypatch.setattr(SoundSystem, "process", listen)
+    return names

@@ -21,13 +21,20 @@ def need(programs=PROGRAMS, libraries=LIBRARIES):
     missing += [package for name, package in libraries.items() if not find_library(name)]
     if missing:
         message = f"needs: apt-get install {' '.join(missing)}"
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(message)
+        if os.environ.get("CI") == "true":
+            pytest.fail(message)
+        pytest.skip(message)
 
 
-def eventually(condition, what="the condition", seconds=40):
-    """Polls `condition` until it returns something true, and returns that. `what` is for the message on timeout."""
+def eventually(condition, what="the condition", seconds=40, meanwhile=None):
+    """Polls `condition` until it returns something true, and returns that. `what` is for the message on timeout.
+
+    `meanwhile` is a function that is called before each poll.
+    """
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
+        if meanwhile:
+            meanwhile()
         result = condition()
         if result:
             return result

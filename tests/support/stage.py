@@ -4,49 +4,41 @@ import esper
 import tomli_w
 from PIL import Image
 
-from components import Back, Camera, HexPos, NewGame, Open, ToTitle
+from components import Back, Camera, HexPos, Open
+from components.actors import Inventory
 from components.expedition import Choose, EventRule, RunEnded, WalkTo
 from components.expedition.run_state import Wayside
-from components.ui.input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
+from components.ui.input import Bindings
 from components.ui.view_state import Hotspots
+from components.ui.widgets import RebindKey
 from game.mods.loading import load_mods
-from game.toml_files import load_settings
 from game.window.host import Host
-from game.window.mods_page import SwitchMod
-from systems import emit, resource, rules, surface, tile_at
-from systems.core.messages import MessageQueue
-from systems.expedition import here, stores
-from systems.expedition.rules.queries import gear
+from systems import emit, resource, rules, tile_at
+from systems.expedition import here, stores, the_party
 from systems.render.render_system import RenderSystem
-from tests.support.desk import look_at_the_screen, to_screen
+from tests.support.application import EXPEDITION, SANDBOX, Application
 from tests.support.meadow import put_monster, put_site
-from tests.support.user import User
+
+# These keys turn to each page of any list in the tests, wherever the list has been scrolled to.
+_PAGING_KEYS = ["PageUp"] * 3 + ["PageDown"] * 3
 
 
-class Stage(User):
-    """The whole program with its renderer, driven by simulated input. `first` is the request that starts it."""
+class Stage(Application):
+    """A `Application` with its renderer. `size` is in logical pixels, and `ratio` is the display's pixel ratio."""
 
-    def __init__(self, window, size=(1280, 720), ratio=1, mods=(), first=None, **settings):
+    _host_class = Host
+
+    def __init__(self, window, size=(1280, 720), ratio=1, mods=(), first=None, **options):
         self.window = window
         self.size = (size[0] * ratio, size[1] * ratio)
-        self.host = Host(load_settings().model_copy(update=settings), list(map(str, mods)))
-        self.host.begin(first or ToTitle())
-        self.do(Resized(*size, ratio))
+        self._ratio = ratio
+        super().__init__(mods, first, **options)
 
-    def do(self, *events, dt=0.25):
-        """Sends raw input events, and runs frames until everything that they cause has finished."""
-        self.host.game.activate()
-        if any(isinstance(event, KeyDown | ButtonDown) for event in events):
-            look_at_the_screen(self.host.frame)
-        resource(RawInput).events += events
-        for frame in range(2000):
-            self.host.frame(dt)
-            if (
-                frame
-                and resource(MessageQueue).settled
-                and not (resource(MessageQueue).commands or resource(RawInput).events)
-            ):
-                break
+    def _run_first_frames(self):
+        self.resize(self.size[0] // self._ratio, self.size[1] // self._ratio, self._ratio)
+
+    def run_until_settled(self, dt):
+        super().run_until_settled(dt)
         self.window.ctx.gc()
 
     def rest(self):
@@ -54,12 +46,8 @@ class Stage(User):
         for _ in range(3):
             self.do(dt=0.6)
 
-    def press(self, *keys):
-        for key in keys:
-            self.do(KeyDown(key.removeprefix("Ctrl+"), key.startswith("Ctrl+")), KeyUp(key.removeprefix("Ctrl+")))
-
     def hover(self, x, y):
-        self.do(PointerMoved(x, y))
+        self.move_pointer(x, y)
 
     @property
     def hotspots(self):
@@ -71,36 +59,46 @@ class Stage(User):
         """The action of every button on the screen, and None for every panel."""
         return [spot.action for spot in self.hotspots.spots]
 
+    def panel_areas(self):
+        """Returns the area of each panel that the last frame drew, in physical pixels."""
+        return [area for area, is_hidden in self.hotspots.panels if not is_hidden]
+
     def spot(self, action):
         """Returns the centre of the button that has this action, or an action of this class."""
-        return next(spot.area.middle for spot in self.hotspots.spots if action in (spot.action, type(spot.action)))
+        for spot in self.hotspots.spots:
+            if action in (spot.action, type(spot.action)):
+                return spot.area.middle
+        raise AssertionError(f"No button on the screen has the action {action!r}.")
+
+    def point_of_button(self, text):
+        """Returns the centre of the button that shows `text`."""
+        return self.spot(self.button(text).action)
 
     def click(self, action=None, at=None):
-        x, y = at or self.spot(action)
-        self.do(PointerMoved(x, y), ButtonDown(x, y), ButtonUp(x, y))
+        """Clicks the button that has this action or an action of this class, or else clicks the point `at`."""
+        self.click_at(*(at or self.spot(action)))
 
     def click_on(self, button):
         """Clicks the middle of a `Button`, which must be enabled."""
         assert button.enabled, "The button is disabled."
         self.click(button.action)
 
-    def point_at(self, pos):
-        self.hover(*self.point_of(pos))
-
-    def find_and_click(self, action):
-        """Pages through a list until the button with this action shows, and clicks the button."""
-        for key in ["PageUp"] * 3 + ["PageDown"] * 3:
-            if action not in self.actions:
+    def turn_pages_to(self, text):
+        """Pages through the open list until a label with this text shows."""
+        for key in _PAGING_KEYS:
+            if text not in self.texts():
                 self.press(key)
-        self.click(action)
 
-    def point_of(self, pos):
-        return to_screen(*surface(pos))
+    def find_and_click(self, text):
+        """Pages through the open list until the button with this text shows, and clicks the button."""
+        self.turn_pages_to(text)
+        self.click_button(text)
 
-    def play(self, *commands):
-        for command in commands:
-            self.host.game.send(command)
-        self.do()
+    def bindings_not_offered(self, actions):
+        """Returns the names of the key bindings, of any mode, that no button with one of these actions can change."""
+        bindings = resource(Bindings)
+        names = {binding.name for binding in (*bindings.of_other_modes, *bindings.by_name.values()) if binding.keys}
+        return {name for name in names if RebindKey(name) not in actions}
 
     def picture(self):
         data = self.window.ctx.screen.read(viewport=(0, 0, *self.size), components=3)
@@ -130,32 +128,44 @@ def put_event(site, step):
 
 def tour(stage):
     """Visits every screen of the program, and yields the name of each while that screen is shown."""
+    yield from _tour_title(stage)
+    yield from _tour_expedition(stage)
+    yield from _tour_sandbox(stage)
+
+
+def _tour_title(stage):
     stage.rest()
     yield "title"
-    for page in ("saves", "mods", "settings"):
-        stage.click(Open(page))
-        yield page
-        if page == "mods":
-            stage.find_and_click(SwitchMod("seasons"))
-            yield "trust"
-            stage.click(Back())
-        if page == "settings":
-            stage.click(Open("keys"))
-            yield "keys"
-            stage.click(Back())
-        stage.click(Back())
+    stage.click(Open("saves"))
+    yield "saves"
+    stage.click(Back())
+    stage.click(Open("mods"))
+    yield "mods"
+    stage.find_and_click("Seasons")
+    yield "trust"
+    stage.click(Back())
+    stage.click(Back())
+    stage.click(Open("settings"))
+    yield "settings"
+    stage.click(Open("keys"))
+    yield "keys"
+    stage.click(Back())
+    stage.click(Back())
     stage.click(Open("new run"))
     yield "new run"
-    stage.host.begin(NewGame("expedition", "3"))
-    stage.do()
-    gear()[:] = ["spyglass", "lantern", "rope", "tent", "charm", "boat", "snares"]
+
+
+def _tour_expedition(stage):
+    stage.begin(EXPEDITION)
+    gear = esper.component_for_entity(the_party(), Inventory).items
+    gear[:] = ["spyglass", "lantern", "rope", "tent", "charm", "boat", "snares"]
     stores().seeds = ["pass", "moat", "hill", "ember", "crag", "larder"]
     stores().gold = 20
     east = HexPos(1, 0)
     # Only a mod, such as `survival`, gives villages their shops.
     has_shops = any("village" in event.at for event in rules().entries(EventRule).values())
     village = put_event("village" if has_shops else "shrine", east)
-    stage.hover(*stage.point_of(village))
+    stage.point_at(village)
     stage.rest()
     yield "first morning"
     stage.play(WalkTo(village))
@@ -165,7 +175,7 @@ def tour(stage):
     put_monster("troll", east, health=8)
     put_monster("wolf", east * -2)
     stage.play(Choose("leave"))
-    stage.hover(*stage.point_of(here() + east))
+    stage.point_at(here() + east)
     yield "fight"
     stage.press("Tab")
     yield "a hero's move"
@@ -186,10 +196,13 @@ def tour(stage):
     stage.do()
     stage.press("Space")
     yield "end"
-    stage.host.begin(NewGame("sandbox", "3"))
-    stage.do()
+
+
+def _tour_sandbox(stage):
+    stage.begin(SANDBOX)
     stage.press(*"GGG")
-    stage.hover(resource(Camera).width / 2, resource(Camera).height / 2)
+    middle = resource(Camera).width / 2, resource(Camera).height / 2
+    stage.move_pointer(*middle)
     stage.rest()
     yield "sandbox"
     stage.press("2", "]")
@@ -208,7 +221,7 @@ def tour(stage):
         yield name
         stage.click(Back())
     stage.press("1")
-    stage.hover(resource(Camera).width / 2, resource(Camera).height / 2)
+    stage.move_pointer(*middle)
     for key, name in (("F2", "construction"), ("F3", "picking"), ("X", "explanation"), ("F4", "inspector")):
         stage.press(key)
         yield name

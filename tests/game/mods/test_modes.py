@@ -21,11 +21,11 @@ from components import (
 )
 from game import Game
 from systems import resource, rules
-from tests.support.desk import commands_taken, to_screen
 from tests.support.mod_loading import ASSETS, mods_in
 from tests.support.program import Program
 from tests.support.saves import saves_page_rows
 from tests.support.stage import Stage
+from tests.support.user import commands_taken, to_screen
 
 DICE = """
 from dataclasses import dataclass

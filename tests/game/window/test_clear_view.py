@@ -5,23 +5,53 @@ from itertools import combinations
 
 import pytest
 
-from components import Camera, Ending, NewGame, Rect, Shown
-from components.expedition.view_state import Aim
-from game.bots import new_bot
-from systems import has_resource, resource, set_resource
+from components import Camera, Ending, Hover, NewGame, Rect, Shown
+from systems import has_resource, resource, surface
 from systems.expedition import here, the_party
-from systems.expedition.rules.queries import known_monsters
-from systems.expedition.view.framing import MONSTER_FRAMING_DISTANCE
-from systems.render.overlay_system import hovered_area
+from tests.support.commands import bot_named
+from tests.support.run_state import known_monsters
 from tests.support.stage import Stage, skip_drawing_land
 
+# The camera keeps the monsters within this many hexes of the party in view.
+NEAR = 4
 
-def settle(stage):
-    """Runs frames until the camera has come to rest."""
-    for frame in range(20):
-        stage.host.frame(2)
-        if frame and resource(Camera).goal is None:
+
+def wait_for_camera(stage):
+    stage.frame(2)
+    for _ in range(19):
+        stage.frame(2)
+        if resource(Camera).goal is None:
             return
+
+
+def near_monsters():
+    return {monster: pos for monster, pos in known_monsters().items() if pos.distance(here()) <= NEAR}
+
+
+def point_and_aim_at_random(stage, rng):
+    """Points at a monster, a near hex or any pixel, and sometimes selects a seed or a hero's move."""
+    near_hex = rng.choice(here().spiral(3))
+    on_map = stage.point_of(rng.choice([*near_monsters().values(), near_hex]))
+    anywhere = [rng.uniform(0, side) for side in stage.size]
+    stage.move_pointer(*rng.choice([on_map, on_map, anywhere]))
+    if rng.random() < 0.3 and not stage.dialog():
+        stage.press(rng.choice(["P", "Tab"]))
+
+
+def assert_view_is_clear(stage, where):
+    shown = resource(Shown)
+    monsters = near_monsters()
+    figures = [shown.figures[entity] for entity in (the_party(), *monsters)]
+    hovered = resource(Hover).pos
+    hovered_areas = [resource(Camera).middle_of_hex(surface(hovered))] if hovered else []
+    covers = [*shown.tags, *stage.panel_areas()]
+
+    assert all(map(Rect(0, 0, *stage.size).contains, figures + covers)), where
+    assert not any(cover.overlaps(area) for cover in covers for area in figures + hovered_areas), where
+    assert not any(first.overlaps(second) for first, second in combinations(covers, 2)), where
+    # Every monster has a tag, except on the end screen, which shows none.
+    assert len(shown.tags) >= len(monsters) or has_resource(Ending), where
+    assert shown.truncated_texts == [], where
 
 
 @pytest.mark.slow
@@ -30,38 +60,20 @@ def test_no_tag_or_panel_hides_a_figure_or_the_hovered_hex_and_no_text_is_cut(wi
     skip_drawing_land(monkeypatch)
     stage = Stage(window, size, first=NewGame("expedition", seed))
     rng = random.Random(seed)
-    bot = new_bot("careful")
-    screen = Rect(0, 0, *size)
+    bot = bot_named("careful")
     positions = 0
     fights = 0
     while not has_resource(Ending):
-        stage.host.game.send(bot())
+        stage.game.send(bot())
         stage.do(dt=2)
-        settle(stage)
-        monsters = {
-            monster: pos
-            for monster, pos in known_monsters().items()
-            if pos.distance(here()) <= MONSTER_FRAMING_DISTANCE
-        }
-        pointed = stage.point_of(rng.choice([*monsters.values(), rng.choice(here().spiral(3))]))
-        anywhere = rng.uniform(0, size[0]), rng.uniform(0, size[1])
-        stage.hover(*rng.choice([pointed, pointed, anywhere]))
-        if rng.random() < 0.3 and not stage.hotspots.modal:
-            stage.press(rng.choice(["P", "Tab"]))
-        settle(stage)
-
-        shown = resource(Shown)
-        where = f"position {positions}"
-        figures = [shown.figures[entity] for entity in (the_party(), *monsters)]
-        covers = [*shown.tags, *(area for area, hidden in stage.hotspots.panels if not hidden)]
-        assert all(map(screen.contains, figures + covers)), where
-        assert not any(cover.overlaps(area) for cover in covers for area in figures + hovered_area()), where
-        assert not any(a.overlaps(b) for a, b in combinations(covers, 2)), where
-        # Every monster has a tag, except on the end screen, which shows none.
-        assert len(shown.tags) >= len(monsters) or has_resource(Ending), where
-        assert shown.truncated_texts == [], where
-        set_resource(Aim())
+        wait_for_camera(stage)
+        point_and_aim_at_random(stage, rng)
+        wait_for_camera(stage)
+        assert_view_is_clear(stage, f"position {positions}")
+        if not stage.dialog():
+            # A right click puts down the selected seed or move.
+            stage.press("RightClick")
         positions += 1
-        fights += bool(monsters)
+        fights += bool(near_monsters())
     assert positions > 50
     assert fights > 10

@@ -5,46 +5,42 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from PIL import ImageColor
 
-from components import Back, Camera, HexPos, Home, Layout, Menu, NewGame, Open, Rect, Seed, ToTitle
+from components import Back, Camera, HexPos, Home, Layout, Menu, NewGame, Rect, Seed, ToTitle
 from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
-from components.expedition.view_state import HintState, LookAt, PickClass, PickDifficulty
-from components.sandbox import PickPaletteEntry
-from components.ui.input import (
-    KEY_NAMES,
-    ButtonDown,
-    ButtonUp,
-    FocusLost,
-    KeyDown,
-    KeyUp,
-    PointerLeft,
-    PointerMoved,
-    RawInput,
-    Resized,
-    Scrolled,
-    TextTyped,
-)
-from components.ui.settings import parse_color
-from components.ui.widgets import ChangeSetting, RebindKey
-from game.mods.loading import load_mods
-from game.mods.media import load_theme
-from game.saves.save_file import list_saves, previous_save_path
-from game.toml_files import load_settings
-from game.window.dialogs import Export, LoadGame, OpenMap, PageData, Quit
-from game.window.mods_page import MoveModUp, SwitchMod
-from systems import Tiles, emit, has_resource, resource, rules, terrain_at
+from systems import Tiles, emit, resource, rules, terrain_at
 from systems.expedition import here, next_beacon, stores, veins
-from systems.expedition.rules.queries import party_state
-from tests.support.desk import commands_taken, notices
+from tests.support.application import EXPEDITION, SANDBOX, Application, save_captions, saves_captioned, stored_settings
+from tests.support.desk import Desk
 from tests.support.meadow import GARDEN, MEADOW, classes, put_monster
+from tests.support.mod_loading import rules_of
+from tests.support.random_input import queue_random_input
+from tests.support.rendering import theme_rgb
+from tests.support.run_state import party_state
 from tests.support.stage import Stage, long_names, tour
+from tests.support.user import texts
 
-RUN = NewGame("expedition", "3")
+
+def shown_hint(user):
+    """Returns the id of the tutorial hint that is on the screen, or None."""
+    hints = rules().document.get("hint", {})
+    shown = user.texts()
+    return next((name for name, hint in hints.items() if hint["text"] in shown), None)
+
+
+def any_overlap(areas):
+    return any(first.overlaps(second) for first, second in combinations(areas, 2))
+
+
+def hex_in_the_middle():
+    camera = resource(Camera)
+    return resource(Layout).pick(camera.x, camera.y)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("size", "ratio", "long", "mods"),
+    ("size", "ratio", "has_long_names", "mods"),
     [
         ((1024, 640), 1, False, ["survival"]),
         ((1024, 640), 1, True, []),
@@ -52,49 +48,22 @@ RUN = NewGame("expedition", "3")
         ((2560, 1440), 1, False, []),
     ],
 )
-def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long, mods):
-    long_name_mods = [mod(long_names(), "home/mods/long.toml")] if long else []
+def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, has_long_names, mods):
+    long_name_mods = [mod(long_names(), "home/mods/long.toml")] if has_long_names else []
     stage = Stage(window, size, ratio, mods + long_name_mods)
+    whole_window = Rect(0, 0, *stage.size)
     for screen in tour(stage):
-        shown = [area for area, hidden in stage.hotspots.panels if not hidden]
-        assert all(area.joined(Rect(0, 0, *stage.size)) == (0, 0, *stage.size) for area in shown), screen
-        assert not any(a.overlaps(b) for a, b in combinations(shown, 2)), screen
-        buttons = [spot.area for spot in stage.hotspots.spots if spot.action is not None]
-        assert not any(a.overlaps(b) for a, b in combinations(buttons, 2)), screen
+        panels = stage.panel_areas()
+        assert all(area.joined(whole_window) == whole_window for area in panels), screen
+        assert not any_overlap(panels), screen
+        assert not any_overlap([spot.area for spot in stage.hotspots.spots if spot.action is not None]), screen
         if screen in ("village", "event"):
             # An event's card takes the right side, and the party and the clocks stay in sight on the other.
-            assert len([area for area in shown if area.right < stage.size[0] / 3]) >= 2, screen
+            assert sum(area.right < whole_window.right / 3 for area in panels) >= 2, screen
         if screen in ("first morning", "fight", "end", "sandbox", "brush", "state", "road"):
-            assert len(shown) >= len(stage.hotspots.panels) - bool(
-                has_resource(HintState) and resource(HintState).hint
-            ), screen
-
-
-def random_event(stage, rng, size):
-    spots = stage.hotspots.spots
-    x, y = (
-        rng.choice(spots).area.middle
-        if spots and rng.random() < 0.5
-        else (rng.uniform(-9, size[0] + 9), rng.uniform(-9, size[1] + 9))
-    )
-    button, key = (
-        rng.choice(["Click"] * 4 + ["RightClick", "MiddleClick"]),
-        rng.choice([*KEY_NAMES[:-3], *["Enter", "Down", "1"] * 5]),
-    )
-    return rng.choices(
-        [
-            [PointerMoved(x, y)],
-            [ButtonDown(x, y, button), ButtonUp(x, y, button)],
-            [rng.choice([ButtonDown, ButtonUp])(x, y, button)],
-            [KeyDown(key, rng.random() < 0.1), KeyUp(key)],
-            [KeyDown(key)],
-            [Scrolled(x, y, rng.uniform(-9, 9))],
-            [TextTyped(rng.choice(["a", "é", "森", "\r", " "]))],
-            [rng.choice([FocusLost(), PointerLeft()])],
-            [Resized(rng.randint(1, size[0]), rng.randint(1, size[1]))],
-        ],
-        [20, 20, 5, 25, 2, 4, 3, 2, 0.1],
-    )[0]
+            # On these screens, only a hint may push another panel out of sight.
+            hidden_count = len(stage.hotspots.panels) - len(panels)
+            assert hidden_count <= (1 if shown_hint(stage) else 0), screen
 
 
 SCREENS = [
@@ -106,208 +75,228 @@ SCREENS = [
 @pytest.mark.slow
 @pytest.mark.parametrize("screen", SCREENS)
 def test_five_thousand_random_events_raise_nothing(window, screen, monkeypatch, tmp_path):
-    rng, size = random.Random(screen), (480, 300)
+    rng = random.Random(screen)
     monkeypatch.chdir(tmp_path)
-    stage = Stage(window, size)
+    stage = Stage(window, (480, 300))
+    # The operator `in` stops the tour at this screen.
     assert screen in tour(stage)
-    game = stage.host.game
+    game = stage.game
     pages = list(resource(Menu).pages)
-    events_sent = 0
     # Leaving for another game is slow, and would take the events away from this screen.
     monkeypatch.setattr(stage.host, "begin", lambda request: None)
+    events_sent = 0
     while events_sent < 5000:
-        events = [event for _ in range(rng.choice([1, 2, 40, 90])) for event in random_event(stage, rng, size)]
-        resource(RawInput).events += events
-        events_sent += len(events)
-        stage.host.frame(rng.choice([0, 0.016, 0.1]))
+        for _ in range(rng.choice([1, 2, 40, 90])):
+            events_sent += queue_random_input(stage, rng)
+        stage.frame(rng.choice([0, 0.016, 0.1]))
         if rng.random() < 0.3:
             resource(Menu).pages = list(pages)
-    assert stage.host.game is game
-    assert not notices().problems
-    stage.host.close()
+    assert stage.game is game
+    assert not stage.problems()
+    stage.close()
 
 
 @pytest.mark.slow
 def test_a_run_is_set_up_left_and_continued_and_destroys_no_other_save(window, home):
     stage = Stage(window)
-    stage.click(Open("new run"))
-    for pick in (PickClass("scout"), PickClass("scholar"), PickClass("forager"), PickDifficulty("hard")):
-        stage.click(pick)
-    stage.do(TextTyped("forêtt"), KeyDown("Backspace"))
-    stage.click(NewGame)
-    assert (classes(), party_state().difficulty) == (["ranger", "scholar", "forager"], "hard")
+    for text in ("New run", "Scout", "Scholar", "Forager", "Hard"):
+        stage.click_button(text)
+    with stage.at_once():
+        stage.type("forêtt")
+        stage.hold_key("Backspace")
+    stage.click_button("Set out")
+    assert classes() == ["ranger", "scholar", "forager"]
+    assert party_state().difficulty == "hard"
     assert resource(Seed).text == "forêt"
+
     stage.press("Space", "Escape")
-    stage.click(ToTitle())
-    stage.click(LoadGame)
-    assert (resource(Seed).text, resource(Today).day) == ("forêt", 2)
-    stage.host.begin(NewGame("expedition", "forêt"))
+    stage.click_button("To the title")
+    stage.click_button("Continue")
+    assert resource(Seed).text == "forêt"
+    assert resource(Today).day == 2
+
+    stage.begin(NewGame("expedition", "forêt"))
     stage.press("Space", "Escape")
-    stage.click(Quit)
-    assert stage.host.wants_to_quit
+    stage.click_button("Quit")
+    assert stage.wants_to_quit
     assert len([path for path in (home / "saves").iterdir() if "previous" not in path.name]) == 2
 
 
 @pytest.mark.slow
 def test_a_damaged_save_offers_the_one_before_it(window):
-    stage = Stage(window, first=RUN)
-    stage.host.game.save()
+    stage = Stage(window, first=EXPEDITION)
+    stage.game.save()
     stage.press("Space")
-    stage.host.begin(ToTitle())
-    stage.do()
-    save = resource(PageData).saves[0].path
+    stage.begin(ToTitle())
+    (save,) = saves_captioned("")
     save.write_text("{")
-    stage.click(LoadGame(save))
-    assert "is damaged" in resource(PageData).message
-    stage.click(LoadGame(previous_save_path(save)))
-    assert (resource(Seed).text, save.read_text()) == ("3", "{")
+    stage.click_button("Continue")
+    assert "is damaged" in stage.text()
+    stage.click_button("Open the save before it")
+    assert resource(Seed).text == "3"
+    assert save.read_text() == "{"
 
 
 def test_a_game_that_cannot_be_saved_does_not_quit_unasked(window, mod):
-    mod("in the way", "home/saves")
-    stage = Stage(window, first=RUN)
+    mod("a file in the folder's place", "home/saves")
+    stage = Stage(window, first=EXPEDITION)
     stage.press("Space")
-    stage.host.ask_to_quit()
+    stage.click_close_box()
     stage.do()
-    assert not stage.host.wants_to_quit
-    stage.click(Quit(anyway=True))
-    assert stage.host.wants_to_quit
+    assert not stage.wants_to_quit
+    stage.click_button("Quit without saving")
+    assert stage.wants_to_quit
 
 
 @pytest.mark.slow
 def test_settings_and_keys_persist_and_take_effect(window):
     stage = Stage(window)
-    stage.click(Open("settings"))
-    changes = {"volume": 0, "interface_scale": 0.75, "reduced_motion": True, "orientation": "flat", "full_screen": True}
-    for setting, value in changes.items():
-        stage.click(ChangeSetting(setting, value))
-    stage.click(Open("keys"))
-    stage.click(RebindKey("camp"))
+    stage.click_button("Settings")
+    choices = {"Volume": "Off", "Interface scale": "75%", "Reduced motion": "On", "Hexes": "Flat", "Full screen": "On"}
+    for caption, text in choices.items():
+        stage.click_button(text, beside=caption)
+    stage.click_button("Keys")
+    stage.click_button("Survival: camp for a day")
     stage.press("Space")
-    assert {setting: getattr(load_settings(), setting) for setting in changes} == changes
-    stage = Stage(window, first=RUN)
+    stored = {"volume": 0, "interface_scale": 0.75, "reduced_motion": True, "orientation": "flat", "full_screen": True}
+    assert stored_settings().model_dump(include=set(stored)) == stored
+
+    stage = Stage(window, first=EXPEDITION)
     stage.press("C", "Space")
-    assert commands_taken() == [Camp()]
-    assert (resource(Layout).orientation, resource(Camera).interface_scale) == ("flat", 0.75)
+    assert stage.commands == [Camp()]
+    assert resource(Layout).orientation == "flat"
+    assert resource(Camera).interface_scale == 0.75
 
 
 @pytest.mark.slow
 def test_the_mods_page_switches_orders_shows_faults_and_asks_before_running_code(window, mod, tmp_path):
+    proof_of_running = tmp_path / "ran"
     mod("terrain.grass.move_cots = 2", "home/mods/broken.toml")
-    mod(f"open({str(tmp_path / 'ran')!r}, 'w').close()\ndef build(app): pass", "home/mods/coded/plugin.py")
+    mod(f"open({str(proof_of_running)!r}, 'w').close()\ndef build(app): pass", "home/mods/coded/plugin.py")
     stage = Stage(window)
-    stage.click(Open("mods"))
-    assert "move_cots" in next(entry.load_error for entry in resource(PageData).mods if entry.id == "broken")
-    stage.find_and_click(SwitchMod("volcanic"))
-    stage.find_and_click(SwitchMod("mars"))
-    stage.find_and_click(MoveModUp("mars"))
-    assert load_settings().mods == ("mars", "volcanic")
-    assert 'removed by the mod "Mars"' in resource(PageData).mods_error
-    stage.click(SwitchMod("volcanic"))
-    stage.click(SwitchMod("coded"))
-    assert (resource(Menu).front, load_settings().mods) == ("trust", ("mars",))
-    stage.click(SwitchMod("coded", trusting=True))
+    stage.click_button("Mods")
+    assert "move_cots" in " ".join(texts(stage.button("broken")))
+
+    stage.find_and_click("Volcanic")
+    stage.find_and_click("Mars")
+    stage.click_button("Up", beside="Mars")
+    assert stored_settings().mods == ("mars", "volcanic")
+    assert 'removed by the mod "Mars"' in stage.text()
+
+    stage.click_button("Volcanic")
+    stage.click_button("coded")
+    assert resource(Menu).front == "trust"
+    assert stored_settings().mods == ("mars",)
+    stage.click_button("Run it")
     stage.click(Back())
     assert "regolith" in rules().terrain
-    assert not (tmp_path / "ran").exists()
-    stage.click(NewGame("sandbox"))
-    assert (tmp_path / "ran").exists()
+    assert not proof_of_running.exists()
+    stage.click_button("Sandbox and map editor")
+    assert proof_of_running.exists()
 
 
-def test_a_mod_that_gained_code_since_it_was_switched_on_does_not_run(window, mod):
+def test_a_mod_that_gained_code_since_it_was_switched_on_does_not_run(mod):
     mod('mods = ["later"]', "home/settings.toml")
     mod("raise SystemError\ndef build(app): pass", "home/mods/later/plugin.py")
-    Stage(window, first=RUN)
-    assert "holds code now" in " ".join(notices().short_lived)
+    application = Application(first=EXPEDITION)
+    assert "holds code now" in " ".join(application.notices())
 
 
 def test_a_click_on_the_minimap_pans_there(window):
-    stage = Stage(window, first=NewGame("sandbox", "3"))
+    stage = Stage(window, first=SANDBOX)
     x, y = stage.spot("minimap")
-    stage.click(at=(x + 26, y))
+    stage.click_at(x + 26, y)
     stage.rest()
-    assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == resource(Home).pos + HexPos(10, 0)
-    assert commands_taken() == []
+    assert hex_in_the_middle() == resource(Home).pos + HexPos(10, 0)
+    assert stage.commands == []
 
 
 def test_the_expedition_has_no_minimap_and_a_click_on_a_clock_pans_to_its_target(window):
-    stage = Stage(window, first=RUN)
+    stage = Stage(window, first=EXPEDITION)
     assert "minimap" not in stage.actions
-    stage.click(LookAt(next_beacon()))
+    stage.click_button("Beacon")
     stage.rest()
-    assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == next_beacon()
-    assert commands_taken() == []
+    assert hex_in_the_middle() == next_beacon()
+    assert stage.commands == []
 
 
-def test_a_hint_shows_until_it_is_acted_on_and_never_again(window):
-    stage = Stage(window, first=RUN)
-    assert resource(HintState).hint == "goal"
-    stage.press("D", "Enter")
-    assert commands_taken() == [WalkTo(here())]
-    Stage(window, first=RUN)
-    assert resource(HintState).hint != "goal"
+def test_a_hint_shows_until_it_is_acted_on_and_never_again():
+    application = Application(first=EXPEDITION)
+    assert shown_hint(application) == "goal"
+    application.press("D", "Enter")
+    assert application.commands == [WalkTo(here())]
+    assert shown_hint(Application(first=EXPEDITION)) != "goal"
 
 
 @pytest.mark.slow
 def test_a_first_run_has_the_player_walk_plant_and_fight_once_each(window, mod):
-    mods = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml")]
-    stage = Stage(window, mods=mods, first=RUN)
+    stage = Stage(window, mods=[mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml")], first=EXPEDITION)
     (vein,) = veins().values()
-    bed = vein.ahead[-3]
-    while here().distance(bed) > 2:
-        stage.play(WalkTo(here().line_to(bed)[1]))
-    assert resource(HintState).hint == "plant"
+    target = vein.ahead[-3]
+    while here().distance(target) > 2:
+        stage.play(WalkTo(here().line_to(target)[1]))
+    assert shown_hint(stage) == "plant"
     stage.press("Space")
-    assert resource(HintState).hint == "plant"
-    stage.play(Plant(stores().seeds[0], bed))
-    assert resource(HintState).hint != "plant"
+    assert shown_hint(stage) == "plant"
+    stage.play(Plant(stores().seeds[0], target))
+    assert shown_hint(stage) != "plant"
+
     put_monster("troll", HexPos(1, 0), health=30)
     stage.press("Space")
-    assert resource(HintState).hint == "monster"
+    assert shown_hint(stage) == "monster"
     stage.press("E")
-    assert {"goal", "plant", "monster"} <= set(load_settings().hints_seen)
+    assert {"goal", "plant", "monster"} <= set(stored_settings().hints_seen)
 
 
 def test_a_victory_shows_the_land_before_the_score_and_any_key_skips_to_it(window):
-    stage = Stage(window, first=RUN)
+    stage = Stage(window, first=EXPEDITION)
     emit(RunEnded("won", "Done."))
     stage.do()
-    assert not any(isinstance(action, ToTitle) for action in stage.actions)
+    assert ToTitle() not in stage.actions
     stage.press("Space")
-    assert stage.spot(ToTitle)
+    assert ToTitle() in stage.actions
 
 
-def luminance(rgba):
-    linear = [(value / 255 + 0.055) ** 2.4 / 1.055**2.4 for value in rgba[:3]]
+def luminance(color_name):
+    """Returns the relative luminance of a colour of the theme, as WCAG defines it."""
+    linear = [(value / 255 + 0.055) ** 2.4 / 1.055**2.4 for value in theme_rgb(color_name)]
     return float(np.dot(linear, [0.2126, 0.7152, 0.0722]))
 
 
 def test_text_stands_out_from_its_panel():
-    theme = load_theme()
-    for ink in ("text", "quiet", "accent", "danger", "good", "focus", "blight"):
-        for ground, min_contrast in (("panel", 4.5), ("button", 4.5), ("button_hover", 3)):
-            assert (luminance(theme.rgba(ink)) + 0.05) / (luminance(theme.rgba(ground)) + 0.05) >= min_contrast, (
-                ink,
-                ground,
-            )
+    Desk()
+    for text_color in ("text", "quiet", "accent", "danger", "good", "focus", "blight"):
+        for background, min_contrast in (("panel", 4.5), ("button", 4.5), ("button_hover", 3)):
+            contrast = (luminance(text_color) + 0.05) / (luminance(background) + 0.05)
+            assert contrast >= min_contrast, (text_color, background)
+
+
+def grey_of(terrain):
+    return np.dot(ImageColor.getrgb(terrain.color)[:3], [0.3, 0.59, 0.11])
 
 
 def test_terrains_of_one_grey_differ_in_shape():
-    for a, b in combinations(load_mods().rules.terrain.values(), 2):
-        greys = [np.dot(parse_color(rule.color)[:3], [0.3, 0.59, 0.11]) for rule in (a, b)]
-        assert abs(greys[0] - greys[1]) >= 18 or set(a.props) != set(b.props) or a.shore != b.shore, (a.color, b.color)
+    for first, second in combinations(rules_of().terrain.values(), 2):
+        if abs(grey_of(first) - grey_of(second)) < 18:
+            assert set(first.props) != set(second.props) or first.shore != second.shore, (first.color, second.color)
 
 
 def test_a_map_is_drawn_exported_opened_and_played_and_the_work_is_kept(window, home, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    stage = Stage(window, first=NewGame("sandbox", "3"))
+    stage = Stage(window, first=SANDBOX)
     first = resource(Home).pos
-    stage.click(PickPaletteEntry("desert"))
-    stage.press("]", "]", "Home", "D", "Enter", "7", "Enter", "8", "D", "D", "Enter", "E")
-    stage.click(Export(".tmx"))
+    stage.click_on(next(button for button in stage.buttons() if button.hint == "Desert"))
+    # These keys paint a patch, and put the start and a beacon on it.
+    stage.press("]", "]", "Home", "D", "Enter", "7", "Enter", "8", "D", "D", "Enter")
+    stage.press("E")
+    stage.click_button("For Tiled, as XML (.tmx)")
+    (exported,) = home.glob("maps/*.tmx")
     stage.press("O")
-    stage.click(OpenMap)
+    stage.click_button(exported.name)
     assert len(resource(Tiles).at) == 19
-    stage.click("play")
-    assert (here(), next_beacon(), terrain_at(here())) == (first + HexPos(1, 0), first + HexPos(3, 0), "desert")
-    assert [entry.caption for entry in list_saves()] == ["Sandbox, 19 tiles"]
+
+    stage.click_button("Play")
+    assert here() == first + HexPos(1, 0)
+    assert next_beacon() == first + HexPos(3, 0)
+    assert terrain_at(here()) == "desert"
+    assert save_captions() == ["Sandbox, 19 tiles"]

@@ -2,23 +2,16 @@
 
 import pytest
 
-from components import Back, Controls, HexPos, Menu, NewGame, Rect
+from components import Back, HexPos, Menu
 from components.expedition import Camp, Choose, WalkTo
-from components.expedition.view_state import RollReveal
 from components.sandbox import Redo, Undo
-from components.ui.input import Bindings, KeyDown, RawInput
-from components.ui.view_state import Hotspot, Hotspots
-from components.ui.widgets import RebindKey
-from game.toml_files import load_settings
 from systems import resource
-from systems.core.messages import MessageQueue
-from systems.expedition.rules.encounters import options
-from systems.expedition.view.cards import encounter_panel
+from systems.expedition import options
+from tests.support.application import EXPEDITION, SANDBOX, Application, stored_settings
 from tests.support.desk import Desk
 from tests.support.stage import Stage, put_event
 from tests.support.user import texts
 
-RUN = NewGame("expedition", "3")
 ONE_EVENT = """
 mod.replaces = ["event"]
 party = { focus = 2, most_focus = 4 }
@@ -32,46 +25,47 @@ def meet_an_event(stage):
     return options()[0]
 
 
-def asked_by(desk, *events):
-    """Feeds raw events to the game, and returns the actions that they ask for."""
-    resource(RawInput).events += events
-    asked = []
-    while resource(RawInput).events:
-        desk.game.step()
-        asked += [intent.action for intent in resource(Controls).intents]
-    return asked
-
-
-def actions_on_screen():
-    return {spot.action for spot in resource(Hotspots).spots}
+def actions_of_keys(user, *keys):
+    """Presses the keys in one go, and returns the actions that they ask for."""
+    with user.without_waiting():
+        user.press(*keys)
+    return user.read_queued_input()
 
 
 @pytest.mark.slow
 def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window, mod):
-    stage = Stage(window, mods=[mod(ONE_EVENT)], first=RUN)
+    stage = Stage(window, mods=[mod(ONE_EVENT)], first=EXPEDITION)
     stage.press("F1", "PageDown")
-    for name, key in (("option 1", "C"), ("spend focus", "2")):
-        stage.click(RebindKey(name))
+    for description, key in (("Encounter: option 1", "C"), ("Encounter: spend Focus", "2")):
+        stage.click_button(description)
         stage.press(key)
-    assert load_settings().keys == {"option 1": "C", "spend focus": "2"}
+    assert stored_settings().keys == {"option 1": "C", "spend focus": "2"}
     stage.click(Back())
-    assert resource(Bindings).for_key("C").command == Camp()
-    first = meet_an_event(stage)
-    shown = texts(encounter_panel())
-    assert shown[shown.index(first.text) - 1] == "C"
-    assert (shown.count("2"), "1" in shown, "F" in shown) == (1, False, False)
+    # On the map, C keeps its own meaning.
+    stage.press("C")
+    assert stage.commands == [Camp()]
+
+    choice = meet_an_event(stage)
+    card = stage.dialog()
+    shown = texts(card)
+    assert shown[shown.index(choice.text) - 1] == "C"
+    assert shown.count("2") == 1
+    assert "1" not in shown
+    assert "F" not in shown
+
     stage.press("1", "F")
-    assert (resource(RollReveal).focus, type(resource(MessageQueue).command_log[-1])) == (0, WalkTo)
+    assert stage.dialog() == card
+    assert isinstance(stage.commands[-1], WalkTo)
     stage.press("2", "C")
-    assert resource(MessageQueue).command_log[-1] == Choose(first.key, 1)
+    assert stage.commands[-1] == Choose(choice.key, 1)
 
 
 def test_keys_chosen_for_the_map_still_work_in_an_encounter(window, mod):
     mod('keys = { camp = "1", rotate = "F" }', "home/settings.toml")
-    stage = Stage(window, mods=[mod(ONE_EVENT)], first=RUN)
-    first = meet_an_event(stage)
+    stage = Stage(window, mods=[mod(ONE_EVENT)], first=EXPEDITION)
+    choice = meet_an_event(stage)
     stage.press("F", "1")
-    assert resource(MessageQueue).command_log[-1] == Choose(first.key, 1)
+    assert stage.commands[-1] == Choose(choice.key, 1)
 
 
 def test_the_keys_page_offers_every_key_and_scrolls_with_the_players_own_key(window, mod):
@@ -79,50 +73,45 @@ def test_the_keys_page_offers_every_key_and_scrolls_with_the_players_own_key(win
     stage = Stage(window, size=(1024, 640))
     stage.press("F1", "PageDown")
     assert resource(Menu).scroll == 0
-    offered = actions_on_screen()
+    offered = stage.actions
     for _ in range(2):
         stage.press("N")
-        offered |= actions_on_screen()
-    bindings = resource(Bindings)
-    wanted = {
-        RebindKey(binding.name) for binding in (*bindings.of_other_modes, *bindings.by_name.values()) if binding.keys
-    }
-    assert wanted <= offered
+        offered += stage.actions
+    assert stage.bindings_not_offered(offered) == set()
 
 
-@pytest.mark.parametrize(("takes_text", "asked"), [(False, ["go"]), (True, [])])
-def test_a_letter_chosen_for_panels_only_types_where_there_is_a_text_field(takes_text, asked):
+@pytest.mark.parametrize(("has_text_field", "actions"), [(False, ["go"]), (True, [])])
+def test_a_letter_chosen_for_panels_only_types_where_there_is_a_text_field(has_text_field, actions):
     desk = Desk(keys={"press button": "K"})
-    hotspots = resource(Hotspots)
-    hotspots.spots = [Hotspot(Rect(0, 0, 9, 9), "go")]
-    hotspots.modal = "page"
-    hotspots.takes_text = takes_text
-    assert asked_by(desk, KeyDown("Enter"), KeyDown("K")) == asked
+    desk.put_dialog("go", has_text_field)
+    assert actions_of_keys(desk, "Enter", "K") == actions
 
 
 def test_shift_makes_another_chord_only_where_one_is_bound():
     desk = Desk(keys={"undo": "Ctrl+U"})
-    desk.do(KeyDown("U", ctrl=True, shift=True), KeyDown("Z", ctrl=True, shift=True))
+    desk.hold_key("U", ctrl=True, shift=True)
+    desk.hold_key("Z", ctrl=True, shift=True)
     assert desk.commands == [Undo(), Redo()]
 
 
 def test_only_the_cursor_keys_go_by_their_position_on_the_keyboard():
-    keys = KeyDown("I", place="G"), KeyDown("Z", place="W"), KeyDown("X", place="A")
-    assert asked_by(Desk(), *keys) == ["cursor up", "explain"]
+    desk = Desk()
+    with desk.without_waiting():
+        desk.hold_key("I", place="G")
+        desk.hold_key("Z", place="W")
+        desk.hold_key("X", place="A")
+    assert desk.read_queued_input() == ["cursor up", "explain"]
 
 
 def test_the_keys_in_settings_of_release_0_1_0_keep_their_meaning(mod, pytestconfig):
     mod((pytestconfig.rootpath / "tests/game/saves/release-0.1.0/settings.toml").read_text(), "home/settings.toml")
-    keys = load_settings().keys
-    assert asked_by(Desk(mode="expedition", keys=keys), *map(KeyDown, "CKJ")) == ["camp", "walk"]
-    assert asked_by(Desk(keys=keys), KeyDown("Z", ctrl=True), KeyDown("U", ctrl=True)) == ["undo"]
+    assert actions_of_keys(Application(first=EXPEDITION), "C", "K", "J") == ["camp", "walk"]
+    assert actions_of_keys(Application(first=SANDBOX), "Ctrl+Z", "Ctrl+U") == ["undo"]
 
 
 def test_the_menu_can_be_moved_off_escape_which_still_closes_it(window, mod):
     mod('keys = { menu = "F9" }', "home/settings.toml")
-    stage = Stage(window, first=RUN)
-    opened = []
-    for key in ("Escape", "F9", "F9", "F9", "Escape"):
+    stage = Stage(window, first=EXPEDITION)
+    for key, is_open in (("Escape", False), ("F9", True), ("F9", False), ("F9", True), ("Escape", False)):
         stage.press(key)
-        opened.append(resource(Menu).front is not None)
-    assert opened == [False, True, False, True, False]
+        assert (resource(Menu).front is not None) == is_open

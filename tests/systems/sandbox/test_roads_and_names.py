@@ -2,35 +2,32 @@
 
 import random
 
-import esper
 import pytest
 
-from components import HexPos, Home, Menu, NewGame, Road, Site
-from components.features import MAX_NAME_LENGTH
-from components.sandbox import History, KeepName, LayRoad, NameSite, Paint, PlaceSite, Redo, ToolSelection, Undo
-from components.ui.input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, TextTyped
+from components import HexPos, Home, Menu, Road, Site
+from components.sandbox import LayRoad, NameSite, Paint, PlaceSite, Redo, Undo
 from game import Game
-from game.cli.replay_command import replay
-from game.maps.map_files import read_map
-from game.maps.notation import find_dead_ends
-from game.mods.loading import load_mods
-from game.window.dialogs import export_map
 from systems import resource, rules, site_name
+from tests.support.application import SANDBOX, Application
+from tests.support.commands import drawn_map
 from tests.support.desk import Desk
-from tests.support.editor import editor_state
+from tests.support.editor import components_by_hex, editor_state, undo_steps
 from tests.support.marks import slow_after
 from tests.support.stage import Stage
 
 ROW = [HexPos(q, 0) for q in range(-2, 3)]
 LAWN = Paint(HexPos(0, 0), "grass", 3)
-
-
-def components_by_hex(kind):
-    return dict(pair for _, pair in esper.get_components(HexPos, kind))
+MAX_NAME_LENGTH = 200
 
 
 def road_sides():
     return {pos: road.sides for pos, road in components_by_hex(Road).items()}
+
+
+def assert_every_road_leads_back():
+    """Checks that wherever a road leads to a neighbour, the neighbour has a road that leads back."""
+    links = {(pos, pos.neighbors()[side]) for pos, sides in road_sides().items() for side in sides}
+    assert links == {(end, start) for start, end in links}
 
 
 def game_on_a_lawn(mods=()):
@@ -59,8 +56,8 @@ def test_taking_away_a_road_or_its_tile_mends_its_neighbours_in_one_step(removal
     assert road_sides() == whole
 
 
-def test_undoing_new_ground_leaves_a_road_that_led_off_the_map(mod):
-    drawn = read_map(mod("q,r,terrain,road\n0,0,grass,trade to 0", "m.csv"), load_mods().rules).to_command()
+def test_undoing_new_ground_leaves_a_road_that_led_off_the_map():
+    drawn = drawn_map({HexPos(0, 0): "grass"}, roads={HexPos(0, 0): Road("trade", (0,))})
     game = Game(1, mode="sandbox", setup=[drawn])
     game.play(Paint(HexPos(1, 0), "grass"), LayRoad(HexPos(1, 0), "trade"))
     assert road_sides() == {(0, 0): (0,), (1, 0): (3,)}
@@ -69,35 +66,43 @@ def test_undoing_new_ground_leaves_a_road_that_led_off_the_map(mod):
 
 
 def random_stroke(rng):
-    a, b, c = rng.choices(HexPos(0, 0).spiral(3), k=3)
-    road, ground = rng.choice(["trade", "trade", "rail", None]), rng.choice(["grass", None])
-    return rng.choice(
-        [
-            *[[LayRoad(a, road), LayRoad(b, road, a), LayRoad(c, road, b)]] * 3,
-            [Paint(a, ground), Paint(b, ground, since=a)],
-            [PlaceSite(a, "village")],
-            [NameSite(min(components_by_hex(Site), default=a), rng.choice(["", "Þórshöfn", "=森\n"]))],
-        ]
-    )
+    """Returns the commands of one click or one drag, which most often lays or removes a road."""
+    start, middle, end = rng.choices(HexPos(0, 0).spiral(3), k=3)
+    road = rng.choice(["trade", "trade", "rail", None])
+    terrain = rng.choice(["grass", None])
+    name = rng.choice(["", "Þórshöfn", "=森\n"])
+    road_stroke = [LayRoad(start, road), LayRoad(middle, road, start), LayRoad(end, road, middle)]
+    other_strokes = [
+        [Paint(start, terrain), Paint(middle, terrain, since=start)],
+        [PlaceSite(start, "village")],
+        [NameSite(min(components_by_hex(Site), default=start), name)],
+    ]
+    return rng.choice([road_stroke] * 3 + other_strokes)
 
 
 @pytest.mark.parametrize("seed", slow_after(1, range(6)))
-def test_any_edits_keep_roads_two_sided_and_are_replayed_undone_and_redone(mod, tmp_path, seed):
-    rng, game = random.Random(seed), game_on_a_lawn([mod("[road.rail]")])
+def test_any_edits_keep_roads_two_sided_and_are_replayed_undone_and_redone(mod, hexfarer, seed):
+    rng = random.Random(seed)
+    game = game_on_a_lawn([mod("[road.rail]")])
     states = [editor_state()]
     for _ in range(30):
-        steps = len(resource(History).done)
         game.play(*random_stroke(rng))
-        assert find_dead_ends(components_by_hex(Road)) == []
-        assert len(resource(History).done) - steps == (editor_state() != states[-1])
-        states += [editor_state()] * (editor_state() != states[-1])
-    path = game.save(tmp_path / "s.json")
-    assert replay(path)[1] == []
-    game = Game.load(path)
-    for command, wanted in ((Undo(), states[-2::-1]), (Redo(), states[1:])):
-        for state in wanted:
-            game.play(command)
-            assert editor_state() == state
+        assert_every_road_leads_back()
+        state = editor_state()
+        if state != states[-1]:
+            states.append(state)
+        # The lawn and each stroke that changed anything are one step each.
+        assert len(undo_steps()) == len(states)
+
+    save = game.save()
+    assert hexfarer("replay", save).code == 0
+    game = Game.load(save)
+    for state in reversed(states[:-1]):
+        game.play(Undo())
+        assert editor_state() == state
+    for state in states[1:]:
+        game.play(Redo())
+        assert editor_state() == state
 
 
 def test_a_placed_site_is_named_by_the_seed_and_its_neighbours_otherwise():
@@ -111,50 +116,58 @@ def test_a_placed_site_is_named_by_the_seed_and_its_neighbours_otherwise():
 def desk_on_a_lawn(mods=()):
     desk = Desk(mods)
     desk.game.play(Paint(resource(Home).pos, "grass", 3))
-    return desk, [resource(Home).pos + step for step in ROW]
+    return desk
+
+
+def row_through_home():
+    return [resource(Home).pos + step for step in ROW]
 
 
 def test_a_drag_is_one_step_the_palette_picks_the_kind_and_delete_turns_to_removing(mod):
-    desk, row = desk_on_a_lawn([mod("[road.rail]")])
-    desk.press("0")
-    desk.press(".")
-    first, *others = map(desk.screen_point, row)
-    desk.do(ButtonDown(*first))
-    for point in others:
-        desk.do(PointerMoved(*point))
-    desk.do(ButtonUp(*point))
-    assert [components_by_hex(Road)[pos] for pos in row] == [Road("rail", own) for own in [(0,), *[(0, 3)] * 3, (3,)]]
+    desk = desk_on_a_lawn([mod("[road.rail]")])
+    row = row_through_home()
+    points = [desk.point_of(pos) for pos in row]
+    desk.press("0", ".")
+    desk.hold_button(*points[0])
+    for point in points[1:]:
+        desk.move_pointer(*point)
+    desk.release_button(*points[-1])
+    expected_sides = [(0,), (0, 3), (0, 3), (0, 3), (3,)]
+    assert [components_by_hex(Road)[pos] for pos in row] == [Road("rail", sides) for sides in expected_sides]
+
     desk.press("Delete")
-    desk.drag(first, others[0])
+    desk.drag(points[0], points[1])
     assert road_sides() == {row[2]: (0,), row[3]: (0, 3), row[4]: (3,)}
-    desk.press("Z", ctrl=True)
+    desk.press("Ctrl+Z")
     assert len(road_sides()) == 5
-    desk.press("Z", ctrl=True)
+    desk.press("Ctrl+Z")
     assert road_sides() == {}
 
 
 def test_the_keyboard_lays_a_joined_road():
-    desk, _ = desk_on_a_lawn()
-    for key in ("0", "D", "Enter", "D", "Enter", "A", "A", "A", "Enter"):
-        desk.press(key)
-    assert (sorted(map(len, road_sides().values())), find_dead_ends(components_by_hex(Road))) == ([0, 1, 1], [])
+    desk = desk_on_a_lawn()
+    desk.press("0", "D", "Enter", "D", "Enter", "A", "A", "A", "Enter")
+    assert sorted(map(len, road_sides().values())) == [0, 1, 1]
+    assert_every_road_leads_back()
 
 
 def test_with_no_kind_of_road_the_tool_does_nothing(mod):
-    desk, row = desk_on_a_lawn([mod("road.trade.remove = true")])
+    desk = desk_on_a_lawn([mod("road.trade.remove = true")])
+    row = row_through_home()
     desk.press("0")
-    desk.drag(desk.screen_point(row[0]), desk.screen_point(row[2]))
-    assert (resource(ToolSelection).tool, road_sides()) == ("road", {})
+    desk.drag(desk.point_of(row[0]), desk.point_of(row[2]))
+    assert desk.button("Road").selected
+    assert road_sides() == {}
 
 
 @pytest.fixture
 def naming(window):
     """A sandbox with one site, and with the page for that site's name open."""
-    stage = Stage(window, (1024, 640), first=NewGame("sandbox", "3"))
+    stage = Stage(window, (1024, 640), first=SANDBOX)
     home = resource(Home).pos
     stage.play(Paint(home, "grass", 3), PlaceSite(home, "village"), NameSite(home, "Old"))
     stage.press("M")
-    stage.click(at=stage.point_of(home))
+    stage.click_hex(home)
     return stage
 
 
@@ -164,37 +177,55 @@ def names():
 
 def test_typing_renames_and_sets_off_no_key_even_in_the_frame_of_the_enter(naming):
     naming.press("Backspace", "G", "Space", "2")
-    naming.do(TextTyped("g 森\N{ZERO WIDTH NON-JOINER}🌲"), KeyDown("Enter"), TextTyped("\r"), KeyUp("Enter"))
-    assert (names(), resource(Menu).pages, resource(ToolSelection).tool) == (["Olg 森\u200c🌲"], [], "name")
+    with naming.at_once():
+        naming.type("g 森\N{ZERO WIDTH NON-JOINER}🌲")
+        naming.hold_key("Enter")
+        naming.type("\r")
+        naming.release_key("Enter")
+    assert names() == ["Olg 森\N{ZERO WIDTH NON-JOINER}🌲"]
+    assert resource(Menu).pages == []
+    assert naming.button("Name").selected
     naming.press("Ctrl+Z")
     assert names() == ["Old"]
 
 
 def test_escape_cancels_and_a_name_may_be_empty_but_not_endless(naming):
-    naming.do(TextTyped("er"))
+    naming.type("er")
     naming.press("Escape")
-    assert (names(), resource(Menu).pages) == (["Old"], [])
+    assert names() == ["Old"]
+    assert resource(Menu).pages == []
+
     naming.press("Enter")
-    naming.do(TextTyped("x" * 999))
-    naming.click(KeepName)
+    naming.type("x" * 999)
+    naming.click_button("Rename")
     assert names() == ["Old".ljust(MAX_NAME_LENGTH, "x")]
+
+    # The first three keys put the keyboard's cursor on the site.
     naming.press("Home", "W", "S", "Enter", "Delete", "Enter")
     assert names() == [""]
 
 
 @pytest.mark.slow
-def test_roads_and_names_reach_every_export_and_the_run_that_is_played_on_them(naming):
-    naming.do(TextTyped(" Ærø"))
+def test_roads_and_names_reach_every_export_and_the_run_that_is_played_on_them(naming, home):
+    naming.type(" Ærø")
     naming.press("Enter")
-    naming.play(LayRoad(resource(Home).pos + ROW[0], "trade", resource(Home).pos))
-    roads, sites = components_by_hex(Road), components_by_hex(Site)
-    assert (len(roads), names()) == (3, ["Old Ærø"])
-    for suffix in (".csv", ".tmx", ".tmj"):
-        drawn = read_map(export_map(suffix), rules()).to_command()
-        assert (dict(drawn.roads), dict(drawn.sites)) == (roads, sites)
-    editor = naming.host.game
-    naming.click("play")
-    naming.do()
-    assert naming.host.game is not editor
+    row = row_through_home()
+    naming.play(LayRoad(row[0], "trade", row[2]))
+    roads = components_by_hex(Road)
+    sites = components_by_hex(Site)
+    assert len(roads) == 3
+    assert names() == ["Old Ærø"]
+
+    formats = {".csv": "For a spreadsheet", ".tmx": "For Tiled, as XML", ".tmj": "For Tiled, as JSON"}
+    for suffix, description in formats.items():
+        naming.press("E")
+        naming.click_button(f"{description} ({suffix})")
+        (exported,) = home.glob(f"maps/*{suffix}")
+        Application(map_file=exported)
+        assert components_by_hex(Road) == roads
+        assert components_by_hex(Site) == sites
+
+    naming.press("T")
+    assert naming.mode == "expedition"
     assert roads.items() <= components_by_hex(Road).items()
     assert sites.items() <= components_by_hex(Site).items()

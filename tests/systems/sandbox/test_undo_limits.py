@@ -5,11 +5,12 @@ import random
 import pytest
 
 from components import HexPos, Home, PassTurn, Turn
-from components.sandbox import GrowFrontier, History, Paint, PlaceState, Redo, Undo
+from components.sandbox import GrowFrontier, Paint, PlaceState, Redo, Undo
 from game import Game
-from systems import resource, terrain_at
-from systems.sandbox import history
+from systems import Tiles, resource, terrain_at
+from tests.support.editor import hexes_kept_for_turns, undo_steps
 from tests.support.facts import land_facts
+from tests.support.limits import limit_undo_rows, limit_undo_strokes
 from tests.support.marks import slow_after
 from tests.support.weather import WEATHER
 
@@ -17,8 +18,9 @@ FLOODS = 'change.flood = { on = ["open"], to = "swamp", chance = 0.2, lasts = 3 
 
 
 def undo_everything(game):
+    """Undoes one step after another, and returns the facts of the land after each."""
     lands = []
-    while resource(History).done:
+    while undo_steps():
         game.play(Undo())
         lands.append(land_facts())
     return lands
@@ -42,14 +44,14 @@ def test_after_hundreds_of_turns_undo_brings_back_the_wood_as_it_was_painted(mod
 def test_turns_that_change_nothing_are_undone_together():
     game = Game(7, mode="sandbox")
     game.play(GrowFrontier(), *[PassTurn()] * 300, Undo())
-    assert (resource(Turn).number, len(resource(History).done)) == (1, 1)
+    assert resource(Turn).number == 1
+    assert undo_steps() == ["user"]
 
 
 @pytest.mark.parametrize("seed", slow_after(2, range(6)))
 def test_at_its_limits_undo_still_passes_through_each_stroke_and_only_through_lands_that_were(mod, monkeypatch, seed):
-    monkeypatch.setattr(history, "MAX_STROKES", 12)
-    monkeypatch.setattr(history, "MIN_ROWS", 100)
-    monkeypatch.setattr(history, "ROWS_PER_TILE", 3)
+    limit_undo_strokes(monkeypatch, 12)
+    limit_undo_rows(monkeypatch, minimum=100, per_tile=3)
     rng = random.Random(seed)
     game = Game(seed, [mod(WEATHER + FLOODS)], "sandbox")
     hexes = resource(Home).pos.spiral(2)
@@ -57,11 +59,14 @@ def test_at_its_limits_undo_still_passes_through_each_stroke_and_only_through_la
     before_strokes = []
     for _ in range(12):
         paint = Paint(rng.choice(hexes), rng.choice(["grass", "forest", None]), rng.randrange(2))
-        for command in [paint, *[PassTurn()] * rng.choice([0, 1, 9])]:
-            game.play(command)
+        before = lands[-1]
+        game.play(paint)
+        lands.append(land_facts())
+        if lands[-1] != before:
+            before_strokes.append(before)
+        for _ in range(rng.choice([0, 1, 9])):
+            game.play(PassTurn())
             lands.append(land_facts())
-            if command is paint and lands[-1] != lands[-2]:
-                before_strokes.append(lands[-2])
     if seed % 2:
         game = Game.load(game.save())
     undone = undo_everything(game)
@@ -70,31 +75,29 @@ def test_at_its_limits_undo_still_passes_through_each_stroke_and_only_through_la
 
 
 def test_only_the_users_own_strokes_push_out_the_oldest(monkeypatch):
-    monkeypatch.setattr(history, "MAX_STROKES", 3)
+    limit_undo_strokes(monkeypatch, 3)
     game = Game(7, mode="sandbox")
-    sizes = []
+    tile_counts = []
     for _ in range(5):
-        sizes.append(land_facts()[1])
+        tile_counts.append(len(resource(Tiles).at))
         game.play(GrowFrontier(), PassTurn(), PassTurn())
-    assert undo_everything(game)[-1][1] == sizes[2]
+    undo_everything(game)
+    assert len(resource(Tiles).at) == tile_counts[-3]
 
 
 def test_turns_that_a_save_could_not_hold_go_and_the_strokes_between_them_stay(mod, monkeypatch):
-    monkeypatch.setattr(history, "MIN_ROWS", 0)
-    monkeypatch.setattr(history, "ROWS_PER_TILE", 2)
-    monkeypatch.setattr(history, "MAX_UNMERGED_ROWS", 60)
+    limit_undo_rows(monkeypatch, minimum=0, per_tile=2, unmerged=60)
     game = Game(7, [mod(WEATHER)], "sandbox")
     home = resource(Home).pos
     game.play(Paint(home, "grass", 2))
     for terrain in ["forest", "hills"] * 5:
         game.play(Paint(home, terrain), *[PassTurn()] * 4)
-    done = resource(History).done
-    assert sum(len(stroke.cells) for stroke in done if stroke.automatic) <= 60
-    assert sum(not stroke.automatic for stroke in done) == 11
+    assert hexes_kept_for_turns() <= 60
+    assert undo_steps().count("user") == 11
 
 
 def test_a_drag_that_goes_on_after_a_turn_is_still_the_users_own(mod):
     game = Game(7, [mod(WEATHER)], "sandbox")
     home = resource(Home).pos
     game.play(Paint(home, "forest", 1), PassTurn(), Paint(home + HexPos(3, 0), "forest", 0, since=home))
-    assert [stroke.automatic for stroke in resource(History).done] == [False, True, False]
+    assert undo_steps() == ["user", "turn", "user"]
