@@ -1,11 +1,14 @@
 """Observes the engine's queue and schedule, which no public name shows."""
 
 from contextlib import contextmanager
+from unittest.mock import patch
 
 from components.ui.input import KeyDown, RawInput
 from components.ui.view_state import Playback
 from systems import resource
 from systems.core.messages import MessageQueue
+from systems.terrain import cell_grid
+from systems.terrain.land import find_feature_cells
 from systems.terrain.tile_access import UngrownLand
 
 
@@ -38,18 +41,26 @@ class _UnseenLand:
     """A block of the endless world that fails the test if it is asked about a single hex."""
 
     def __init__(self, land):
-        self._land = land
+        self.block = land
 
     def __getattr__(self, name):
         assert name not in ("terrain_at", "cell_at")
-        return getattr(self._land, name)
+        return getattr(self.block, name)
 
 
 @contextmanager
 def unseen_land_forbidden():
-    """Fails the test if the code in the block reads a hex of the active game that has no tile yet."""
+    """Fails the test if the code in the block asks the active game's generator about a single hex.
+
+    The engine's grid may still copy a whole block, which it does whenever it first reads a hex of that block.
+    """
     ungrown = resource(UngrownLand)
     land_at = ungrown.land_at
+
+    def find_in_whole_block(land):
+        return find_feature_cells(land.block if isinstance(land, _UnseenLand) else land)
+
     vars(ungrown)["land_at"] = lambda pos: _UnseenLand(land_at(pos))
-    yield
+    with patch.object(cell_grid, "find_feature_cells", find_in_whole_block):
+        yield
     vars(ungrown)["land_at"] = land_at

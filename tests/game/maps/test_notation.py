@@ -11,10 +11,8 @@ from hypothesis import strategies as st
 from components import HexPos, River, Road, Site
 from components.features import sanitize_name
 from game.maps.notation import find_dead_ends, format_rivers, join_rivers, join_roads, parse_river
-from tests.game.maps.map_fixtures import FORMATS
-from tests.game.test_finite_worlds import LAWN
+from tests.game.maps.map_fixtures import FORMATS, LAWN, ROW
 from tests.support.map_files import export_map, open_map
-from tests.systems.sandbox.test_roads_and_names import ROW
 
 PATCH = HexPos(0, 0).spiral(2)
 
@@ -54,5 +52,5 @@ def test_any_name_lasts_as_one_line_that_no_spreadsheet_runs(tmp_path_factory, n
         path = export_map(folder / f"named.{suffix}", replace(LAWN, sites=((ROW[0], Site("ruin", name)),)))
         assert open_map(path).sites == ((ROW[0], Site("ruin", sanitize_name(name))),)
     for delimiter in ",;":
-        rows = csv.imported(path.read_text("utf-8").splitlines(), delimiter=delimiter)
+        rows = csv.reader(path.read_text("utf-8").splitlines(), delimiter=delimiter)
         assert [cell for row in rows for cell in row if re.match(r"\s*[-=+@]", cell)] == []

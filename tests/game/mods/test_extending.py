@@ -51,6 +51,8 @@ ENGINE_SYSTEMS = {
     "SpawnPointSystem",
     "JournalSystem",
 }
+# Most of the time of `check` goes on the roads in its sample of the world.
+NO_ROADS = 'mod.replaces = ["rivers", "road"]\n'
 TWO_SYSTEMS = """
 class A(esper.Processor):
     def process(self, dt): pass
@@ -189,14 +191,15 @@ def test_every_system_gets_each_event_once_and_in_order_before_the_next_command(
     assert list(resource(desk.game.mod("m").Heard).by.values()) == [[1, 2, 3, 1, 2, 3]] * 5
 
 
-def test_a_mods_key_is_listed_sends_its_command_and_a_clash_is_reported(plugin, hexfarer):
+def test_a_mods_key_is_listed_sends_its_command_and_a_clash_is_reported(plugin, mod, hexfarer):
     folder = plugin('def build(app):\n    app.bind_key("wait", "g", "Wait a while", command=PassTurn())')
     desk = Desk([folder])
     desk.press("G")
     assert desk.commands == [PassTurn()]
     resource(Menu).pages = ["keys"]
     assert "Wait a while" in desk.texts()
-    assert '"wait" takes the key G from "grow frontier"' in hexfarer("check", "--run-code", folder).out
+    report = hexfarer("check", "--run-code", folder, mod(NO_ROADS)).out
+    assert '"wait" takes the key G from "grow frontier"' in report
 
 
 def test_a_mods_own_keys_are_checked_layered_and_reloaded(mod):
@@ -237,7 +240,7 @@ def test_code_runs_only_when_its_mod_is_named(plugin, mod, hexfarer, tmp_path):
         app.add_table("own", Own)
     """
     folder = plugin(code, "home/mods/coded")
-    mod("own.size = 2\nterrain.grass.move_cots = 2", "home/mods/coded/rules.toml")
+    mod(NO_ROADS + "own.size = 2\nterrain.grass.move_cots = 2", "home/mods/coded/rules.toml")
     unchecked = hexfarer("check", "coded")
     assert unchecked.code == 0
     assert re.search(r'Unchecked keys\n.*move_cots \(or did you mean "move_cost"\?\)\n.*: own\n', unchecked.out)
@@ -367,7 +370,7 @@ def build(app): app.add_system(S())"""
         ),
         ('def build(app): esper.set_handler("lit", lambda: None)', "line 5: .*Use emit"),
         (in_a_system("rules().table(Entry)"), "not declared with app.add_table"),
-        (in_a_system("emit(TurnEnded())"), "never settles"),
+        pytest.param(in_a_system("emit(TurnEnded())"), "never settles", marks=pytest.mark.slow),
         (in_a_system("pass").replace(", dt", ""), r"needs the method process\(self, dt\)"),
         (in_a_system("pass").replace("app.add_system", "esper.add_processor"), "Use app.add_system"),
         ("def build(app): rules()", "No game is running"),

@@ -149,7 +149,7 @@ def test_settlers_is_played_by_clicks_and_its_menu_leaves_nothing_in_the_save(wi
     assert commands_taken() == [settlers.Build("house", corner)]
     assert corner in [place for _, (place, _) in esper.get_components(Corner, Marker)]
 
-    # The rest of the game is played without drawing, which would take minutes.
+    # The rest of the game is played without the view, since drawing every frame is slow.
     game.reschedule(view=False)
     game.play_bot()
     game.reschedule(view=True)

@@ -86,7 +86,9 @@ def test_a_mods_tables_keys_effects_systems_and_classes_stand_beside_the_base_ga
     assert rules().entries(own.Toll)["grass"].move_cost == "free"
     assert forest.coins == 2
     assert [effect.gold for effect in rules().effects(own.Gold(gold="a cup"), gold=3).given] == [3, "a cup"]
-    emit(ApplyEffects(rules().entries(EventRule)["market"].choice["food"].success, the_party()))
+
+    purchase = rules().entries(EventRule)["market"].choice["food"]
+    emit(ApplyEffects(purchase.success, the_party()))
     stores().supplies = 14
     game.play(EndDay())
     assert resource(own.Today).notes == ["a ring", "early", "mine"]
