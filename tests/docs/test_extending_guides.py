@@ -94,7 +94,7 @@ def test_a_click_on_a_corner_opens_the_shop_which_builds_a_tower(written):
     desk = Desk([written("view.md", "towers")], "towers")
     towers = desk.game.mod("towers")
     corner = HexPos(1, 0).corners()[0]
-    desk.click(*desk.screen_point(corner))
+    desk.click_hex(corner)
     _, buy, _ = towers.shop().content.children
     assert buy.action == (towers.BuildTower(corner), Back())
 

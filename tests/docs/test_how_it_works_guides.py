@@ -30,7 +30,7 @@ def test_the_pilgrims_roads_are_built_and_the_shrines_are_named(mod):
 def test_one_click_turns_a_spawn_point_into_a_tile_as_the_architecture_page_tells_it():
     desk = Desk(["minimal"], "minimal")
     entity, (pos, _) = min(esper.get_components(HexPos, SpawnPoint))
-    desk.click(*desk.screen_point(pos))
+    desk.click_hex(pos)
     assert desk.commands == [desk.game.mod("minimal").Grow(pos)]
     assert tile_at(pos) == entity
     assert esper.has_components(entity, Terrain, Sprite)

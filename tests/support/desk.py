@@ -39,9 +39,6 @@ class Desk(User):
             self.frame(dt)
         self.game.settle()
 
-    def click(self, x, y, button="Click"):
-        self.click_at(x, y, button)
-
     def click_on(self, button):
         """Clicks a `Button`. A desk lays out no panels, so the button is put in a corner for the click."""
         self.put_button(Rect(0, 0, 10, 10), button.action if button.enabled else None)
@@ -57,9 +54,6 @@ class Desk(User):
         self.put_button(Rect(0, 0, 10, 10), action)
         resource(Hotspots).modal = "dialog"
         resource(Hotspots).takes_text = has_text_field
-
-    def screen_point(self, pos):
-        return self.point_of(pos)
 
 
 def notices():

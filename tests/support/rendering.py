@@ -31,11 +31,6 @@ def remove_overlays():
     resource(Displays).overlays.clear()
 
 
-def overlay_shapes(shape_class):
-    """Returns the shapes of one class that the overlays would draw in this frame."""
-    return [shape for overlay in resource(Displays).overlays for shape in overlay() if isinstance(shape, shape_class)]
-
-
 def theme_rgb(name):
     """Returns a colour of the current game's theme, as red, green and blue from 0 to 255."""
     return tuple(resource(Theme).rgba(name)[:3])

@@ -46,9 +46,6 @@ class Stage(Application):
         for _ in range(3):
             self.do(dt=0.6)
 
-    def hover(self, x, y):
-        self.move_pointer(x, y)
-
     @property
     def hotspots(self):
         """The panels and buttons that the last frame drew."""

@@ -326,7 +326,7 @@ def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfar
     start = next(iter(skirmish.army("blue")))
     goal = list(moves_of(skirmish.army("blue")[start]))[-1]
     for pos in (start, goal):
-        desk.click(*desk.screen_point(pos))
+        desk.click_hex(pos)
     assert goal in skirmish.army("blue")
     game.play(*[skirmish.EndTurn()] * 40)
     assert resource(Ending).text == "Red wins."

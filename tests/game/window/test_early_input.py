@@ -10,6 +10,7 @@ from components.sandbox import GrowFrontier
 from systems import emit, resource, set_resource, tell, terrain_at
 from systems.expedition import here
 from tests.support.desk import Desk
+from tests.support.marks import slow_after
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, health_of, put_monster
 from tests.support.run_state import party_mover
 from tests.support.stage import Stage, skip_drawing_land
@@ -44,7 +45,7 @@ def meadow_stage(window, mod, size=(1280, 720)):
     return Stage(window, size, mods=mods, first=NewGame("expedition", "1"))
 
 
-@pytest.mark.parametrize("with_a_wolf", [False, True])
+@pytest.mark.parametrize("with_a_wolf", slow_after(1, [True, False]))
 @pytest.mark.parametrize(("apart", "nights"), [(0, 1), (0.1, 1), (0.35, 1), (2, 2)])
 def test_a_second_press_ends_another_day_only_once_the_morning_has_been_seen(mod, apart, nights, with_a_wolf):
     desk = garden_desk(mod)

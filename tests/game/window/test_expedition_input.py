@@ -25,6 +25,7 @@ from systems import has_resource, resource, rules, terrain_at
 from systems.expedition import days_until_blight, here, next_beacon, shape_of, stores, the_party, veins, villages
 from tests.support.commands import bot_named
 from tests.support.desk import Desk
+from tests.support.marks import slow_after
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, put_monster
 from tests.support.run_state import party_mover
 from tests.support.stage import Stage, put_event, skip_drawing_land
@@ -109,7 +110,7 @@ def differs_at_every_turn(seed):
     return len({frozenset(shape_of(seed, turns)) for turns in range(6)}) == 6
 
 
-@pytest.mark.parametrize("turns", [0, 1, 4, 7])
+@pytest.mark.parametrize("turns", slow_after(2, [0, 4, 1, 7]))
 def test_one_click_plants_exactly_the_shape_that_the_card_and_the_map_showed(stage, turns):
     # A shape that looks the same when it is turned would prove nothing.
     seed = next(filter(differs_at_every_turn, ("moat", "crag", "hill")))
@@ -215,7 +216,7 @@ def test_the_camera_does_not_move_while_the_player_aims(window, size):
             assert viewpoint() == before, (key, pos)
 
 
-@pytest.mark.parametrize("seed", ["1", "2", "3"])
+@pytest.mark.parametrize("seed", slow_after(1, ["1", "2", "3"]))
 def test_a_leg_begins_with_its_party_beacon_and_villages_clear_of_the_panels(window, seed):
     stage = Stage(window, first=NewGame("expedition", seed))
     stage.press("H")

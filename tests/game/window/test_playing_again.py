@@ -14,9 +14,14 @@ from tests.support.meadow import classes
 from tests.support.run_state import party_state
 from tests.support.save_details import save_without_its_map_command
 from tests.support.saves import limit_command_log
-from tests.support.stage import Stage
+from tests.support.stage import Stage, skip_drawing_land
 
 SAME_SEED = PlayAgain(same_seed=True)
+
+
+@pytest.fixture(autouse=True)
+def unpainted_land(monkeypatch):
+    skip_drawing_land(monkeypatch)
 
 
 def lose(stage):

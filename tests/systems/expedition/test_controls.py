@@ -34,7 +34,7 @@ def test_a_move_is_made_by_keyboard_and_a_click_on_a_neighbour_has_the_rest_stri
     pos = position_of(put_monster("troll", EAST, health=30))
     for key in ("Tab", "Tab", "Enter"):
         desk.press(key)
-    desk.click(*desk.screen_point(pos))
+    desk.click_hex(pos)
     assert desk.commands == [Act(1, "strike", pos), AllStrike(pos)]
 
 

@@ -10,6 +10,7 @@ from components import FURTHEST_ZOOM, Camera, HexPos, Home, Hover, Layout, Line,
 from components.sandbox import Grow, GrowFrontier, Undo
 from systems import resource
 from tests.support.desk import Desk
+from tests.support.marks import slow_after
 from tests.support.rendering import outline_midpoints
 from tests.support.user import texts, to_screen
 
@@ -61,7 +62,7 @@ def test_a_press_that_slides_on_or_off_a_button_does_nothing():
 
 
 @with_every_layout_and_picker
-@pytest.mark.parametrize("pixel_ratio", [1, 2])
+@pytest.mark.parametrize("pixel_ratio", slow_after(1, [2, 1]))
 def test_after_pan_zoom_and_resize_a_click_finds_the_tile_under_it(orientation, picker, pixel_ratio):
     desk = Desk(orientation=orientation, picker=picker)
     desk.game.play(*[GrowFrontier()] * 3)

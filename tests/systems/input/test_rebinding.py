@@ -9,7 +9,7 @@ from systems import resource
 from systems.expedition import options
 from tests.support.application import EXPEDITION, SANDBOX, Application, stored_settings
 from tests.support.desk import Desk
-from tests.support.stage import Stage, put_event
+from tests.support.stage import Stage, put_event, skip_drawing_land
 from tests.support.user import texts
 
 ONE_EVENT = """
@@ -17,6 +17,11 @@ mod.replaces = ["event"]
 party = { focus = 2, most_focus = 4 }
 event.riddle = { at = ["ruin"], choice.guess = { text = "Guess", skill = "wits", success.health = 1 } }
 """
+
+
+@pytest.fixture(autouse=True)
+def unpainted_land(monkeypatch):
+    skip_drawing_land(monkeypatch)
 
 
 def meet_an_event(stage):

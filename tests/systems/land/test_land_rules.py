@@ -305,7 +305,7 @@ def test_the_state_tool_lays_a_state_and_a_run_from_the_editor_has_it():
     desk = Desk()
     desk.press("9")
     home = resource(Home).pos
-    desk.click(*desk.screen_point(home))
+    desk.click_hex(home)
     Game(1, setup=[edited_map()])
     roots = [vein.line[0] for vein in veins().values()]
     laid = [(pos, states) for _, (pos, states) in esper.get_components(HexPos, States) if pos not in roots]
