@@ -11,6 +11,7 @@ from hypothesis import settings
 from game.cli import main
 from game.spec import HEXFARER, set_current_spec
 from tests.support.screen import Screen
+from tests.support.shared_worlds import share_worlds
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -32,6 +33,13 @@ def no_leftover_worlds():
     esper.switch_world("default")
     for world in set(esper.list_worlds()) - {"default"}:
         esper.delete_world(world)
+
+
+@pytest.fixture(autouse=True)
+def shared_worlds(request, monkeypatch):
+    """Shares generated land between the quick tests. The slow tests and the tests of generation grow their own."""
+    if not request.node.get_closest_marker("slow") and request.path.parent.name != "generation":
+        share_worlds(monkeypatch)
 
 
 @pytest.fixture

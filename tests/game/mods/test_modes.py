@@ -1,5 +1,6 @@
 """A mod's own modes, endings and bots, and the Settlers example."""
 
+import ast
 import json
 
 import esper
@@ -113,6 +114,17 @@ def test_the_examples_are_short():
         len((ASSETS / "mods" / name / "plugin.py").read_text("utf-8").splitlines()) for name in ("settlers", "herd")
     ]
     assert lines[0] <= 200 and lines[1] <= 70
+
+
+def test_all_the_files_of_settlers_together_have_at_most_200_statements():
+    source = "".join(path.read_text("utf-8") for path in (ASSETS / "mods/settlers").glob("*.py"))
+    statements = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.stmt)]
+    docstrings = [
+        node
+        for node in statements
+        if isinstance(getattr(node, "value", None), ast.Constant) and isinstance(node, ast.Expr)
+    ]
+    assert len(statements) - len(docstrings) <= 200
 
 
 @pytest.mark.slow
