@@ -8,8 +8,7 @@ from game import Game
 from systems import resource, rules, set_resource, terrain_at
 from tests.support.desk import Desk
 from tests.support.limits import never_drop_ticks
-from tests.support.save_details import logged_values
-from tests.support.saves import limit_command_log
+from tests.support.saves import limit_command_log, logged_values
 
 # This mod ticks 30 times a second, ends a turn at each tick, and counts in the view the turns that it sees end.
 WATCHER = """

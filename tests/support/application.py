@@ -8,12 +8,14 @@ from unittest.mock import patch
 from components import NewGame, Settings, ToTitle
 from components.ui.input import RawInput
 from components.ui.view_state import Notices
-from game import HEXFARER
+from game import HEXFARER, Game
 from game.saves.save_file import list_saves
 from game.spec import set_current_spec
 from game.toml_files import load_settings
 from game.window import host
-from game.window.dialogs import BackToEditor, LoadGame, OpenMap
+from game.window.dialogs import BackToEditor, LoadGame, OpenMap, PageData
+from game.window.mods_page import refresh_mods
+from game.window.session import Session
 from systems import resource
 from systems.core.messages import MessageQueue
 from tests.support.desk import UNDRAWN
@@ -101,6 +103,9 @@ class Application(User):
         self.host.begin(request)
         self.do()
 
+    def load(self, save):
+        self.begin(LoadGame(save))
+
     def return_to_editor(self):
         """Ends the play test of a map."""
         self.begin(BackToEditor())
@@ -122,6 +127,11 @@ class Application(User):
         """Shows an error message of the kind that stays on the screen."""
         resource(Notices).problems[title] = text
         self.do()
+
+    def mods_page_error(self):
+        """Returns what the Mods page says if the mods that are switched on cannot be loaded together."""
+        refresh_mods()
+        return resource(PageData).mods_error
 
     def click_close_box(self):
         """Asks the program to quit, as the close button of its window does."""
@@ -146,3 +156,13 @@ def save_captions():
 def saves_captioned(start):
     """Returns the paths of the listed saves whose caption starts with this text, newest first."""
     return [entry.path for entry in list_saves() if entry.caption.startswith(start)]
+
+
+def saved_sandbox_in_a_window(*mods):
+    """Starts and saves a sandbox, and runs it as the window does. Returns the session and the path of the save.
+
+    The session has the `game`, and the methods `frame(dt)`, `save()` and `close()`.
+    """
+    game = Game(1, mods, "sandbox", view=UNDRAWN)
+    save = game.save()
+    return Session(game, Settings(), []), save

@@ -9,9 +9,10 @@ from zlib import crc32
 
 from components import HexPos
 from components.messages import ReloadRules
+from game import Game
 from game.saves import command_log, packing, save_file
 from game.saves.migrations import from_version_1, from_version_2
-from game.saves.save_file import list_saves
+from game.saves.save_file import list_saves, read_save
 from systems import resource, rules
 from systems.core.messages import MessageQueue
 
@@ -122,3 +123,15 @@ class OldSave:
         path = folder / "edited.json"
         path.write_text(json.dumps(contents))
         return path
+
+
+def save_without_its_map_command(game):
+    """Saves an expedition on a drawn map as old releases did, without the command that laid the map."""
+    with Game(1) as generated:
+        game._packed_setup = generated._packed_setup
+    return game.save()
+
+
+def logged_values(path):
+    """Returns a save's log of commands as it is stored. A number there stands for that many ticks."""
+    return read_save(path).log.commands

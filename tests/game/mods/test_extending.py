@@ -16,6 +16,7 @@ from game import Game
 from systems import is_settled, move_cost_at, resource, rules, stream, terrain_at, tile_at
 from systems.actors import moves_of
 from tests.api_reference import PUBLIC_PACKAGES, ROOT
+from tests.support.application import saved_sandbox_in_a_window
 from tests.support.commands import reloading
 from tests.support.desk import Desk, notices
 from tests.support.engine_state import (
@@ -26,7 +27,6 @@ from tests.support.engine_state import (
     waiting_commands,
 )
 from tests.support.mod_loading import ASSETS
-from tests.support.program import saved_sandbox_in_a_window
 
 LEGEND = {"f": "forest", "g": "grass", "c": "cinders", "s": "shallows", "i": "ice", "r": "frost", "w": "swamp"}
 PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfrom systems import *\n"

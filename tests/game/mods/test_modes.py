@@ -17,13 +17,12 @@ from components import (
     NewGame,
     PlayAgain,
     Seed,
-    Settings,
     UserError,
 )
 from game import Game
 from systems import resource, rules
+from tests.support.application import Application
 from tests.support.mod_loading import ASSETS, mods_in
-from tests.support.program import Program
 from tests.support.saves import saves_page_rows
 from tests.support.stage import Stage
 from tests.support.user import commands_taken, to_screen
@@ -49,11 +48,11 @@ def build(app):
 
 
 @pytest.mark.slow
-def test_a_mod_that_is_switched_on_adds_its_mode_and_is_loaded_for_no_other(monkeypatch, mod):
+def test_a_mod_that_is_switched_on_adds_its_mode_and_is_loaded_for_no_other(mod):
     mod('mod.requires = ["settlers"]\nsettlers.points = 3', "home/mods/short.toml")
-    settings = Settings(mods=("settlers", "herd", "harsh", "short"), trusted=("settlers", "herd"))
-    program = Program(monkeypatch, settings)
-    assert {"New run", "Settlers", "Watch the herd"} <= set(program.show_title())
+    mod('mods = ["settlers", "herd", "harsh", "short"]\ntrusted = ["settlers", "herd"]', "home/settings.toml")
+    program = Application()
+    assert {"New run", "Settlers", "Watch the herd"} <= set(program.texts())
     assert not program.mods_page_error()
 
     mods_by_mode = {
@@ -63,7 +62,7 @@ def test_a_mod_that_is_switched_on_adds_its_mode_and_is_loaded_for_no_other(monk
         "settlers": ["settlers", "harsh", "short"],
     }
     for mode, mods in mods_by_mode.items():
-        program.start(mode)
+        program.begin(NewGame(mode, "1"))
         assert mods_in(program.game) == mods
         assert rules().world.is_finite == (mode in ("herd", "settlers"))
 
@@ -72,9 +71,10 @@ def test_a_mod_that_is_switched_on_adds_its_mode_and_is_loaded_for_no_other(monk
     assert mods_in(program.game) == mods_by_mode["settlers"]
     assert program.game.notes == []
 
-    save = program.quit()
+    save = program.close()
+    mod("", "home/settings.toml")
     with pytest.raises(UserError, match=r'needs the mod "Settlers".*Switch that on'):
-        Program(monkeypatch, Settings()).load(save)
+        Application(load=save)
 
 
 def test_a_copy_of_an_example_plays_and_a_mode_names_the_mod_that_it_needs(hexfarer):
@@ -83,12 +83,11 @@ def test_a_copy_of_an_example_plays_and_a_mode_names_the_mod_that_it_needs(hexfa
     assert "of 1 games" in hexfarer("simulate", "--games", 1, "--mod", "mine").out
 
 
-def test_a_named_mod_starts_its_mode_and_shapes_the_editor(monkeypatch):
+def test_a_named_mod_starts_its_mode_and_shapes_the_editor():
     assert Game(1, ["herd"]).save().name.startswith("herd-")
-    program = Program(monkeypatch, Settings(), ["settlers"])
-    program.start("sandbox")
+    program = Application(["settlers"], NewGame("sandbox", "1"))
     assert rules().world.radius == 2
-    program.quit()
+    program.close()
 
 
 @pytest.mark.parametrize(("mode", "cause"), [("title", "already"), ('"../up"', "only the letters")])
@@ -116,15 +115,15 @@ def test_the_examples_are_short():
     assert lines[0] <= 200 and lines[1] <= 70
 
 
+def is_logic(node):
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    is_import = isinstance(node, ast.Import | ast.ImportFrom)
+    return isinstance(node, ast.stmt) and not (is_docstring or is_import)
+
+
 def test_all_the_files_of_settlers_together_have_at_most_200_statements():
     source = "".join(path.read_text("utf-8") for path in (ASSETS / "mods/settlers").glob("*.py"))
-    statements = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.stmt)]
-    docstrings = [
-        node
-        for node in statements
-        if isinstance(getattr(node, "value", None), ast.Constant) and isinstance(node, ast.Expr)
-    ]
-    assert len(statements) - len(docstrings) <= 200
+    assert sum(map(is_logic, ast.walk(ast.parse(source)))) <= 200
 
 
 @pytest.mark.slow

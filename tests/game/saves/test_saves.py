@@ -19,11 +19,12 @@ from components.sandbox import Fill, Grow, GrowFrontier, Paint, Undo
 from game import Game
 from systems import Tiles, resource, rules, terrain_at
 from systems.expedition import next_beacon
+from tests.support.application import saved_sandbox_in_a_window
 from tests.support.commands import drawn_map, reloading
 from tests.support.desk import notices
+from tests.support.limits import autosave_every
 from tests.support.marks import slow_after
 from tests.support.mod_loading import ASSETS
-from tests.support.program import autosave_often, saved_sandbox_in_a_window
 from tests.support.saves import (
     limit_command_log,
     limit_opened_saves,
@@ -372,7 +373,7 @@ def test_a_save_that_an_editor_reformatted_opens(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
 def test_a_disk_that_refuses_is_reported_and_the_game_goes_on(monkeypatch, code):
-    autosave_often(monkeypatch)
+    autosave_every(monkeypatch, 0.05)
     session, save = saved_sandbox_in_a_window()
     good = save.read_bytes()
 

@@ -12,8 +12,7 @@ from systems import emit, resource, terrain_at
 from tests.support.application import SANDBOX, Application
 from tests.support.meadow import classes
 from tests.support.run_state import party_state
-from tests.support.save_details import save_without_its_map_command
-from tests.support.saves import limit_command_log
+from tests.support.saves import limit_command_log, save_without_its_map_command
 from tests.support.stage import Stage, skip_drawing_land
 
 SAME_SEED = PlayAgain(same_seed=True)
