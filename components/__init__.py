@@ -39,11 +39,12 @@ from components.tile import Growing, Hovered, Redraw, SpawnPoint, Sprite, Terrai
 from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Rect
 from components.ui.looks import Bar, Border, Coat, Decal, Figure, HealthBar, Line, Marker, Shape, Tag, Tint, Wash
 from components.ui.settings import Record, Settings
-from components.ui.view_state import Clock, Controls, Hover, Menu, Pointer, Shown, Worlds
+from components.ui.view_state import Clock, Controls, Hotspot, Hover, Menu, Pointer, Shown, Worlds
 from components.ui.widgets import (
     END_PAGE,
     Anchor,
     Back,
+    Bitmap,
     Button,
     Column,
     Gap,
@@ -76,6 +77,7 @@ __all__ = [
     "Back",
     "Bar",
     "Beat",
+    "Bitmap",
     "Border",
     "Button",
     "Camera",
@@ -108,6 +110,7 @@ __all__ = [
     "HealthBar",
     "HexPos",
     "Home",
+    "Hotspot",
     "Hover",
     "Hovered",
     "Icon",

@@ -109,23 +109,30 @@ def bases(definition):
 
 def members(definition):
     """Returns a class's public fields and methods, with those that it inherits from private classes."""
-    found = {}
-    for base in bases(definition):
-        if base not in home_packages():
-            found |= {member.name: member for member in members(base)}
+    own = {}
     for member in definitions_in(definition.module, definition.node.body):
         if member.name == "__init__":
             attributes = definitions_in(definition.module, member.node.body)
-            found |= {attribute.name: attribute for attribute in attributes if attribute.docstring}
-        if member.docstring or member.name not in found:
-            found[member.name] = member
-    return list(filter(is_public_member, found.values()))
+            own |= {attribute.name: attribute for attribute in attributes if attribute.docstring}
+        # A property's setter has the property's name, and no docstring.
+        if member.docstring or member.name not in own:
+            own[member.name] = member
+    private_bases = [base for base in bases(definition) if base not in home_packages()]
+    inherited = [member for base in private_bases for member in members(base) if member.name not in own]
+    # Leaving a field out of a dataclass would put the later ones in the wrong positions.
+    is_dataclass = "dataclass" in decorators_of(definition)
+    return inherited + [member for member in own.values() if is_shown(member, keeps_fields=is_dataclass)]
 
 
-def is_public_member(member):
-    decorators = " ".join(map(ast.unparse, getattr(member.node, "decorator_list", ())))
-    if "validator" in decorators or member.name == "model_config" or (member.docstring or "").startswith(INTERNAL):
+def decorators_of(definition):
+    return " ".join(map(ast.unparse, getattr(definition.node, "decorator_list", ())))
+
+
+def is_shown(member, keeps_fields):
+    if "validator" in decorators_of(member) or member.name == "model_config":
         return False
+    if (member.docstring or "").startswith(INTERNAL):
+        return keeps_fields and isinstance(member.node, ast.AnnAssign)
     if member.name.startswith("__"):
         return member.name == "__init__" or bool(member.docstring)
     return not member.name.startswith("_")
@@ -203,7 +210,7 @@ def parameters(function, module):
 def function_signature(definition, name):
     function = definition.node
     result = source_of(annotation_of(function.returns), definition.module)
-    if any("property" in ast.unparse(decorator) for decorator in function.decorator_list):
+    if "property" in decorators_of(definition):
         return f"{name}: {result}"
     arrow = "" if function.name == "__init__" else f" -> {result}"
     texts = parameters(function, definition.module)

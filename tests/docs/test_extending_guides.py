@@ -106,15 +106,30 @@ def test_a_click_on_a_corner_opens_the_shop_which_builds_a_tower(written):
     assert resource(Camera).goal == surface(corner)
 
 
-def test_the_wolf_finds_the_goat_in_the_fog_and_eats_it_in_three_turns(written):
+def test_the_wolf_comes_out_of_the_fog_and_eats_a_goat_that_waits(written):
     game = Game(1, [written("actors.md", "hunt")], "hunt")
-    goat = resource(game.mod("hunt").Hunt).goat
-    assert position_of(goat) not in resource(Fog).known
+    hunt = resource(game.mod("hunt").Hunt)
+    assert position_of(hunt.wolf) not in resource(Fog).known
     game.play(PassTurn(), PassTurn())
-    assert position_of(goat) in resource(Fog).in_view
-    assert esper.component_for_entity(goat, Health).current == 2
+    assert position_of(hunt.wolf) in resource(Fog).in_view
+    assert esper.component_for_entity(hunt.goat, Health).current == 2
     game.play(PassTurn())
-    assert resource(Ending).cause == "won"
+    assert resource(Ending).cause == "eaten"
+
+
+def test_clicks_make_the_goat_walk_and_butt(written):
+    desk = Desk([written("actors.md", "hunt")], "hunt")
+    hunt = resource(desk.game.mod("hunt").Hunt)
+    desk.press("Space")
+    desk.click_hex(position_of(hunt.wolf))
+    assert desk.notices()
+    assert esper.component_for_entity(hunt.wolf, Health).current == 4
+
+    desk.click_hex(HexPos(3, 0))
+    assert position_of(hunt.goat) == HexPos(3, 0)
+    desk.press("Space")
+    desk.click_hex(position_of(hunt.wolf))
+    assert esper.component_for_entity(hunt.wolf, Health).current == 2
 
 
 def test_the_hunts_modifier_and_effect_work(written):

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from dataclasses import is_dataclass
 from importlib import import_module
 
 from components import Back, Button, Label, Panel, button
@@ -26,6 +27,24 @@ def test_the_api_reference_has_every_public_name_and_every_method_of_app():
         assert [name for name in import_module(package).__all__ if f"[`{name}`]" not in pages[f"{package}.md"]] == []
     methods = [name for name in vars(App) if not name.startswith("_")]
     assert [name for name in methods if f"`App.{name}`" not in pages["systems.md"]] == []
+
+
+def test_the_reference_shows_each_dataclass_with_its_real_fields_in_their_real_order():
+    checked = 0
+    for definition, package in api_reference.home_packages().items():
+        public_class = getattr(import_module(package), definition.name)
+        if not (inspect.isclass(public_class) and (is_dataclass(public_class) or issubclass(public_class, tuple))):
+            continue
+        parameters = inspect.signature(public_class).parameters
+        real = [(name, parameter.default is not parameter.empty) for name, parameter in parameters.items()]
+        signature = list(api_reference.describe(definition))[1]
+        fields = re.findall(r"(?m)^    (\w+): (.*)$", signature)
+        shown = [(name, " = " in rest) for name, rest in fields if name in parameters]
+        # Private fields may be left out, but only at the end.
+        assert shown == real[: len(shown)], definition.name
+        assert all(has_default for _, has_default in real[len(shown) :]), definition.name
+        checked += 1
+    assert checked > 100
 
 
 def test_every_public_name_has_a_docstring():
