@@ -1,4 +1,7 @@
-"""Runs a game. `Game` plays one without a window, and `GameSpec` and `run` make a program of your own."""
+"""The package that runs games.
+
+`Game` plays a game without a window. `GameSpec` and `run` turn a game of your own into a program.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -15,14 +15,18 @@ _MAX_TICKS = 20_000
 
 
 def run_bot(bot: Bot, play: Callable[..., None], max_requests: int | None) -> Ending | None:
-    """Passes the bot's commands to `play`. Returns the game's Ending, or None if the requests run out before it."""
+    """Asks the bot for one command after another, and passes each command to `play`.
+
+    Returns the game's Ending, or None if the game has not ended after the bot was asked `max_requests` times.
+    """
     is_real_time = bool(resource(PlayRegistry).tick_rates)
     draws = try_resource(BotDraws) or BotDraws()
     set_resource(draws)
+    # In a real-time game the bot is asked once per tick, and may answer None to do nothing.
     for _ in range(max_requests or (_MAX_TICKS if is_real_time else _MAX_COMMANDS)):
         if has_resource(Ending):
             break
-        # While this flag is set, random draws come from the bot's own streams and do not affect the game.
+        # While the bot decides, its random numbers come from separate streams, so they do not alter the game's rolls.
         draws.active = True
         try:
             command = bot()
@@ -48,6 +52,9 @@ def resolve_bot_name(name: str | None) -> str:
 
 
 def new_bot(name: str | None = None) -> Bot:
-    """Returns the named bot, or the first bot. If the bot was added as a class, returns a new instance."""
+    """Returns the named bot, or the first bot if `name` is None.
+
+    If the bot was added as a class, returns a new instance of that class.
+    """
     bot = dict(resource(PlayRegistry).bots)[resolve_bot_name(name)]
     return bot() if isinstance(bot, type) else bot

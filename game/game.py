@@ -1,4 +1,4 @@
-"""A running game, which needs no window."""
+"""The class `Game`, which starts, plays, saves and loads one game. It needs no window."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
@@ -76,7 +76,7 @@ class Game:
       last mod that declares modes, or else the spec's first mode.
     - `setup` lists commands that are played before `Start`, such as the player's choice of a party.
     - `spec` says which game this is. Pass your own `GameSpec` to run a game of your own.
-    - `view` has the window's plugins, and is for the engine's own use.
+    - `view` has the plugins that draw the game and take input, and is for the engine's own use.
     - `run_code=False` loads the mods' rules without running their Python.
 
     Several games can be open at once. esper, and functions such as `resource` and `terrain_at`, work on the game
@@ -93,7 +93,7 @@ class Game:
     """For the engine's own use. The file to which the game is saved."""
 
     on_view_failure: FailureHandler | None
-    """For the engine's own use. The function that is called when a system of the view raises an exception."""
+    """For the engine's own use. The function to call when a system that draws or takes input raises an exception."""
 
     pending_autosave: Future[None] | None = None
     """For the engine's own use. An autosave that another thread may still be writing."""
@@ -154,9 +154,10 @@ class Game:
         """Continues a saved game. Raises `UserError` if the save is damaged, or belongs to another `spec`.
 
         A save holds the rules of its mods, but not their code, so name every mod with code in `mods`. A mod that you
-        name replaces the save's copy of that mod, and any other mod that you name is applied over the saved rules.
-        If the rules or the code then differ from the save's, `notes` says how, and the game is saved to a new file.
-        `view` is for the engine's own use.
+        name replaces the save's copy of that mod. A named mod that is not in the save is applied over the saved rules.
+
+        If the rules or the code then differ from the save's, `notes` lists the differences, and later saves go to a new
+        file. `view` is for the engine's own use.
         """
         set_current_spec(spec)
         path = Path(path)
@@ -196,7 +197,7 @@ class Game:
         send(command)
 
     def step(self, dt: float = 1 / 60) -> None:
-        """Runs one frame, which takes at most one queued command. `dt` is the frame's length in seconds.
+        """Runs one frame, which processes at most one queued command. `dt` is the frame's length in seconds.
 
         An exception in a mod's code is raised as a `UserError` that names the mod, the file and the line. After any
         exception in a system, the game can no longer be saved.
@@ -218,7 +219,7 @@ class Game:
             queue.in_frame = False
 
     def settle(self) -> None:
-        """Runs frames until every queued command has been taken, and no events are left to process.
+        """Runs frames until every queued command, and every event that follows from them, has been processed.
 
         Raises `UserError` if the systems keep emitting events for 20,000 frames after one command.
         """
@@ -309,7 +310,10 @@ class Game:
 
     @classmethod
     def unstarted(cls, loaded: LoadedMods, origin: ReplayOrigin) -> Self:
-        """For the engine's own use. Returns a game that has not taken `Start` or any other command, as for a replay."""
+        """For the engine's own use. Returns a new game that has processed no command yet, not even `Start`.
+
+        A replay or a simulation begins with such a game, and sends the first commands itself.
+        """
         game = cls.__new__(cls)
         with game._create_world(loaded, origin):
             return game
@@ -317,7 +321,10 @@ class Game:
     def new_game_with_same_rules(
         self, mode: str, setup: Sequence[Command], view: Mapping[str, Plugin], seed: str
     ) -> Self:
-        """For the engine's own use. Starts a new game with this game's rules, even if the mods' files have changed."""
+        """For the engine's own use. Starts a new game with the rules that this game has in memory.
+
+        The rules are not read again, so later edits to the mods' files do not reach the new game.
+        """
         self.settle()
         old = self.loaded_mods.mod_setup
         # The mods are set up again, because each game needs its own instances of the systems and resources.
@@ -331,7 +338,10 @@ class Game:
         return game
 
     def setup_commands(self) -> list[Command]:
-        """For the engine's own use. Returns the commands that came before `Start`, to begin the same game again."""
+        """For the engine's own use. Returns the commands that were played before `Start`, such as `LayTiles`.
+
+        "Play again" passes these commands to the new game.
+        """
         self.activate()
         classes = {name: saved_class for saved_class, name in self._encoder.names.items()}
         try:
@@ -343,14 +353,20 @@ class Game:
         return commands
 
     def switch_rules(self, loaded: LoadedMods) -> None:
-        """For the engine's own use. Switches to reloaded rules. The switch is a command, so a replay repeats it."""
+        """For the engine's own use. Replaces the game's rules with those in `loaded`, as after a hot reload.
+
+        The new rules are sent as a `ReloadRules` command, so that a replay switches rules at the same moment.
+        """
         # The rules are compared as text, because the order of the terrains matters and `==` on dicts ignores order.
         if repr(loaded.rules.document) != repr(self.loaded_mods.rules.document):
             self.send(ReloadRules(loaded.rules.document))
         self.loaded_mods = loaded
 
     def restore(self, state: SavedState, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
-        """For the engine's own use. Fills the world from a save's state, and returns notes for the player."""
+        """For the engine's own use. Recreates a save's entities and queued commands in the esper world.
+
+        Returns messages for the player about saved data that could not be restored as it was.
+        """
         self._encoder.rejected_fields = decoder.rejected_fields
         return restore_world(state, queued, decoder, path)
 
@@ -358,7 +374,8 @@ class Game:
     def can_snapshot(self) -> bool:
         """For the engine's own use. Returns whether a save taken right now would lose nothing.
 
-        A save can hold queued commands and each waiting `Beat` of a saved class, but it cannot hold other events.
+        A save can hold queued commands, and waiting `Beat` events whose classes are registered for saving. Any other
+        pending event would be lost.
         """
         queue = resource(MessageQueue)
         beats_can_be_saved = all(is_dataclass(beat) and type(beat) in self._encoder.names for beat in queue.beats)
@@ -389,12 +406,15 @@ class Game:
         )
 
     def save_after_failure(self) -> Path:
-        """For the engine's own use. Saves the world as a failed system left it, in a new file, and returns the path."""
+        """For the engine's own use. Saves the half-updated game after a system has raised an exception.
+
+        The save goes to a new file, so that the last good save is kept. Returns the new file's path.
+        """
         self.activate()
         queue = resource(MessageQueue)
         for messages in (queue.commands, queue.beats, queue.events, queue.emitted):
             messages.clear()
-        # A new Turn has no stage in progress, so the saved game does not resume the turn's end that failed.
+        # The failure may have come while a turn was ending. A fresh Turn keeps the save from resuming that turn's end.
         set_resource(Turn(resource(Turn).number))
         self._has_failed = False
         try:
@@ -407,7 +427,10 @@ class Game:
         return SaveSlot.new(self.loaded_mods.app.mode).write(serialize_save(save))
 
     def open_view(self, settings: Settings) -> None:
-        """For the engine's own use. Adds the window's resources, and the input, picking and render phases."""
+        """For the engine's own use.
+
+        Prepares the game for a window: adds the resources and systems for drawing and input.
+        """
         self.activate()
         for value in (settings, LAYOUTS[settings.orientation], Camera(), RawInput(), Playback(), load_theme()):
             set_resource(value)
@@ -417,7 +440,10 @@ class Game:
         self.reschedule(view=True)
 
     def reschedule(self, *, view: bool) -> None:
-        """For the engine's own use. Installs the App's current systems in esper, with or without the view's systems."""
+        """For the engine's own use. Installs the App's current systems in esper, in place of those installed before.
+
+        The systems that draw and take input are included only if `view` is true.
+        """
         self.activate()
         systems = self.loaded_mods.app.schedule.ordered(PHASES if view else PLAY_PHASES)
         playback = try_resource(Playback) if view else None
@@ -434,8 +460,9 @@ class Game:
         )
 
     def _start(self, setup: Sequence[Command]) -> None:
+        """Plays the `setup` commands and then `Start`, and remembers `setup` so that the game can be played again."""
         self.play(*setup, Start())
-        # The editor cannot be restarted, so its saves do not need a second copy of the map that it opened.
+        # The map editor has no "Play again", so its saves omit the setup commands, which can hold a whole map.
         if self.loaded_mods.app.mode != EDITOR_MODE:
             commands = list(setup)
             encoder = self._encoder
@@ -458,6 +485,7 @@ class Game:
         try:
             cache = Cache()
             esper.create_entity(Seed(origin.seed), MessageQueue(), cache, Tiles(cache), Draws(), *loaded.app.resources)
+            # `retired` keeps entries that a reload has removed from the rules, but that the game may still refer to.
             if origin.retired:
                 activate_rules(Rules(loaded.app.schema, loaded.rules.document, origin.retired))
             else:

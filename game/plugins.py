@@ -14,7 +14,8 @@ from systems.render.map_view import Offscreen
 from systems.sandbox import sandbox_plugin
 from systems.ui import ui_plugin
 
-# Only this module may import the renderer, so the poster export gets `Offscreen` from here.
+# An import rule lets no other module of `game` import the renderer. The code that exports a map as a poster needs the
+# renderer's `Offscreen`, so that class is re-exported here.
 __all__ = ["KERNEL_PLUGINS", "OPTIONAL_PLUGINS", "PLAY_PLUGINS", "VIEW_PLUGINS", "Offscreen"]
 
 # These plugins are built only when the game has a window.

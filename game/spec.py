@@ -1,7 +1,7 @@
-"""The description of a game that is built on the engine.
+"""Defines `GameSpec`, which describes a game that is built on the engine.
 
-The standard forms of a mode's id and of a world's seed are here too. This module must import nothing slow, because
---help needs it.
+This module also validates the ids of game modes, and normalizes world seeds. It must import nothing slow, because
+`--help` imports it.
 """
 
 import re
@@ -13,7 +13,7 @@ from unicodedata import normalize
 # Every game has these two modes.
 EDITOR_MODE = "sandbox"
 TITLE_MODE = "title"
-# Modes and commands must match this pattern, because they become parts of the names of saves and folders.
+# A mode's id and a game's shell command must match this pattern, because both are used in file and folder names.
 SAFE_NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 _RANDOM_SEED_LIMIT = 1_000_000
 
@@ -32,11 +32,11 @@ class GameSpec:
     """The game's name, which the title screen and the window's title bar show."""
 
     command: str
-    """The game's command, as in `[project.scripts]` of its `pyproject.toml`.
+    """The shell command that starts the game, as in `[project.scripts]` of its `pyproject.toml`.
 
     It may have up to 64 ASCII letters, digits and the signs `-_.`. The command also names the player's folders for
-    settings and saves. For the command `pen`, the environment variable `PEN_HOME` moves those folders. A save opens
-    only in the game whose command wrote it.
+    settings and saves. For the command `pen`, the environment variable `PEN_HOME` moves those folders. A save records
+    the command, and a game with a different command refuses to open that save.
     """
 
     modes: Mapping[str, str]
@@ -61,7 +61,8 @@ class GameSpec:
     builds_on: tuple[str, ...] = ()
     """The optional plugins that the game includes, together with their rules.
 
-    `("expedition",)` keeps Hexfarer's own game, so that you can change it. Then list `"expedition"` in `modes` too.
+    With `("expedition",)`, your game starts as a copy of Hexfarer's own game, which your package can then change.
+    In that case, list `"expedition"` in `modes` too.
     """
 
     def __post_init__(self) -> None:
@@ -108,7 +109,9 @@ def set_current_spec(spec: GameSpec) -> None:
 
 
 def normalize_seed(seed: int | str) -> str:
-    """Returns a seed as text. All spellings of a number give the same seed, as do both ways of typing an accent.
+    """Returns a world seed as text in a standard form, so that equivalent spellings give the same world.
+
+    Numbers lose their leading zeros and plus sign. Other text is converted to the Unicode form NFC.
 
     >>> [normalize_seed(seed) for seed in (7, "007", "+7", "-0", "moor")]
     ['7', '7', '7', '0', 'moor']
@@ -122,12 +125,14 @@ def normalize_seed(seed: int | str) -> str:
 
 
 def seed_or_random(seed: str | None) -> str:
+    """Returns the normalized world seed, or a random world seed if `seed` is None."""
     return normalize_seed(randrange(_RANDOM_SEED_LIMIT) if seed is None else seed)
 
 
 def parse_typed_seed(text: str) -> str:
-    """Returns the seed that a person typed, without the spaces around it. A blank text gives a random seed.
+    """Returns the world seed that a person typed, without the spaces around it. Blank text gives a random seed.
 
-    Do not use this for the seed of a save or a map, which must keep its spaces in order to keep its world.
+    Do not use this function for a seed that was read from a save or a map. Stripping that seed's spaces would make it
+    generate a different world.
     """
     return seed_or_random(text.strip() or None)

@@ -55,7 +55,10 @@ def user_folder(name: str) -> Path:
 
 
 def _home_from_environment() -> Path | None:
-    """Returns the folder that `HEXFARER_HOME` names. Another game's variable is named after that game's command."""
+    """Returns the folder that the environment variable `HEXFARER_HOME` names, or None if the variable is not set.
+
+    Each game has its own variable. For example, a game with the command `pen` reads `PEN_HOME`.
+    """
     variable = re.sub(r"\W", "_", current_spec().command).upper() + "_HOME"
     home = os.environ.get(variable)
     return Path(home).expanduser() if home else None
@@ -117,6 +120,7 @@ def open_picture(data: bytes, path: Path, formats: Sequence[str], longest_side: 
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Yields a temporary file, which replaces `path` only once it is complete and flushed to the disk."""
     target = Path(os.path.realpath(path))
+    # The prefix identifies the target, so that the next write to this target can find leftover temporary files.
     temp_prefix = f".hexfarer-{crc32(os.fsencode(target.name)):08x}"
     temp_path = target.with_name(f"{temp_prefix}{token_hex(4)}.tmp")
     try:
@@ -140,8 +144,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 def _delete_stale_temp_files(folder: Path, own_prefix: str) -> None:
     """Deletes the temporary files that killed processes have left in a folder.
 
-    Those with `own_prefix` are for the file that was just written, and are deleted at once. Those for other files may
-    still be in use, and are deleted only when they are old.
+    A file whose name starts with `own_prefix` is an earlier attempt at the file that was just written, and is always
+    deleted. Any other temporary file may still be in use, and is deleted only when it is old.
     """
     for temp_path in folder.glob(".hexfarer-*.tmp"):
         with suppress(OSError):
@@ -151,6 +155,7 @@ def _delete_stale_temp_files(folder: Path, own_prefix: str) -> None:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
+    """Writes a file atomically: a crash leaves either the old content or the new content."""
     with atomic_write(path) as file:
         file.write(data)
 

@@ -23,7 +23,7 @@ def warn(text: str) -> None:
 
 
 def _print_escaped(text: str, stream: TextIO) -> None:
-    """Prints text with escapes in place of control characters, and of characters that the stream cannot encode."""
+    """Prints text safely: control characters and characters that the stream cannot encode become backslash escapes."""
     text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], text)
     encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
@@ -39,8 +39,11 @@ def count_of(count: int, singular: str, plural: str | None = None) -> str:
 
 
 def with_progress(steps: Sequence[T], title: str) -> Iterable[T]:
-    """Yields the steps, and shows a progress bar. If stderr is not a terminal, prints a line after each quarter."""
-    # rich is imported here, because the window never shows a bar and would open more slowly.
+    """Yields each item of `steps` while showing a progress bar.
+
+    If stderr is not a terminal, prints the percentage at 25%, 50%, 75% and 100% instead.
+    """
+    # The library rich is imported lazily, because importing it would slow the start of the windowed game.
     from rich.console import Console
     from rich.progress import track
 
@@ -76,12 +79,13 @@ def shell_command(*words: object) -> str:
 
 
 def _quote_for_cmd(word: str) -> str:
-    # cmd expands %NAME% even inside quotes, so each percent sign is escaped outside the quotes.
+    # Windows' cmd.exe expands %NAME% even inside quotes. So the word is split at each percent sign, the parts are
+    # quoted separately, and they are joined with an escaped percent sign.
     return "^%".join(map(_quote_for_windows, word.split("%"))) or '""'
 
 
 def _quote_for_powershell(word: str) -> str:
-    # Inside double quotes, PowerShell gives a meaning to $, to ` and to typographic quotes. A backtick escapes them.
+    # PowerShell treats $, ` and typographic quotes as special even inside double quotes, so each gets a backtick.
     return _quote_for_windows(re.sub("[$`“”„]", r"`\g<0>", word)) or '""'
 
 
@@ -89,5 +93,5 @@ def _quote_for_windows(text: str) -> str:
     """Puts text in double quotes, unless it is a plain word, option or path."""
     if re.fullmatch(r"[-\w]*|[\w.\\/][-\w.:\\/]*", text):
         return text
-    # Windows programs need each quote in the text doubled, and also the backslashes in front of any quote.
+    # For a Windows program, each quote inside the text must be doubled, and so must any backslashes before a quote.
     return '"' + re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", text) + '"'

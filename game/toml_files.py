@@ -31,17 +31,18 @@ MAX_TOML_BYTES = 1_000_000
 
 # The path to a value in a TOML file, such as ("terrain", "forest", "tags", 2). An integer is an index into a list.
 KeyPath = tuple[str | int, ...]
-# pydantic ends an error's path with this when a table's key is wrong, rather than the value under that key.
+# pydantic appends this marker to an error's path when the name of a key is invalid, and not the key's value.
 PYDANTIC_KEY_MARKER = "[key]"
 
 # Parsing is cached because every reload, new game and loaded save reads the base game's files again.
 _parse_cached = lru_cache(maxsize=48)(tomllib.loads)
-# This matches a dotted key of 200 parts or more. Such a key is refused, since tomllib takes quadratic time over it.
+# This pattern matches a dotted key (a.b.c...) with over 200 parts. A file with such a key is refused, because tomllib's
+# parsing time grows with the square of the number of parts.
 _VERY_LONG_KEY = r"(?:\.[^.,\n]{1,80}+){200}"
 _MAX_SEARCHED_CHARACTERS = 500
 _MAX_QUOTED_CHARACTERS = 80
-# Pairs of a pattern and a hint. The patterns are tried in order on a text of two lines: tomllib's error message, and
-# then the line of the file that has the error.
+# Each pair is a regular expression that recognizes a common TOML mistake, and the hint to show for that mistake. The
+# expressions are tried in order on two lines of text: tomllib's error message, and then the faulty line of the file.
 _SYNTAX_HINTS = (
     (r"^Cannot declare", "Put the keys under the first heading of that name."),
     (r"^Cannot overwrite", "That key is set further up: change it there."),
@@ -65,7 +66,7 @@ _SYNTAX_HINTS = (
         'A name with accents or spaces needs quotes, such as [terrain."forêt noire"].',
     ),
 )
-# What a value should have been, by the type of pydantic's error.
+# For each type of pydantic error, the words that complete the message "expected ...".
 _EXPECTED_BY_ERROR_TYPE = {
     "bool_type": "true or false",
     "dict_type": "a table",
@@ -131,7 +132,8 @@ def format_key(key: KeyPath) -> str:
     """
     names = []
     for part in key:
-        # "@table" and "@@Class" are the internal names of a mod's tables and keys that shadow the base game's.
+        # If a mod declares a table or key with the same name as a built-in one, its path gains "@" or "@@Class"
+        # internally. The modder never wrote those markers, so they are left out.
         if not isinstance(part, str) or part == PYDANTIC_KEY_MARKER or part.startswith("@@"):
             continue
         name = part.removeprefix("@") if part is key[0] else part
@@ -190,9 +192,10 @@ def load_settings_or_defaults() -> tuple[Settings, list[str]]:
 
 
 def save_changed_settings(before: Settings, after: Settings) -> None:
-    """Stores the settings that differ between `before` and `after`, and leaves the others as the file has them.
+    """Writes to settings.toml only the settings that differ between `before` and `after`.
 
-    Options from the command line therefore do not become permanent. An invalid file raises, and is not overwritten.
+    The other settings keep their stored values, so an override from the command line does not become permanent. If the
+    existing file is invalid, this raises FileError and leaves the file alone.
     """
     changes = {key: value for key, value in after if value != getattr(before, key)}
     stored = load_settings().model_copy(update=changes)

@@ -1,4 +1,4 @@
-"""The command line.
+"""The command line of Hexfarer, and of every game that is built on the engine.
 
 Each command imports its implementation lazily, so that --help is quick and needs no OpenGL. Even `UserError` is
 imported lazily, because importing `components` imports numpy. The docstring of each command is its help text.
@@ -51,7 +51,7 @@ def run(spec: GameSpec) -> None:
     if spec != HEXFARER:
         del group.commands["new-game"]
     for option in group.commands["simulate"].params:
-        # Only a game that builds on an optional plugin has difficulties and a party.
+        # --difficulty and --party belong to the optional plugin with Hexfarer's own game, so other games hide them.
         option.hidden = option.name in ("difficulty", "party") and not spec.builds_on
     try:
         group(prog_name=spec.command)
@@ -68,7 +68,7 @@ def run(spec: GameSpec) -> None:
 def tune_garbage_collector() -> None:
     """Makes garbage collections rare and short. Call it once the libraries have been imported.
 
-    Most of the objects that a collection would visit belong to imported modules, which never become garbage.
+    Most objects belong to imported modules and never become garbage, so `gc.freeze` tells the collector to skip them.
     """
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
@@ -128,7 +128,7 @@ def play(
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
     verbose: Annotated[bool, Option("--verbose", help="Print each command as the game carries it out.")] = False,
 ) -> None:
-    # typer calls this function before every command, and also when there is no command.
+    # typer calls this function before every subcommand. With no subcommand, this function opens the game's window.
     from components.errors import UserError
 
     tune_garbage_collector()
@@ -180,7 +180,7 @@ def draw_map(
         Option(metavar="PX", help="With --art: the width of a hex, from 4 to 1,000 pixels. Default: chosen to fit."),
     ] = None,
 ) -> None:
-    """Write a part of the world as a picture, a table or a Tiled map."""
+    """Export a region of the world as a picture, a CSV table or a Tiled map."""
     from game.cli.map_command import draw_map
 
     chosen_orientation: Any = orientation.value if orientation else None
@@ -195,7 +195,7 @@ def check(
         bool, Option("--run-code", help="Run the mods' Python, so that the keys it declares are checked too.")
     ] = False,
 ) -> None:
-    """List the faults in some mods, and describe their world."""
+    """Check mods for errors, and report on the world that they generate."""
     from game.cli.check_command import check
 
     check([*(mod_options or []), *(mods or [])], run_code)
@@ -210,7 +210,7 @@ def new_mod(
     ] = None,
     like: Annotated[str | None, Option(metavar="M", help="Copy a bundled mod, such as settlers.")] = None,
 ) -> None:
-    """Write a working mod to start from."""
+    """Create a small working mod, as a starting point for your own."""
     from game.cli.scaffolding import new_mod
 
     new_mod(folder, system, map_file, like)
@@ -229,7 +229,7 @@ def new_game(
         ),
     ] = None,
 ) -> None:
-    """Write a small game of your own to start from. It can be installed and played."""
+    """Create a small playable game project, as a starting point for your own."""
     from game.cli.scaffolding import new_game
 
     new_game(folder, engine)

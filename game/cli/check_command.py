@@ -43,11 +43,15 @@ from systems.generation.endless import EndlessWorld
 
 _LONGEST_BAR = 40
 _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)
-# A smaller share would be rounded to 0.00%.
+# A terrain with a smaller share of the hexes is shown as "<0.01%", because it would be rounded to 0.00%.
 _SMALLEST_SHARE_SHOWN = 0.00005
 
 
 def check(mods: list[str], run_code: bool) -> None:
+    """Loads the mods, generates a sample of their world, and prints a report with any warnings.
+
+    Raises UserError, with a list of the errors, if the mods cannot be loaded.
+    """
     try:
         loaded = load_mods(mods, run_code=run_code)
     except RulesError as error:
@@ -80,9 +84,11 @@ def check(mods: list[str], run_code: bool) -> None:
 
 
 def _check_every_mode(mods: list[str], loaded: LoadedMods, run_code: bool) -> list[str]:
-    """Builds every mode as the window would, and returns the plugins' warnings. Raises UserError if a mode fails.
+    """Builds the plugins of every game mode as the window would, and returns the plugins' warnings.
 
-    Each mode has its own systems and key bindings, which a mod may conflict with.
+    Raises UserError if a mode cannot be built.
+
+    All modes are built because each has its own systems and key bindings, and a mod may conflict with any of them.
     """
     setup = loaded.mod_setup
     apps = [set_up_mods(mods, mode, WINDOW_PLUGINS, run_code=run_code).app for mode in (*setup.modes, EDITOR_MODE)]
@@ -91,7 +97,7 @@ def _check_every_mode(mods: list[str], loaded: LoadedMods, run_code: bool) -> li
             read_rules(set_up_mods((), mode, WINDOW_PLUGINS))
     load_theme()
     for app in apps:
-        # Ordering the systems raises an error if their `before` and `after` cannot be satisfied.
+        # This call is only a check: it raises an error if the systems' `before` and `after` constraints conflict.
         app.schedule.ordered(PHASES)
     return list(dict.fromkeys(warning for app in apps for warning in app.warnings))
 
@@ -108,6 +114,7 @@ def _startup_failure(loaded: LoadedMods) -> Iterator[str]:
 
 
 def _too_much_fallback(rules: Rules) -> Iterator[str]:
+    """Yields a warning if too many hexes get the fallback terrain, which grows where no other terrain fits."""
     shares = fallback_shares(rules)
     if sum(shares) > MAX_FALLBACK_SHARE:
         yield (
@@ -117,6 +124,7 @@ def _too_much_fallback(rules: Rules) -> Iterator[str]:
 
 
 def _print_report(loaded: LoadedMods, survey: Survey, trial: ChangeTrial | None) -> None:
+    """Prints each section of the report on the sampled world. `trial` is None if no `[change]` rule runs in play."""
     rules = loaded.rules
     uneven_climates = {
         name: values for name, values in sampled_climates(rules).items() if not rules.field[name].is_plain
@@ -143,7 +151,8 @@ def _print_report(loaded: LoadedMods, survey: Survey, trial: ChangeTrial | None)
         reasons = (f"{name}: {why_terrain_is_absent(name, rules, survey, uneven_climates)}" for name in absent)
         _print_section("Terrains that never appear", reasons)
     spec = loaded.mod_setup.spec
-    # A mode that a mod adds does not use the base game's sites and monsters, so their absence is not worth a report.
+    # Missing content is reported only for the game's own modes. A mode that a mod adds does not use the base game's
+    # sites and monsters, so their absence would not matter.
     if spec.builds_on and loaded.app.mode in spec.modes:
         _print_section("Content that cannot appear", content_that_cannot_appear(rules, survey))
     _print_section("Climates that no terrain covers", climate_gaps(rules))
@@ -157,12 +166,14 @@ def _print_section(title: str, lines: Iterable[str]) -> None:
 
 
 def _describe_unchecked_key(problem: RulesProblem) -> str:
+    """Returns a report line with the file and name of an unknown key, and the spelling suggestion if there is one."""
     line = f"{problem.file}: {format_key(problem.key)}"
     guess = problem.message.partition("Did you mean")[2]
     return f"{line} (or did you mean{guess})" if guess else line
 
 
 def _world_shape_lines(rules: Rules, survey: Survey) -> Iterator[str]:
+    """Yields the report's lines about the world's shape and size, and about how the world was sampled."""
     world = rules.world
     area = sampled_area(rules)
     if world.is_finite:
@@ -185,6 +196,7 @@ def _terrain_share_lines(survey: Survey) -> Iterator[str]:
 
 
 def _percentile_lines(climates: Climates) -> Iterator[str]:
+    """Yields a text table with a row for each climate field, which shows the percentiles of the field's values."""
     if climates:
         name_width = max(map(len, climates))
         yield " " * name_width + "".join(f"{percentile:5}%" for percentile in _PERCENTILES)
@@ -193,6 +205,7 @@ def _percentile_lines(climates: Climates) -> Iterator[str]:
 
 
 def _density_lines(survey: Survey) -> Iterator[str]:
+    """Yields a line for each kind of site, and one for rivers, with its count per 1,000 sampled hexes."""
     counts = survey.sites.most_common()
     if survey.river_hexes:
         counts.append(("river hexes", survey.river_hexes))
@@ -202,7 +215,10 @@ def _density_lines(survey: Survey) -> Iterator[str]:
 
 
 def _trial_lines(trial: ChangeTrial) -> Iterator[str]:
-    """Yields a line for each terrain and state whose share moved during the trial, the largest change first."""
+    """Yields a line for each terrain or tile state whose share of the hexes was altered by the `[change]` rules.
+
+    The largest difference between the first and the last turn comes first.
+    """
     names = sorted(trial.before | trial.peak, key=lambda name: -abs(trial.after[name] - trial.before[name]))
     name_width = max(map(len, names))
     for name in names:
@@ -217,6 +233,7 @@ def _trial_lines(trial: ChangeTrial) -> Iterator[str]:
 
 
 def _override_lines(loaded: LoadedMods) -> Iterator[str]:
+    """Yields a report line for each rules key that a mod overrides, replaces or removes."""
     merged = loaded.merged
     mod_names = {parsed.mod: parsed.name for parsed in loaded.parsed_mods}
     for key, old_file, new_file, old_value, new_value in merged.overrides:
@@ -226,6 +243,6 @@ def _override_lines(loaded: LoadedMods) -> Iterator[str]:
     for key, added_in, remover in merged.removed_additions:
         yield f"{format_key(key)}: {remover} takes away what {mod_names[added_in.mod]} added"
     for key, remover in merged.removed_by.items():
-        # A removed table gets one line, and the keys inside it get none.
+        # If a whole table was removed, only the table is reported, and not each key inside it.
         if key[:-1] not in merged.removed_by:
             yield f"{format_key(key)}: {remover} {'replaces' if key in merged.origins else 'removes'} it"

@@ -31,7 +31,7 @@ from game.toml_files import load_settings_or_defaults
 from systems.generation.endless import EndlessWorld
 
 _DEFAULT_RADIUS = 40
-# Progress is shown only for a job that is at least this large.
+# A progress bar is shown only for a map that reaches one of these sizes.
 _PROGRESS_MIN_RADIUS = 250
 _PROGRESS_MIN_HEXES = 3 * _PROGRESS_MIN_RADIUS**2
 _PROGRESS_MIN_HEXES_TIMES_TURNS = 20_000_000
@@ -49,7 +49,10 @@ def draw_map(
     art: bool = False,
     hex_size: int | None = None,
 ) -> None:
-    """Writes a region around `center`. Without a radius, writes all of a drawn map or of a finite world instead."""
+    """Writes the hexes within `radius` of `center` to the file `output`, as a picture, a CSV table or a Tiled map.
+
+    Without `radius` and `center`, a `map_file` or a finite world is written whole.
+    """
     _check_options(output, turns, art, hex_size)
     check_output_path(output, [map_file] if map_file else [])
     loaded = load_mods(mods)
@@ -119,13 +122,17 @@ def _check_options(output: Path, turns: int, art: bool, hex_size: int | None) ->
 
 
 def _check_poster_size_early(radius: int, orientation: Orientation, hex_size: int | None) -> None:
-    """Refuses a poster that would be too large, before the user has waited for its land to be generated."""
+    """Raises UserError if a poster of this radius would be too large.
+
+    The check runs before the land is generated, so that the user does not wait in vain.
+    """
     if 0 <= radius <= MAX_MAP_RADIUS:
         corner_qs, corner_rs = np.array(DIRECTIONS).T * radius
         choose_hex_size((corner_qs, corner_rs), orientation, hex_size)
 
 
 def _progress_if(is_slow: bool) -> ProgressBar:
+    """Returns a function that wraps a loop's steps: with a progress bar if `is_slow`, and otherwise without one."""
     return with_progress if is_slow else without_progress
 
 

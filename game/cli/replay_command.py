@@ -32,6 +32,7 @@ class ReplayResult(NamedTuple):
 
 
 def replay_command(save: Path, mods: list[str]) -> None:
+    """Replays a save and prints a success message. Raises UserError with the differences if the result differs."""
     success_message, differences = replay(save, mods)
     hidden_count = len(differences) - _MAX_DIFFERENCES_SHOWN
     if hidden_count > 0:
@@ -69,7 +70,7 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> ReplayResult:
         causes = [f'The code of "{mod}" has changed since the save.' for mod in changed_mods]
         differences = [_first_divergence(save, replayed, commands), *causes, *differences]
 
-    # A long game's log starts from a stored state, and not from the game's first command.
+    # A long game's save keeps only the latest commands, and an earlier game state from which to replay them.
     prefix = "The last " if save.log.origin.state else ""
     subject = count_of(len(commands), "command reaches", "commands reach")
     return ReplayResult(f"{prefix}{subject} the saved state.", differences)
@@ -98,7 +99,7 @@ def _play_and_save(
 
 
 def _first_divergence(save: SaveFile, replayed: SaveFile, commands: list[Command]) -> str:
-    """Names the first command that caused different events in the replay than in the saved game."""
+    """Returns a message that names the first command whose events differ between the replay and the saved game."""
     for index, (saved_checksum, replayed_checksum) in enumerate(zip(save.log.trail, replayed.log.trail, strict=False)):
         if saved_checksum != replayed_checksum:
             return f"The games part at command {index + 1} of {len(commands)}: {commands[index]!r:.200}"
@@ -106,6 +107,7 @@ def _first_divergence(save: SaveFile, replayed: SaveFile, commands: list[Command
 
 
 def _state_differences(saved: SavedState, replayed: SavedState) -> Iterator[str]:
+    """Yields a message for each rule, terrain or component field that differs between the two game states."""
     for key, _ in changed_keys(saved.rules, replayed.rules):
         yield f"The rule {format_key(key)} differs."
     saved_values = _labelled_values(saved)
@@ -125,12 +127,16 @@ def _common_prefix_length(text: str, other: str) -> int:
 
 
 def _excerpt(text: str, start: int) -> str:
+    """Returns a short part of the text from index `start`, with "..." in front if the beginning was cut off."""
     excerpt = text[start : start + _EXCERPT_LENGTH]
     return f"...{excerpt}" if start else excerpt
 
 
 def _labelled_values(state: SavedState) -> dict[str, str]:
-    """Returns every terrain and every field of a component as JSON, under a label such as "Tile 3, -1, Site.id"."""
+    """Returns each tile's terrain and each component's fields as JSON text, so that two games can be compared.
+
+    The result is keyed by a readable label, such as "Tile 3, -1, Site.id".
+    """
     tiles = state.tiles
     tile_labels: dict[int, str] = {}
     values: dict[str, Json] = {}

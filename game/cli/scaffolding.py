@@ -1,6 +1,6 @@
-"""`hexfarer new-mod` and `hexfarer new-game`: write a folder to start from, either completely or not at all.
+"""`hexfarer new-mod` and `hexfarer new-game`, which create a starter mod or game. A failure leaves no files behind.
 
-The mod loader is imported lazily, because it imports the whole engine, which `new-game` does not need.
+The mod loader is imported lazily, because it imports the whole engine, and `new-game` does not need the engine.
 """
 
 import json
@@ -31,6 +31,7 @@ _ENGINE_DISTRIBUTION = HEXFARER.command
 
 
 def new_mod(folder: Path, with_system: bool, map_file: Path | None = None, like: str | None = None) -> None:
+    """Creates a starter mod in `folder`: from a bundled mod, a Tiled map, the game's own rules or a template."""
     if sum(map(bool, (with_system, map_file, like))) > 1:
         raise UserError("Choose --system or --from or --like. A second mod can add the other.")
     _check_folder_is_free(folder)
@@ -60,7 +61,10 @@ def _write_mod_from_template(folder: Path, with_system: bool) -> None:
 
 
 def _write_mod_from_game_rules(folder: Path, game_package: Mod) -> None:
-    """Writes a mod for a game other than Hexfarer. The mod holds that game's own rules, commented out."""
+    """Writes a starter mod for a game other than Hexfarer.
+
+    The mod's rules.toml is a commented-out copy of that game's rules, for the modder to uncomment and edit.
+    """
     text = f"{_SCHEMA_COMMENT}\n[mod]\nname = {_string_literal(_folder_name(folder))}\n\n"
     text += "# The game's own rules follow. Take the # off a heading and off a key under it, and change that.\n\n"
     for path in game_package.files(".toml"):
@@ -82,6 +86,7 @@ def _copy_bundled_mod(folder: Path, name: str) -> None:
 
 
 def _write_mod_from_map(folder: Path, map_file: Path) -> None:
+    """Writes a mod that has a terrain for each kind of tile in a Tiled map, drawn with that map's own art."""
     from game.maps.tiled.art_mod import make_art_mod
     from game.mods.loading import load_mods
 
@@ -105,6 +110,7 @@ def _write_mod(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def new_game(folder: Path, engine: str | None) -> None:
+    """Creates a starter game in `folder`. `engine` says where the game gets Hexfarer, as a path or a URL."""
     _check_folder_is_free(folder)
     folder_name = normalize("NFC", _folder_name(folder))
     command = _command_name(folder_name, folder)
@@ -115,7 +121,7 @@ def new_game(folder: Path, engine: str | None) -> None:
         "My Game": title,
         "my-game": command,
         "my_game": _package_name(command),
-        # This begins the name of the environment variable that moves the player's folder.
+        # MY_GAME is the prefix of MY_GAME_HOME, the environment variable that moves the player's saves and settings.
         "MY_GAME": re.sub(r"\W", "_", command).upper(),
         "ENGINE_URL": _string_literal(engine_url)[1:-1],
     }
@@ -136,14 +142,17 @@ def _fill_game_template(replacements: dict[str, str]) -> dict[str, bytes]:
     files = {}
     for path in sorted(template.rglob("*.*")):
         if path.parent.name != "__pycache__":
-            # Files such as pyproject.toml have other names in the template, so that tools do not act on them there.
+            # The template has "pyproject.toml.in" for pyproject.toml, and "dot-" for a leading dot, so that developer
+            # tools ignore those files in the template. This line restores the real names.
             name = path.relative_to(template).as_posix().removesuffix(".in").replace("dot-", ".")
             files[fill(name)] = fill(path.read_text("utf-8")).encode()
     return files
 
 
 def _command_name(folder_name: str, folder: Path) -> str:
-    """Returns a new game's command. Installers accept only ASCII letters, digits and "-_." in a project's name.
+    """Returns the shell command of a new game, which is derived from the name of the game's folder.
+
+    The command is also the project's name, in which installers accept only ASCII letters, digits and "-_.".
 
     >>> [_command_name(name, Path()) for name in ("tide_pool", "Île de Ré", "  Fox & Geese!")]
     ['tide_pool', 'Ile-de-Re', 'Fox-Geese']
@@ -159,7 +168,10 @@ def _command_name(folder_name: str, folder: Path) -> str:
 
 
 def _is_command_taken(command: str) -> bool:
-    """Returns whether a tool or an installed package has this name. A game made with Hexfarer does not count."""
+    """Returns whether `command` is the name of an installed package or of a tool such as pytest.
+
+    An installed package that depends on Hexfarer is ignored, because it may be an earlier copy of the same game.
+    """
     try:
         requirements = metadata.requires(command) or []
     except metadata.PackageNotFoundError:
@@ -175,7 +187,8 @@ def _package_name(command: str) -> str:
     """
     name = re.sub(r"\W", "_", command).lower()
     is_reserved = keyword.iskeyword(name) or name in (*sys.stdlib_module_names, "base", "test", "tests")
-    # `find_spec` also finds a plain folder, such as the new game's own, but a plain folder has no `origin`.
+    # `find_spec` also matches a folder with no __init__.py, such as the new game's own folder. Only a real module has
+    # an `origin`, so only a real module counts as a clash.
     if name[0].isdigit() or is_reserved or getattr(find_spec(name), "origin", None):
         return f"game_{name}"
     return name
@@ -184,8 +197,8 @@ def _package_name(command: str) -> str:
 def _installed_engine_url() -> str:
     """Returns the URL from which this copy of Hexfarer was installed, as the installer recorded it.
 
-    A new game must depend on a URL. Hexfarer is on no package index, so its bare name would find nothing, or would
-    find a stranger's package.
+    A new game's pyproject.toml must require Hexfarer by URL. Hexfarer is on no package index, so installing it by name
+    would fail, or would fetch a stranger's package.
     """
     records = (found.read_text("direct_url.json") for found in metadata.distributions(name=_ENGINE_DISTRIBUTION))
     record = json.loads(next(records, None) or "{}")
@@ -219,6 +232,7 @@ def _check_folder_is_free(folder: Path) -> None:
 
 
 def _folder_name(folder: Path) -> str:
+    """Returns the folder's name without unprintable characters. For "." or "..", returns the folder's real name."""
     name = mod_at(folder).id if folder.is_dir() else folder.name
     return "".join(filter(str.isprintable, name))
 
@@ -234,7 +248,10 @@ def _say_command(*words: object) -> None:
 
 @contextmanager
 def _write_or_roll_back(folder: Path, files: dict[str, bytes]) -> Iterator[None]:
-    """Writes files into a new or empty folder. If that or the `with` block fails, deletes all that it created."""
+    """Writes files into a new or empty folder.
+
+    If writing fails, or the `with` block raises an exception, the new files and folders are deleted again.
+    """
     contents = {folder / name: data for name, data in files.items()}
     new_folders = {parent for path in contents for parent in path.parents if not os.path.lexists(parent)}
     try:

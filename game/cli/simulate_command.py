@@ -33,7 +33,7 @@ from game.terminal import say, warn, with_progress
 from systems import inbox, resource, rules, try_resource
 from systems.core.registries import PlayRegistry
 
-# The cause that is reported for a game that the bot could not bring to an end.
+# A simulated game is reported with this cause of defeat if it has not ended when the bot reaches its command limit.
 STUCK = "stuck"
 _MAX_GAMES = 100_000
 # On Windows, a process pool cannot have more than 61 workers.
@@ -62,7 +62,7 @@ class GameResult:
     # The length of the game. It is measured in `unit`, which may be days, turns or ticks.
     days: int
     cause: str
-    # For each table of the rules, the number of times that each of its entries made a difference.
+    # How often each entry of the rules (such as an item or a monster) was used, keyed by table name and then by id.
     mattered: dict[str, dict[str, int]]
     score: int
     bot: str
@@ -70,7 +70,7 @@ class GameResult:
 
 
 class TallySystem(esper.Processor):
-    """Counts how often each entry of the rules makes a difference. The system runs only in simulated games.
+    """Counts how often each entry of the rules, such as an item, is used. The system runs only in simulated games.
 
     Reads each `event_type` that was given to `app.add_tally`.
     """
@@ -91,7 +91,10 @@ class TallySystem(esper.Processor):
                     self.counts[str(table), str(entry)] += 1
 
     def counts_by_table(self, tables: Sequence[str]) -> dict[str, dict[str, int]]:
-        """Returns the counts by table and entry. Every entry of `tables` is listed, even if its count is 0."""
+        """Returns the usage counts, keyed by rules table and then by entry id.
+
+        The tables named in `tables` list all their entries, including those that were never used.
+        """
         by_table = {table: dict.fromkeys(rules().named(table), 0) for table in tables}
         for (table, entry), count in sorted(self.counts.items()):
             by_table.setdefault(table, {})[entry] = count
@@ -99,6 +102,7 @@ class TallySystem(esper.Processor):
 
 
 def simulate(options: SimulationOptions, games: int, first_seed: str, jobs: int | None, as_json: bool) -> None:
+    """Lets a bot play `games` games on consecutive world seeds, and prints a report as text or as JSON."""
     if not 1 <= games <= _MAX_GAMES:
         raise UserError(f"The number of games must be from 1 to {_MAX_GAMES:,}, not {games}.")
     for warning in startup_warnings(load_mods(options.mods)):
@@ -150,14 +154,17 @@ def _exit_with_parent_process() -> None:
 
 
 def simulate_game(options: SimulationOptions, seed: str) -> GameResult:
+    """Lets the bot play one game on this world seed, and returns the outcome. An error's message names the seed."""
     try:
         return _play_game(options, seed)
     except UserError as error:
-        # The error may be sent to another process, and not every subclass of UserError can be unpickled there.
+        # The error is re-raised as a plain UserError, because a worker process must pickle it for the main process, and
+        # some subclasses of UserError cannot be unpickled.
         raise UserError(f"Seed {seed}: {error}") from None
 
 
 def _play_game(options: SimulationOptions, seed: str) -> GameResult:
+    """Sets up a game on this world seed, lets the bot play it to the end, and saves it if `options.record` is set."""
     set_current_spec(options.spec)
     # The rules are read only once, but each game needs new instances of the systems and resources.
     mod_setup = set_up_mods(options.mods, options.mode, {})
@@ -185,12 +192,18 @@ def _play_game(options: SimulationOptions, seed: str) -> GameResult:
 
 @lru_cache(maxsize=1)
 def _load_mods_cached(command: str, mode: str | None, mods: tuple[str, ...]) -> LoadedMods:
-    """Loads the mods. `command` is only a cache key, which keeps the rules of different games apart."""
+    """Loads the mods once for all simulated games.
+
+    `command`, the game's shell command, is only a cache key, which keeps the rules of different `GameSpec`s apart.
+    """
     return load_mods(mods, mode)
 
 
 def _default_playtest() -> Playtest:
-    """Returns the Playtest for a mode that has none. It measures a game in ticks, or else in turns."""
+    """Returns the simulation settings for a game mode that defines no Playtest resource.
+
+    A game's length is then measured in ticks if the game runs in real time, and otherwise in turns.
+    """
 
     def setup(difficulty: str | None, party: Sequence[str]) -> list[Command]:
         if difficulty or party:
@@ -204,7 +217,7 @@ def _default_playtest() -> Playtest:
 
 
 def _build_report(results: list[GameResult]) -> dict[str, Any]:
-    """Returns the report that --json prints. Users' scripts depend on its keys."""
+    """Returns the statistics of all the games, as --json prints them. Users' scripts depend on these keys."""
     win_lengths = sorted(result.days for result in results if result.won)
     won_days = (
         {"least": win_lengths[0], "median": median(win_lengths), "most": win_lengths[-1]} if win_lengths else None
@@ -228,6 +241,7 @@ def _build_report(results: list[GameResult]) -> dict[str, Any]:
 
 
 def _format_report(report: dict[str, Any], bot: str, unit: str) -> str:
+    """Returns a simulation's statistics as text: a summary, and then how often each entry of the rules was used."""
     games = report["games"]
     wins = report["wins"]
     lines = [

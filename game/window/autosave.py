@@ -1,4 +1,4 @@
-"""Saves the game in the window automatically, about once a second while the game changes."""
+"""Autosave for the windowed game: saves about once a second, for as long as the game state keeps changing."""
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,13 +15,13 @@ from systems import inbox, resource
 from systems.core.messages import MessageQueue
 from systems.view.presentation import tell
 
-# Unless a save is forced, at least this much time passes between two saves.
+# At least this much time passes between two autosaves, unless the save key or a Checkpoint event forces a save.
 SECONDS_BETWEEN = 1.0
 _SAVE_FAILED_MESSAGE = "The game could not be saved. You can play on, and it will try again."
 
 
 class _Progress(NamedTuple):
-    """Counters of the message queue. If any of them differs between two moments, the game may have changed."""
+    """The message queue's counters at one moment. If a counter differs later, the game state may have changed."""
 
     deliveries: int
     commands_taken: int
@@ -45,11 +45,12 @@ class Autosave:
         self._saved_progress = _current_progress()
         self._last_attempt_time = time.monotonic()
         self._last_settled_time = self._last_attempt_time
-        # The save key and the event Checkpoint force a save without the usual delay.
+        # This flag is set by the save key or a Checkpoint event. The next save then starts without the usual delay.
         self._is_forced = False
-        # The player has pressed the save key, and expects to be told the result.
+        # This flag is true if the player has pressed the save key, and has not yet been told the result.
         self._must_confirm = False
-        # A mod's systems can change the game without any command or event. Only a checksum of the save shows that.
+        # A mod's systems can change the game state without any command or event. So if a mod has code, the game is
+        # serialized regularly, and a different checksum reveals a change.
         self._has_mod_code = bool(game.loaded_mods.mod_setup.modules)
         self._last_checksum: int | None = None
         if self._has_mod_code:
@@ -57,7 +58,7 @@ class Autosave:
 
     @property
     def has_unsaved_changes(self) -> bool:
-        """True if the save file is known to be out of date or gone, unless play has halted on an error."""
+        """True if the save file is known to be out of date or missing. Always False once an error has halted play."""
         if resource(Playback).halted:
             return False
         return _current_progress() != self._saved_progress or self._is_forced or self._game.slot.file_was_lost
@@ -67,6 +68,7 @@ class Autosave:
         return _current_progress().commands_taken - self._saved_progress.commands_taken
 
     def after_frame(self) -> None:
+        """Starts a save if one is due. The save key or a Checkpoint event in this frame makes a save due at once."""
         is_key_pressed = resource(Controls).pressed("save")
         if is_key_pressed:
             self._must_confirm = True
@@ -82,7 +84,8 @@ class Autosave:
         is_settled = resource(MessageQueue).settled
         if is_settled:
             self._last_settled_time = now
-        # A command that is still running gets a moment to finish, since the game must be saved again after it anyway.
+        # While a command such as a walk is still running, the save is put off for up to a second, because the game
+        # would have to be saved again when the command ends.
         is_good_moment = is_settled or now - self._last_settled_time > SECONDS_BETWEEN
         has_waited = now - self._last_attempt_time > SECONDS_BETWEEN
         is_due = self._is_forced or (has_waited and is_good_moment and self._may_have_changed())
@@ -90,9 +93,9 @@ class Autosave:
             self._start_save(write=True)
 
     def flush(self) -> Path | None:
-        """Runs any unfinished commands and saves the game at once. Raises if saving fails.
+        """Finishes any running commands and saves the game at once. Raises UserError if saving fails.
 
-        Returns the path of the game's save, or None if there is none because the game never changed.
+        Returns the path of the game's save, or None if the game never changed and so has no save file.
         """
         self._game.activate()
         self.wait()
@@ -147,6 +150,10 @@ class Autosave:
         self._pending = _PendingSave(future, _current_progress())
 
     def _write_if_changed(self, save: SaveFile, write: bool, force: bool) -> None:
+        """Writes the save if it differs from the last one, if the file is missing, or if `force` is true.
+
+        With `write=False`, nothing is written and only the save's checksum is recorded.
+        """
         data = serialize_save(save)
         checksum = crc32(data)
         if write and (force or checksum != self._last_checksum or self._game.slot.file_was_lost):
@@ -154,10 +161,11 @@ class Autosave:
         self._last_checksum = checksum
 
     def _report_failure(self, error: UserError) -> None:
+        """Shows the player a lasting notice that the game could not be saved."""
         notices = resource(Notices)
         notices.problems[_SAVE_FAILED_MESSAGE] = str(error)
         if self._must_confirm:
-            # The player asked for this save, so the problem is shown even if the player has hidden it before.
+            # The player pressed the save key, so the failure notice is shown even if the player dismissed it earlier.
             self._must_confirm = False
             notices.hidden.pop(_SAVE_FAILED_MESSAGE, None)
         resource(Clock).stay_awake(0.1)

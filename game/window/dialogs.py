@@ -1,6 +1,7 @@
 """The window's dialogs, which show a message, open a map or export a map.
 
-The requests that buttons send to the `Host`, and the data that pages list, are here too, because all pages share them.
+This module also holds what all menu pages share: the requests that buttons send to the `Host` (such as `LoadGame`),
+and the `PageData` resource.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -41,7 +42,11 @@ _EXPORT_FORMATS = {
 
 @dataclass(frozen=True)
 class LoadGame:
-    """A request to continue a save. With `use_map_orientation`, hexes become flat or pointy as in its drawn map."""
+    """A request to continue a saved game.
+
+    If `use_map_orientation` is true and the game was started from a map file, the window switches to that map's
+    flat-topped or pointy-topped hexes.
+    """
 
     path: Path
     use_map_orientation: bool = True
@@ -49,10 +54,10 @@ class LoadGame:
 
 @dataclass(frozen=True)
 class OpenMap:
-    """A request to play a map file in a mode or, without a mode, to open it in the editor.
+    """A request to start a game of `mode` on a map file. If `mode` is None, the map opens in the editor.
 
-    `seed` replaces the map's own seed. With `use_map_orientation`, hexes become flat or pointy as in the file, until
-    the program ends.
+    `seed` replaces the world seed that the file stores. If `use_map_orientation` is true, the window switches to the
+    file's flat-topped or pointy-topped hexes, without storing that choice in the settings.
     """
 
     path: Path
@@ -68,7 +73,10 @@ class BackToEditor:
 
 @dataclass(frozen=True)
 class Export:
-    """A request to write the current map to a file of the format that `suffix` names, or to paint a poster of it."""
+    """A request to export the current map in the format that `suffix` names, such as ".csv".
+
+    With `poster`, the map is painted as a large picture in the game's own art.
+    """
 
     suffix: str
     poster: bool = False
@@ -76,14 +84,14 @@ class Export:
 
 @dataclass(frozen=True)
 class Quit:
-    """A request to save the game and quit. With `anyway`, the program quits even though saving has failed."""
+    """A request to save the game and quit. With `anyway`, the program quits even if the game cannot be saved."""
 
     anyway: bool = False
 
 
 @dataclass(frozen=True)
 class ModEntry:
-    """A row of the Mods page."""
+    """The data that the Mods menu page shows about one mod."""
 
     id: str
     name: str
@@ -95,30 +103,30 @@ class ModEntry:
 
     @cached_property
     def load_error(self) -> str | None:
-        """The reason why the mod cannot be loaded, or None. Finding out means loading the mod, so it is done lazily."""
+        """The reason why the mod cannot be loaded, or None if it loads. Finding out is slow, so it is done lazily."""
         return self.find_error()
 
 
 @dataclass
 class PageData:
-    """A resource with what the window's pages show. Each list is read from the disk when its page opens."""
+    """A resource with the data that the menu pages show. Each list is read from the disk when its menu page opens."""
 
     saves: list[SaveEntry] = field(default_factory=list)
     maps: list[Path] = field(default_factory=list)
     mods: list[ModEntry] = field(default_factory=list)
     mods_error: str | None = None
-    """The reason why the enabled mods cannot all be loaded together."""
+    """The reason why the enabled mods cannot all be loaded together. It is None or empty if they load."""
     mod_to_trust: str | None = None
-    """The mod with Python code that the page "trust" asks the player about."""
+    """The id of the mod whose Python code the player is being asked to allow, on the menu page "trust"."""
     has_paused_editor: bool = False
     mode_titles: dict[str, str] = field(default_factory=dict)
     """The text of the button that starts each mode."""
     new_game_mode: str = ""
     """The mode that the pause menu's button for a new game starts."""
     message: str = ""
-    """The text of the page "message"."""
+    """The text that the message dialog shows."""
     message_button: Button | None = None
-    """A button that the page "message" offers beside "Back"."""
+    """An extra button that the message dialog shows beside "Back"."""
 
 
 def dialog(name: str, width: int, *lines: Widget | str | None, first: object = None) -> Panel:
@@ -127,7 +135,7 @@ def dialog(name: str, width: int, *lines: Widget | str | None, first: object = N
 
 
 def show_message(text: str, extra_button: Button | None = None) -> None:
-    """Opens a dialog with a message, on top of all other pages."""
+    """Opens a dialog with a message, on top of any menu pages that are open."""
     data = resource(PageData)
     data.message = text
     data.message_button = extra_button
@@ -138,6 +146,7 @@ def show_message(text: str, extra_button: Button | None = None) -> None:
 
 
 def message_page() -> Panel:
+    """Returns the dialog that shows the text last passed to `show_message`."""
     data = resource(PageData)
     lines = (Label(line, lines=8) for line in data.message.splitlines()[:_MAX_MESSAGE_LINES])
     panel = dialog("message", 640, *lines, Gap(0, 4), row(data.message_button, BACK_BUTTON), first=Back())
@@ -145,7 +154,10 @@ def message_page() -> Panel:
 
 
 def list_map_files() -> list[Path]:
-    """Returns the maps in the player's folder "maps" in reverse order of name, then those in the current folder."""
+    """Returns the map files in the player's "maps" folder, followed by those in the current directory.
+
+    The "maps" folder is sorted in reverse, because an export's name ends in its date and the newest should come first.
+    """
     paths = [*sorted(user_folder("maps").glob("*.*"), reverse=True), *sorted(Path().glob("*.*"))]
     return [path for path in paths if path.suffix.lower() in _OPENABLE_SUFFIXES]
 
@@ -179,7 +191,7 @@ def export_page() -> Panel:
 
 
 def new_export_path(prefix: str, suffix: str) -> Path:
-    """Returns an unused file name with the current time, in the player's folder "maps". The folder is created."""
+    """Returns an unused path for an export, such as maps/map-2025-01-31-120000.csv, and creates the folder."""
     folder = user_folder("maps")
     make_folder(folder)
     candidates = numbered_paths(folder / f"{prefix}-{datetime.now():%Y-%m-%d-%H%M%S}{suffix}")
@@ -250,7 +262,7 @@ class PosterExport:
         return write_poster(land, self._path, self._orientation, None, self._pictures, self._track_progress).notes
 
     def _track_progress(self, steps: Sequence[Any], title: str) -> Iterator[Any]:
-        """Yields the painter's steps while recording how many are done, and aborts the painter if it was cancelled."""
+        """Yields each step of painting the poster, and records the progress. Raises UserError once `stop` is called."""
         for steps_done, step in enumerate(steps):
             if self._is_cancelled:
                 raise UserError("The poster was not finished, since the game was closed.")

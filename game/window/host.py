@@ -1,6 +1,6 @@
 """The application behind the window. The `Host` runs one game at a time, and `play_in_window` is the entry point.
 
-This package imports the map formats only when they are needed, so that the window opens sooner.
+The modules that read and write map files are imported lazily, so that the window opens sooner.
 """
 
 import logging
@@ -47,7 +47,7 @@ from systems import resource, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.view.presentation import tell
 
-# A request that leaves the current game for another.
+# The menu requests that make the window switch from the current game to another game.
 StartRequest = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = StartRequest | Export | Quit
 
@@ -55,7 +55,7 @@ WINDOW_PLUGINS: dict[str, Plugin] = {**VIEW_PLUGINS, "screens": screens_plugin.b
 
 
 class Host:
-    """Starts, saves and closes games, as the menus request. The title screen is a game too.
+    """Starts, saves and closes games, as the menus request. The title screen also runs as a `Game`.
 
     `mods` are those named on the command line. They are loaded after the mods that the settings enable.
     """
@@ -64,10 +64,11 @@ class Host:
         self.spec = current_spec()
         self.settings = settings
         self.wants_to_quit = False
-        # A world's rules may choose flat or pointy hexes. This is set to False if the command line has chosen.
+        # If true, the rules may switch the window to flat-topped or pointy-topped hexes. --orientation sets this False.
         self.follows_world_orientation = True
         self._command_line_mods = list(mods)
-        # The last session is the one in the window. During a play test of a map, the paused editor comes before it.
+        # The open games. The last session is shown in the window. While the player tests a map from the editor, the
+        # list also holds the editor's paused session, in first place.
         self._sessions: list[Session] = []
         self._is_closed = False
         self._poster: PosterExport | None = None
@@ -97,7 +98,7 @@ class Host:
     def begin(self, request: StartRequest, warnings: Sequence[str] = ()) -> None:
         """Saves the current game and switches to the one that the request asks for. The player is shown `warnings`.
 
-        If the current game cannot be saved or the new one cannot start, this raises and the current game goes on.
+        Raises UserError, and keeps the current game, if that game cannot be saved or the new game cannot start.
         """
         old_sessions = self._sessions
         all_warnings = list(warnings)
@@ -115,14 +116,14 @@ class Host:
             self._take_over_from(old_sessions)
         self._fill_page_data()
         if isinstance(request, OpenMap) and all_warnings:
-            # The importer's guesses about a map's tiles are too long for passing notices, so they get a dialog.
+            # Warnings from opening a map file can be long, so they are shown in a dialog and not as brief notices.
             resource(Notices).short_lived.clear()
             show_message("\n".join(all_warnings))
         if isinstance(request, ToTitle):
             self._prepare_title()
 
     def poll(self) -> None:
-        """Does the background work that goes on even while no frame is drawn."""
+        """Does the work that must go on even while no frame is drawn: autosave, hot reload and poster export."""
         self.session.poll()
         try:
             if self._poster and self._poster.poll():
@@ -143,7 +144,7 @@ class Host:
         self._follow_world_orientation(self.game)
         requests: list[Request] = [action for action, _ in resource(Controls).intents if isinstance(action, Request)]
         if front_page == "title" and self.settings.mods != self._mods_of_title:
-            # The title is restarted with the newly enabled mods, which can add modes to its menu.
+            # The player has enabled or disabled mods. The title screen restarts, because mods can add buttons to it.
             requests.append(ToTitle())
         if requests:
             self._handle_request(requests[0])
@@ -169,7 +170,7 @@ class Host:
     def _save_all(self) -> Path | None:
         """Saves every session, and returns the path of the current game's save, if it has one.
 
-        A paused editor has not changed, but is saved too in case its file was deleted during the play test.
+        An editor that is paused while its map is tested is saved too, in case its save file was deleted meanwhile.
         """
         path = None
         for session in self._sessions:
@@ -177,6 +178,10 @@ class Host:
         return path
 
     def _handle_request(self, request: Request) -> None:
+        """Carries out a menu's request to quit, export or switch games.
+
+        A failure is shown to the player in a dialog.
+        """
         try:
             if isinstance(request, Quit):
                 if not request.anyway:
@@ -191,6 +196,7 @@ class Host:
             _show_failed_request(request, error)
 
     def _export(self, request: Export) -> None:
+        """Exports the current map and closes the menus. A poster is slow to paint, so it is made in the background."""
         if not request.poster:
             tell(f"Exported as {export_map(request.suffix)}")
         elif self._poster:
@@ -200,14 +206,18 @@ class Host:
         resource(Menu).pages = []
 
     def _resume_editor(self) -> None:
+        """Ends the play test of a map, and makes the paused editor the current game again."""
         self._sessions = self._sessions[:1]
         self.game.activate()
         set_resource(self.settings)
-        # The keys that were held when the editor was paused were released in the other game. FocusLost releases them.
+        # The editor missed the release of any key that was held when it was paused. FocusLost releases all keys.
         resource(RawInput).events.append(FocusLost())
 
     def _sessions_to_keep(self, request: StartRequest) -> list[Session]:
-        """Returns the editor's session if it is to stay paused behind the new game, and otherwise an empty list."""
+        """Returns the sessions that stay open, paused, when the requested game starts.
+
+        Only the map editor's session is ever kept, so that the player can return to it after testing a map.
+        """
         if isinstance(request, PlayMap):
             return self._sessions[-1:]
         if isinstance(request, PlayAgain):
@@ -224,11 +234,11 @@ class Host:
         self.game.activate()
         resource(Camera).resize(old_camera.width, old_camera.height, old_camera.pixel_ratio)
         resource(Pointer).point = point
-        # This makes the new game ignore the second half of a double click on the button that started it.
+        # If the player double-clicked the button that started this game, the new game must ignore the second click.
         resource(Pointer).last_click = LastClick(resource(Clock).now, point, had_effect=True)
 
     def _fill_page_data(self) -> None:
-        """Tells the new game's pages which modes there are, whether an editor is paused, and which world is played."""
+        """Gives the new game's menus the data that they show: the game modes, any paused editor, and the world mod."""
         setup = self.game.loaded_mods.mod_setup
         data = resource(PageData)
         data.has_paused_editor = len(self._sessions) > 1
@@ -239,9 +249,10 @@ class Host:
             resource(Worlds).played = next(iter(read_world_mods(mod_ids)), None)
 
     def _prepare_title(self) -> None:
+        """Gives a new title screen its list of saves and its key bindings, and records which mods were enabled."""
         self._mods_of_title = self.settings.mods
         refresh_page("title")
-        # The title's Keys page lists the key bindings of every mode.
+        # The Keys menu page of the title screen lists the key bindings of every game mode, so each mode is built here.
         apps = (set_up_mods((), mode, WINDOW_PLUGINS).app for mode in (EDITOR_MODE, *self.spec.modes))
         resource(Bindings).of_other_modes = [binding for app in apps for binding in app.bindings.by_name.values()]
 
@@ -271,7 +282,10 @@ class Host:
         return game
 
     def _create_title(self, warnings: list[str]) -> Game:
-        """Creates the title screen. It uses the mods' rules but not their code, and does without mods that fail."""
+        """Creates the game that runs the title screen, with the mods' rules but without running their code.
+
+        If the mods fail to load, the title screen is created without them, and a warning is appended to `warnings`.
+        """
         mods = self._choose_mods(TITLE_MODE, warnings)
         seed = seed_or_random(None)
         try:
@@ -281,6 +295,7 @@ class Host:
             return Game(seed, (), TITLE_MODE, view=WINDOW_PLUGINS, spec=self.spec)
 
     def _open_map(self, request: OpenMap, warnings: list[str]) -> Game:
+        """Creates a game on the request's map file, and appends any warnings about the map to `warnings`."""
         from game.maps.map_files import read_map
 
         mode = request.mode or EDITOR_MODE
@@ -293,7 +308,12 @@ class Host:
         return game
 
     def _load_game(self, path: Path, warnings: list[str]) -> Game:
-        # The save's mode is not known yet, so the mods are chosen as for the title, where a mod with modes is optional.
+        """Loads a save with the enabled mods.
+
+        Raises UserError if the save's game mode needs a mod that is not loaded.
+        """
+        # The save's game mode is not known yet. Choosing the mods as for the title screen marks them as optional, so a
+        # mod that adds other game modes is left out when the save is loaded.
         game = Game.load(path, self._choose_mods(TITLE_MODE, warnings), view=WINDOW_PLUGINS, spec=self.spec)
         mode = game.loaded_mods.app.mode
         if mode not in (EDITOR_MODE, *game.loaded_mods.mod_setup.modes):
@@ -306,18 +326,19 @@ class Host:
     def _choose_mods(self, mode: str, warnings: list[str], world: str | None = None) -> list[Mod]:
         """Returns the mods to load, and appends a warning to `warnings` for each enabled mod that is left out.
 
-        The chosen world's mod comes first, so that the player's mods override it as they override the default world.
+        `world` is the id of a mod that the player chose as the world to play in. That mod loads first, so that the
+        player's other mods override it.
         """
         settings_mods, left_out = enabled_mods(self.settings)
         warnings += left_out
         world_mods = [parsed.mod for parsed in read_world_mods([world] if world else []).values()]
-        # An optional mod that has modes of its own is loaded only in those modes, and so never in the editor. A mod
-        # that is named on the command line must load in the editor too, so there it is not optional.
+        # A mod that is marked optional and declares game modes is loaded only in those modes, which never include the
+        # editor. A mod from the command line must load in the editor too, so for the editor it is not marked optional.
         named_mods = [replace(find_mod(mod), optional=mode != EDITOR_MODE) for mod in self._command_line_mods]
         return [*world_mods, *settings_mods, *named_mods]
 
     def _choose_orientation(self, request: StartRequest, game: Game) -> None:
-        """Makes the hexes of a new game flat or pointy, if its drawn map or its world's rules ask for that."""
+        """Switches to flat-topped or pointy-topped hexes, if the new game's map file or rules ask for one of them."""
         map_orientation = _drawn_map_orientation()
         if isinstance(request, OpenMap | LoadGame) and request.use_map_orientation and map_orientation:
             self.settings = self.settings.model_copy(update={"orientation": map_orientation})
@@ -326,9 +347,10 @@ class Host:
             self._follow_world_orientation(game)
 
     def _follow_world_orientation(self, game: Game) -> None:
-        """Makes the hexes flat or pointy when the rules start to ask for that, unless a drawn map has decided it.
+        """Applies the hex orientation (flat or pointy tops) that the rules ask for, once each time that it changes.
 
-        The change is not stored in the settings file, and the player can switch back.
+        The orientation of a map file, or one given with --orientation, takes priority. The switch is not stored in the
+        settings file, and the player can switch back.
         """
         orientation = game.loaded_mods.rules.orientation
         is_new = orientation not in (None, self._last_world_orientation)
@@ -339,6 +361,7 @@ class Host:
             set_resource(self.settings)
 
     def _store_changed_settings(self) -> None:
+        """Writes to settings.toml any settings that the player changed in this frame."""
         previous = self.settings
         self.settings = resource(Settings)
         if self.settings != previous:
@@ -349,11 +372,13 @@ class Host:
 
 
 def _drawn_map_orientation() -> Orientation | None:
+    """Returns the hex orientation of the map file on which the game is played, or None if there is none."""
     drawn_map = try_resource(DrawnMap)
     return drawn_map.orientation if drawn_map else None
 
 
 def _show_failed_request(request: Request, error: UserError) -> None:
+    """Shows why a menu request failed, with a button to open the previous save or to quit anyway where that helps."""
     if isinstance(error, SaveError) and error.previous:
         show_message(error.reason, button("Open the save before it", LoadGame(error.previous)))
     elif isinstance(request, Quit):
@@ -405,7 +430,7 @@ def open_window(host: Host) -> Callable[[], None]:
         from game.window.window import GameWindow
 
         return GameWindow(host).run
-    # pyglet has no common base class for the errors of a missing display, library or OpenGL version.
+    # Every Exception is caught, because pyglet raises unrelated classes for a missing display, library or OpenGL 3.3.
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
         raise UserError(
@@ -429,6 +454,6 @@ def _say_how_to_continue(command: str, save: Path, mods: list[str]) -> None:
     options = ["--load", str(save)]
     for mod in mods:
         options += ["--mod", mod]
-    # Printing fails if the game ended because its terminal was closed.
+    # If the game is quitting because its terminal was closed, printing raises OSError, which is ignored.
     with suppress(OSError):
         say(f"To continue: {shell_command(command, *options)}")

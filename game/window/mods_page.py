@@ -57,6 +57,7 @@ def mods_page() -> Panel:
 
 
 def _mod_row(mod: ModEntry) -> Row:
+    """Returns one mod's row on the Mods page: a button that enables or disables it, and an "Up" button."""
     load_order = resource(Settings).mods
     is_enabled = mod.id in load_order
     traits = "bundled" if mod.bundled else "installed"
@@ -106,7 +107,10 @@ def apply_mod_requests() -> None:
 
 
 def _switch_mod(request: SwitchMod, load_order: list[str], trusted: set[str]) -> None:
-    """Enables or disables a mod by editing `load_order` and `trusted`. A mod with code needs the trust page first."""
+    """Enables or disables a mod, by editing `load_order` and `trusted` in place.
+
+    If the mod has Python code and the player has not yet agreed to run it, this opens the page that asks instead.
+    """
     if request.mod in load_order and not request.trusting:
         load_order.remove(request.mod)
         trusted.discard(request.mod)
@@ -137,9 +141,10 @@ def refresh_mods() -> None:
 
 
 def mod_entries(settings: Settings) -> list[ModEntry]:
-    """Returns a row for each installed mod, each enabled mod that is gone, and each file that is not a usable mod.
+    """Returns the rows of the Mods page. No mod's code is run.
 
-    No mod's code is run.
+    There is a row for each installed mod, for each enabled mod that is no longer installed, and for each file in the
+    mods folder that looks like a mod but cannot be used.
     """
     parsed_mods = {name: read_mod(mod) for name, mod in installed_mods().items()}
     enabled = [parsed_mods[name] for name in settings.mods if name in parsed_mods]
@@ -150,6 +155,7 @@ def mod_entries(settings: Settings) -> list[ModEntry]:
 
 
 def _installed_mod_entry(parsed: ParsedMod, enabled: list[ParsedMod], settings: Settings) -> ModEntry:
+    """Returns the Mods page's row for an installed mod. The row can test-load the mod later, to show any error."""
     mod = parsed.mod
     is_bundled = mod.path.parent == bundled_mods_folder()
     # Bundled mods need no check, and `refresh_mods` checks the enabled ones. Any other mod is test-loaded on top of
@@ -170,7 +176,10 @@ def _installed_mod_entry(parsed: ParsedMod, enabled: list[ParsedMod], settings: 
 
 
 def _find_load_error(mods: ModList) -> str | None:
-    """Loads the mods' rules in every mode, without running their code, and returns the first error or else None."""
+    """Test-loads the mods' rules in every game mode, without running their code.
+
+    Returns the first error message, or None if the mods load.
+    """
     if not mods:
         return None
     try:
@@ -182,7 +191,11 @@ def _find_load_error(mods: ModList) -> str | None:
 
 
 def enabled_mods(settings: Settings) -> tuple[list[Mod], list[str]]:
-    """Returns the mods that the settings enable, and a warning for each that is left out as missing or untrusted."""
+    """Returns the mods that the settings enable, and a list of warnings.
+
+    An enabled mod is left out, with a warning, if it is no longer installed or has code that the player has not
+    trusted.
+    """
     installed = installed_mods()
     mods = []
     warnings = []
@@ -197,13 +210,17 @@ def enabled_mods(settings: Settings) -> tuple[list[Mod], list[str]]:
 
 
 def read_world_mods(names: Iterable[str]) -> dict[str, ParsedMod]:
-    """Returns those of the named mods that can be a new game's world: they set `mod.world` and have no code."""
+    """Reads the named mods, and returns those that the player can choose as the world of a new game, keyed by id.
+
+    Such a mod has `world = true` in its `[mod]` table, and has no Python code.
+    """
     installed = installed_mods()
     parsed_mods = {name: read_mod(installed[name]) for name in names if name in installed}
     return {name: parsed for name, parsed in parsed_mods.items() if parsed.header.world and not parsed.has_code}
 
 
 def _has_code(mod: Mod) -> bool:
+    """Returns whether the mod has Python files. A mod whose files cannot be listed counts as having none."""
     try:
         return bool(mod.code())
     except UserError:

@@ -1,6 +1,7 @@
 """Makes the keyboard and the window behave alike on X11, Windows and macOS, and on every keyboard layout.
 
-pyglet's public events hide what this needs, such as hardware key codes, so it uses some of pyglet's private members.
+This module uses some of pyglet's private members, because pyglet's public events omit details such as hardware key
+codes.
 """
 
 from collections.abc import Callable
@@ -17,14 +18,15 @@ _DEFAULT_HEIGHT = 720
 _MAX_FRACTION_OF_SCREEN = 0.9
 _TITLE_BAR_HEIGHT = 40
 
-# The keys whose meaning depends on the layout, by hardware code, with the names that they have on a US keyboard.
-# Windows reports these scan codes as they are, and X11 adds 8 to them.
+# These tables map hardware key codes to the names that the keys have on a US keyboard. They cover only the keys that
+# differ between layouts. On a PC the codes are scan codes, which Windows reports unchanged and X11 reports plus 8.
 _PC_ROWS_BY_FIRST_CODE = {2: "1234567890-+", 16: "QWERTYUIOP[]", 30: "ASDFGHJKL;", 44: "ZXCVBNM,./"}
 _PC_US_NAMES = {code: name for first, row in _PC_ROWS_BY_FIRST_CODE.items() for code, name in enumerate(row, first)}
-# A Mac numbers its keys from 0 in this order. A space stands for a key that is of no interest here.
+# On a Mac, a key's hardware code is its index in this string. A space marks a code that the game does not need.
 _MAC_KEY_ORDER = "ASDFHGZXCV BQWERYT123465+97-80]OU[IP LJ K; ,/NM."
 _MAC_US_NAMES = {code: name for code, name in enumerate(_MAC_KEY_ORDER) if name != " "}
-# These keys keep their US names even where the layout has punctuation on them: AZERTY's 6 is "-", and Greek's Q is ";".
+# These keys are always known by their US names, even if the player's layout puts punctuation on them. For example, the
+# 6 key types "-" on AZERTY, and the Q key types ";" on a Greek layout.
 _US_NAMES_THAT_BEAT_PUNCTUATION = (*digits, "Q")
 
 # Constants of Xlib, Win32 and Cocoa.
@@ -47,7 +49,7 @@ class Modifiers(NamedTuple):
 
 
 def key_name(layout_name: str | None, us_name: str | None, modifiers: Modifiers) -> str | None:
-    """Returns the name by which key bindings know a key.
+    """Returns the name under which a pressed key is looked up in the key bindings, or None if it has no name.
 
     `layout_name` is what the player's keyboard layout calls the key, and is normally the result. It is None for a key
     that bindings have no name for, such as a Cyrillic letter. The result is then `us_name`, the name of the key in the
@@ -66,7 +68,7 @@ def key_name(layout_name: str | None, us_name: str | None, modifiers: Modifiers)
 class Keyboard:
     """Turns the system's key events into KeyDown, KeyUp and TextTyped, and passes them to `report`.
 
-    A key is released under the name that it was pressed with. Held keys are tracked by hardware code, because a
+    A KeyUp always has the same key name as its KeyDown. Held keys are tracked by hardware code, because a
     modifier can change a key's name while the key is down.
     """
 
@@ -76,6 +78,7 @@ class Keyboard:
         self._is_alt_held = False
 
     def press(self, code: int, layout_name: str | None, us_name: str | None, modifiers: Modifiers) -> None:
+        """Reports a KeyDown, unless Alt is held. If the key was already down, its release is reported first."""
         self.release(code, modifiers)
         name = key_name(layout_name, us_name, modifiers)
         if name and not modifiers.alt:
@@ -95,7 +98,8 @@ class Keyboard:
 
     def type(self, text: str) -> None:
         self._report(TextTyped(text))
-        # Some layouts make "]" from AltGr or Option and a digit. On Windows and macOS, only the text event shows that.
+        # On some layouts, a character such as "]" is typed with AltGr or Option plus a digit. Windows and macOS reveal
+        # that character only in the text event, so a key press and release are reported for it here.
         if self._is_alt_held and text in KEY_NAMES:
             self._report(KeyDown(text))
             self._report(KeyUp(text))
@@ -105,7 +109,7 @@ class Platform:
     """The base class for the window's code that is specific to one window system. `app` is the module `pyglet.app`."""
 
     us_key_names = _PC_US_NAMES
-    # This is true while a key press is dispatched that is only the auto-repeat of a held key.
+    # This flag is true if the key press that is being handled is only the auto-repeat of a held key.
     is_key_repeat = False
 
     def __init__(self, host: Host, app: Any) -> None:
@@ -121,7 +125,7 @@ class Platform:
         return self._key_code
 
     def initial_window_size(self, screen: Any) -> tuple[int, int]:
-        """Returns a size that fits on the screen. It is in points, which pyglet multiplies by the screen's scale."""
+        """Returns a window size that fits on the screen, in points (pixels divided by the screen's scale factor)."""
         max_width, max_height = (int(side * _MAX_FRACTION_OF_SCREEN) for side in self._size_in_points(screen))
         return min(_DEFAULT_WIDTH, max_width), min(_DEFAULT_HEIGHT, max_height - _TITLE_BAR_HEIGHT)
 
@@ -134,7 +138,7 @@ class Platform:
 
 
 class X11(Platform):
-    """Linux and other X11 systems, on which key codes and auto-repeat are read from the native key events."""
+    """Window support for Linux and other X11 systems. It reads key codes and auto-repeat from the native key events."""
 
     def attach(self, window: Any) -> None:
         self._held_codes: set[int] = set()
@@ -144,27 +148,28 @@ class X11(Platform):
         window.push_handlers(on_activate=self._held_codes.clear, on_deactivate=self._held_codes.clear)
 
     def _on_key(self, window: Any, dispatch: Callable[[Any], None], event: Any) -> None:
+        """Records an X11 key event's hardware code and whether it is an auto-repeat, then lets pyglet handle it."""
         self._key_code = event.xkey.keycode - _X_KEY_CODE_OFFSET
         self.is_key_repeat = self._key_code in self._held_codes
         if event.type == _X_KEY_PRESS:
             self._held_codes.add(self._key_code)
         else:
             self._held_codes.discard(self._key_code)
-        # This disables pyglet's own detection of auto-repeat. That goes by key symbol, and so drops the next press of
-        # any key whose release pyglet missed.
+        # Clearing `pressed_keys` disables pyglet's own detection of auto-repeat. If pyglet misses a key's release, that
+        # detection mistakes the key's next press for a repeat, and drops the press.
         window.pressed_keys = set()
         dispatch(event)
 
 
 class Windows(Platform):
-    """Microsoft Windows, on which key codes are read from window messages, and logging off must save the game."""
+    """Window support for Microsoft Windows. It reads key codes from window messages, and saves the game at log-off."""
 
     def attach(self, window: Any) -> None:
         handlers = window._event_handlers
         for message in _WM_KEY_MESSAGES:
             handlers[message] = partial(self._on_key, handlers[message])
         handlers[_WM_ENDSESSION] = self._on_session_end
-        # The window is centred, because Windows opens each window below the previous one even if it does not fit there.
+        # The window is centred, because Windows would cascade it below the last window, perhaps partly off the screen.
         screen = window.screen
         width, height = window.get_framebuffer_size()
         window.set_location(screen.x + (screen.width - width) // 2, screen.y + (screen.height - height) // 2)
@@ -175,12 +180,14 @@ class Windows(Platform):
     def _on_key(
         self, dispatch: Callable[[int, int, int], int | None], message: int, w_param: int, l_param: int
     ) -> int | None:
-        # Bits 16 to 23 are the scan code. Bit 24 is kept, since it tells media keys from letters with the same code.
+        """Records the hardware code from a Win32 key message while pyglet handles that message."""
+        # Bits 16 to 23 of `l_param` are the scan code. Bit 24, the "extended key" flag, is kept too, because a media
+        # key can have the same scan code as a letter.
         self._key_code = l_param >> 16 & 0x1FF
         try:
             return dispatch(message, w_param, l_param)
         finally:
-            # pyglet dispatches Shift's events without this handler, and they must not be given this key's code.
+            # The code is reset because Shift's key events bypass this handler, and would otherwise get this key's code.
             self._key_code = 0
 
     def _on_session_end(self, message: int, is_ending: int, reason: int) -> int:
@@ -192,7 +199,7 @@ class Windows(Platform):
 
 
 class MacOS(Platform):
-    """macOS, on which key codes are read from the current Cocoa event, and Cmd+Q must save the game."""
+    """Window support for macOS. It reads key codes from the current Cocoa event, and saves the game on Cmd+Q."""
 
     us_key_names = _MAC_US_NAMES
 
@@ -212,5 +219,5 @@ class MacOS(Platform):
         return screen.width, screen.height
 
 
-# The keys are values of `pyglet.compat_platform`. Any other system is taken to be X11.
+# The Platform class for each value of `pyglet.compat_platform`. Any system that is not listed uses the class X11.
 PLATFORMS: dict[str, type[Platform]] = {"win32": Windows, "darwin": MacOS}

@@ -1,6 +1,6 @@
-"""The plugin "screens": the title with its moving background, the pause menu, and the pages of saves and settings.
+"""The plugin "screens": the title screen and its moving background, the pause menu, and the Saves and Settings menus.
 
-The pages only send requests, such as `LoadGame`. The `Host` carries the requests out.
+The menus only send requests, such as `LoadGame`. The `Host` carries the requests out.
 """
 
 import math
@@ -49,7 +49,7 @@ from systems.core.registries import Displays
 from systems.view.presentation import paged
 
 _SAVES_PER_PAGE = 7
-# A game's name is set in smaller type if one of its words is longer than this.
+# The title screen shows the game's name in a smaller font if any word of the name has more letters than this.
 _MAX_BANNER_WORD_LENGTH = 8
 _ON_OFF_LABELS: dict[object, str] = {False: "Off", True: "On"}
 _VOLUME_LABELS: dict[object, str] = {0: "Off", 0.25: "25%", 0.5: "50%", 0.75: "75%", 1: "100%"}
@@ -58,16 +58,18 @@ _SCALE_LABELS: dict[object, str] = {0.75: "75%", 1: "100%", 1.125: "112%", 1.25:
 _BACKDROP_RADIUS = 10
 _BACKDROP_ZOOM = 0.3
 _BACKDROP_RINGS_PER_SECOND = 4
-# The camera follows a circle of this radius in world pixels, so that only a limited amount of land is ever generated.
+# Behind the title screen, the camera moves in a circle of this radius, in world pixels. Circling limits how much land
+# is ever generated.
 _ORBIT_RADIUS = 1500
 _ORBIT_SECONDS = 240
-# On a finite world with fewer hexes than this, the camera stands still, because it would drift off the world.
+# In a finite world with fewer hexes than this, the title screen's camera stands still, or it would leave the world.
 _SMALL_WORLD_HEXES = 1000
-# The title's menu is on the left, so the land is shifted to the right by this fraction of the window's width.
+# The title screen's menu is on the left, so the land behind it is shifted right by this fraction of the window's width.
 _BACKDROP_SHIFT = 0.14
 
 
 def build(app: App) -> None:
+    """Adds the menu pages: the title screen and its background in the title mode, and the pause menu in other modes."""
     app.add_resource(PageData())
     app.add_resource(Worlds())
     app.add_page("saves", saves_page)
@@ -88,7 +90,10 @@ def build(app: App) -> None:
 
 
 def refresh_page(page_name: str | None) -> None:
-    """Reads from the disk the saves, maps, mods or worlds that a page lists. It is called when the page opens."""
+    """Reads from the disk whatever a menu page lists: saves, maps, mods or worlds.
+
+    It is called when that page opens.
+    """
     if page_name in ("title", "saves"):
         resource(PageData).saves = list_saves()
     elif page_name == "open":
@@ -127,7 +132,7 @@ def _continue_button(save: SaveEntry) -> Button:
 
 
 def _start_button(mode: str, text: str) -> Button:
-    """Returns a button that opens a mode's setup page or, if the mode has none, starts a game at once."""
+    """Returns the button that starts a game mode. The button opens the mode's setup menu, if the mode has one."""
     setup_pages = [page.name for page in resource(Displays).page_list if page.sets_up == mode]
     return button(text, Open(setup_pages[-1]) if setup_pages else NewGame(mode))
 
@@ -195,19 +200,19 @@ def _setting_row(caption: str, setting: str, labels: dict[object, str]) -> Row:
 
 @dataclass(frozen=True)
 class FindLand(Command):
-    """A command that chooses the hex on which the title's background starts."""
+    """A command to find open land, over which the title screen's background camera starts."""
 
 
 @dataclass(frozen=True)
 class Spread(Command):
-    """A command that generates the tiles within `radius` of `center`, for the title's background."""
+    """A command to generate the tiles within `radius` hexes of `center`, for the title screen's background."""
 
     center: HexPos
     radius: int
 
 
 class DriftSystem(esper.Processor):
-    """Moves the camera slowly over the land behind the title, and asks for the land that comes into view.
+    """Moves the camera slowly over the land behind the title screen, and requests the tiles that come into view.
 
     Reads the Clock. Writes the Camera, FindLand and Spread.
     """
@@ -222,9 +227,10 @@ class DriftSystem(esper.Processor):
         camera.zoom = _BACKDROP_ZOOM * camera.window_scale
         camera.goal_zoom = camera.zoom
         self._frame_count += 1
-        # Generating the first land takes a moment, so it waits until the first frame has shown the menu.
+        # Generating land takes a moment, so it starts on the second frame, after the first frame has shown the menu.
         if self._frame_count == 2:
             send(FindLand())
+        # Home is set once BackdropSystem has answered FindLand. Until then, the camera has nowhere to go.
         if not has_resource(Home):
             clock.stay_awake()
             return
@@ -242,13 +248,14 @@ class DriftSystem(esper.Processor):
         if spread != self._last_spread:
             send(spread)
             self._last_spread = spread
-        # An unattended title stops being drawn after a quarter of an orbit or, on a small world, once the land is full.
+        # To save power, the title screen stops redrawing by itself after a quarter of the camera's circle. In a small
+        # world, where the camera stands still, it stops once all the land has appeared.
         active_seconds = _BACKDROP_RADIUS / _BACKDROP_RINGS_PER_SECOND if _is_small_world() else _ORBIT_SECONDS / 4
         clock.stay_awake(0.1 if clock.now < active_seconds and not reduced_motion else 0)
 
 
 class BackdropSystem(esper.Processor):
-    """Generates the land behind the title. Reads FindLand and Spread. Writes Home and TilesWanted."""
+    """Generates the land behind the title screen. Reads FindLand and Spread. Writes Home and TilesWanted."""
 
     def process(self, dt: float) -> None:
         if inbox(FindLand):

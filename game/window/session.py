@@ -33,12 +33,16 @@ POLL_SECONDS = 0.12
 _HALTED_MESSAGE = "Play is paused. The last save is as it was: mend the code, and load it."
 _RELOAD_FAILED_MESSAGE = "The rules have a fault. The last good ones are still in force."
 _WATCHED_SUFFIXES = (".toml", ".toml.txt", ".py", *SOUND_SUFFIXES)
-# The kinds of a mod's display that each of the renderer's systems draws.
+# A mod's "display" is an overlay, panel, menu page, tooltip or status line that the mod has added. This table says
+# which kinds of display each of the renderer's systems draws.
 _DISPLAY_KINDS_BY_SYSTEM = {"OverlaySystem": {"overlay"}, "PanelSystem": {"panel", "page", "tooltip", "status line"}}
 
 
 class Session:
-    """A game that runs in the window, with its autosave and its hot reloading. The player is shown `warnings`."""
+    """A game that runs in the window, with its autosave and hot reload.
+
+    `warnings` are shown when the session starts.
+    """
 
     def __init__(self, game: Game, settings: Settings, warnings: list[str]) -> None:
         self.game = game
@@ -56,7 +60,7 @@ class Session:
 
     @property
     def needs_idle_frames(self) -> bool:
-        """True if frames are needed without input: to finish a save, to expire a notice, or for a mod's timers."""
+        """True if an idle window must still run a few frames: to save, to expire a notice, or to run mods' code."""
         self.game.activate()
         is_unsaved = self.autosave and self.autosave.has_unsaved_changes
         return bool(is_unsaved or resource(Notices).short_lived or self._has_mod_code)
@@ -69,7 +73,11 @@ class Session:
             self.autosave.poll()
 
     def frame(self, dt: float) -> None:
-        """Runs one frame. An error in a mod's code halts play or disables part of the view, and is not raised."""
+        """Runs one frame. An exception in a mod's code is reported to the player, and is not raised.
+
+        Such an exception halts play if it came from the game's logic. If it came from drawing or input, only the failed
+        part is disabled.
+        """
         try:
             self.game.step(dt)
         except ModError as error:
@@ -101,7 +109,7 @@ class Session:
         self.game.close()
 
     def _halt(self, error: ModError | None) -> None:
-        """Stops play for good, because an error has left a frame half done. The view keeps running.
+        """Stops play permanently, because an exception has left a frame half done. Drawing and the menus still work.
 
         The last good save is not overwritten. Whatever the player has done since then goes into a separate save.
         """
@@ -109,7 +117,8 @@ class Session:
         resource(Clock).stay_awake()
         if self.autosave:
             self.autosave.wait()
-            # A single unsaved command is the one that failed, and is not worth a separate save.
+            # A separate save is made only if more than one command is unsaved, since the last command is the failed
+            # one.
             self._needs_rescue_save = self.autosave.unsaved_commands > 1
         lines = [str(error)]
         if self._needs_rescue_save:
@@ -123,7 +132,10 @@ class Session:
             resource(Notices).problems[_HALTED_MESSAGE] = "\n".join(lines)
 
     def _handle_view_failures(self) -> None:
-        """Disables the view systems and displays of mods that have raised an error. Play and saving go on."""
+        """Disables each mod's drawing system, input system, overlay or panel that has raised an exception.
+
+        Play and saving go on.
+        """
         failures = self._view_failures
         self._view_failures = []
         for slot, error in failures:
@@ -132,13 +144,17 @@ class Session:
         for display in list(displays):
             if display.error:
                 displays.remove(display)
-                # An error that was raised inside the mod's code already names its file and line.
+                # If the traceback passes through the mod's code, the message already has a file and a line number.
                 has_location = as_mod_error(display.error, self.game.loaded_mods.mods)
                 location = "" if has_location else f" in {source_location(display.describe)}"
                 self._report_once(f'The {display.kind} of "{display.mod}"{location} is switched off', display.error)
 
     def _handle_failed_system(self, slot: SystemSlot, error: BaseException) -> None:
-        """Disables a mod's failed system. If an engine system failed, blames the mods' displays that it was drawing."""
+        """Handles an exception from a system that draws or takes input.
+
+        A mod's system is disabled. If one of the engine's systems failed, the mods' overlays or panels that it was
+        drawing are marked as failed instead.
+        """
         loaded_mods = self.game.loaded_mods
         mod_id, _, _ = slot.owner.partition(":")
         if mod_id in loaded_mods.mod_setup.modules:
@@ -165,9 +181,10 @@ class Session:
 
 
 def _suspect_displays(displays: list[ModDisplay], failed_system: SystemSlot) -> list[ModDisplay]:
-    """Returns the mods' displays that may have made one of the renderer's systems fail.
+    """Returns the mods' displays (overlays, panels and the like) that may have made a renderer system fail.
 
-    The suspects are that system's displays whose data has a wrong type or, if there are none, all its displays.
+    Among the displays that the failed system draws, the suspects are those whose data has a wrong type. If no data has
+    a wrong type, all of those displays are suspects.
     """
     kinds = _DISPLAY_KINDS_BY_SYSTEM.get(failed_system.name, ())
     drawn = [display for display in displays if display.kind in kinds and display.shown]
@@ -175,6 +192,7 @@ def _suspect_displays(displays: list[ModDisplay], failed_system: SystemSlot) -> 
 
 
 def _is_malformed(display: ModDisplay) -> bool:
+    """Returns whether a mod's overlay, panel or other display last returned data of the wrong type."""
     if display.kind in ("panel", "page") and not isinstance(display.shown, Panel):
         return True
     return not _has_declared_types(display.shown)
@@ -213,7 +231,10 @@ class HotReloader:
             self.look_for_changes()
 
     def look_for_changes(self) -> None:
-        """Reloads once the files have changed and then stayed the same for one poll, so that none is half written."""
+        """Reloads the rules if their files have changed.
+
+        The reload waits until two polls in a row see the same files, so that a half-written file is not read.
+        """
         stamps = self._read_stamps()
         is_stable = stamps == self._stamps_at_last_poll
         self._stamps_at_last_poll = stamps
@@ -222,6 +243,10 @@ class HotReloader:
             self._reload()
 
     def _read_stamps(self) -> dict[Path, object]:
+        """Returns a stamp for each file that hot reload watches.
+
+        A file's stamp changes whenever the file is written.
+        """
         paths = {*self._picture_paths, user_folder("mods")}
         for mod in (self._game.loaded_mods.mod_setup.base, *self._game.loaded_mods.mods):
             try:
@@ -254,7 +279,7 @@ class HotReloader:
 
 
 def _report_reload(old_rules: Rules, new_mods: LoadedMods) -> None:
-    """Tells the player that the rules were reloaded, and warns of the changes that cannot take effect."""
+    """Tells the player that the rules were reloaded, and warns of mistakes and of edits that cannot take effect."""
     setup = new_mods.mod_setup
     with suppress(UserError):
         edited = [mod.id for mod in new_mods.mods if code_fingerprint(mod) != setup.fingerprints.get(mod.id)]
@@ -269,5 +294,5 @@ def _report_reload(old_rules: Rules, new_mods: LoadedMods) -> None:
 
 
 def _rules_unused_by_editor(rules: Rules) -> object:
-    """Returns the rules of the generation passes that the editor does not run: sites, rivers and changes at birth."""
+    """Returns the generation rules that the editor ignores: sites, rivers and `[change]` rules with `at_birth`."""
     return rules.site, rules.rivers, [rule for rule in rules.change.values() if rule.at_birth]

@@ -24,7 +24,7 @@ _MIN_HEIGHT = 400
 _FRAME_SECONDS = 1 / 60
 # After a stall, the game's clock advances by at most this much, so that animations do not jump.
 _MAX_FRAME_SECONDS = 0.1
-# While nothing on the screen changes, a game that still needs frames gets one this often.
+# An idle window still runs a frame this often if the game has background work, such as a mod's timers.
 _IDLE_FRAME_SECONDS = 1.0
 
 # The names that bindings use for pyglet's mouse buttons and key symbols.
@@ -50,7 +50,10 @@ _NAMES_BY_SYMBOL: dict[int, str] = {
 
 
 class GameWindow(arcade.Window):
-    """The program's window. It draws 60 frames a second while the picture may change, and otherwise only polls."""
+    """The program's window. It draws 60 frames a second while anything on the screen may change.
+
+    When idle, it stops drawing and only checks a few times a second for edited files and due autosaves.
+    """
 
     def __init__(self, host: Host, platform: Platform | None = None) -> None:
         self._host = host
@@ -67,6 +70,7 @@ class GameWindow(arcade.Window):
         self._send_size()
 
     def on_update(self, delta_time: float) -> None:
+        """Does the background work, applies the full-screen setting, and draws a frame unless the window is idle."""
         self._seconds_since_frame += delta_time
         if self._host.wants_to_quit:
             arcade.exit()
@@ -74,7 +78,7 @@ class GameWindow(arcade.Window):
         self._host.poll()
         if self._host.settings.full_screen != self.fullscreen:
             self.set_fullscreen(self._host.settings.full_screen)
-            # Switching creates a new native window, which never hears of the keys that are released meanwhile.
+            # Toggling full screen creates a new native window, which would miss the release of any key held now.
             self._keyboard.release_all()
             self._send_size()
         self._set_awake(self._host.is_awake and not self._is_hidden)
@@ -83,15 +87,19 @@ class GameWindow(arcade.Window):
             super().draw(delta_time)
 
     def draw(self, dt: float) -> None:
-        """Does nothing. `on_update` draws instead, because arcade's draw timer skips a frame if it fires early."""
+        """Does nothing, in order to disable arcade's own draw timer, which skips a frame when it fires early.
+
+        `on_update` draws the frames instead.
+        """
 
     def on_draw(self) -> None:
+        """Runs and draws one frame of the game, and saves a screenshot if the player asked for one."""
         dt = min(self._seconds_since_frame, _MAX_FRAME_SECONDS) if self._is_awake else self._seconds_since_frame
         self._seconds_since_frame = 0
         game_before = self._host.game
         self._host.frame(dt)
         if self._host.game is not game_before:
-            # The frame started another game, which has not been drawn yet.
+            # A menu switched to another game during this frame. One more frame draws the new game at once.
             self._host.frame(0)
         elif resource(Controls).pressed("screenshot"):
             _save_screenshot(self)
@@ -157,11 +165,13 @@ class GameWindow(arcade.Window):
         self._send_to_game(raw.FocusLost())
 
     def _send_size(self) -> None:
+        """Tells the game the window's size in points, and the number of pixels per point."""
         pixel_width, pixel_height = self.get_framebuffer_size()
         ratio = self.get_pixel_ratio()
         self._send_to_game(raw.Resized(pixel_width / ratio, pixel_height / ratio, ratio))
 
     def _send_to_game(self, event: raw.RawEvent) -> None:
+        """Queues an input event for the game's next frame, and wakes the window if it is idle."""
         if self._host.wants_to_quit:
             return
         self._host.game.activate()
@@ -169,7 +179,7 @@ class GameWindow(arcade.Window):
         self._set_awake(not self._is_hidden)
 
     def _set_awake(self, is_awake: bool) -> None:
-        """Switches between the full frame rate and the slow rate at which an idle window polls its files."""
+        """Switches between 60 updates a second (awake) and the slow rate at which an idle window polls for edits."""
         if is_awake != self._is_awake:
             self._is_awake = is_awake
             self._seconds_since_frame = 0
