@@ -1,7 +1,7 @@
 """Functions that read and change an expedition, which is the base game: light the beacons before the Blight comes.
 
 `components.expedition` has the commands, events, components and rules. These functions work only when
-`app.mode == "expedition"`, and from `Start` on. This system adds a stage to the night:
+`app.mode == "expedition"`, and from `Start` on. This example adds a stage to the night:
 
     class ColdSystem(esper.Processor):
         def process(self, dt: float) -> None:
@@ -57,7 +57,7 @@ __all__ = [
     "villages",
 ]
 
-# The names that have been removed since release 0.2.0, with the upgrade step that a mod is told on importing one.
+# Maps each name that was removed after release 0.2.0 to the advice that a mod's author sees on importing that name.
 _REMOVED = {"roots": "The Blight now moves as veins. Call veins(): each Vein's root is the first hex of its `line`."}
 
 # mypy must not see __getattr__, or it would accept any name that is imported from this module.

@@ -82,18 +82,18 @@ ENTRIES: dict[str, type[Table]] = {
     "hint": entries.HintRule,
 }
 
-# Effects are applied and listed in this order. An item can raise the party's limit of Focus, so it comes before Focus.
-# Wounds come after Focus, because a hero who falls can lower that limit.
+# Effects are applied and listed in this order. ItemEffect comes before FocusEffect, since an item can raise the party's
+# maximum of Focus points. WoundEffect comes after FocusEffect, since a hero's death can lower that maximum.
 _EFFECTS = (
     SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, RandomSeedEffect, FocusEffect, HealthEffect, WoundEffect,
     MovementEffect, CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect,
     FoolEffect, PushEffect, RetreatEffect, LeaveEffect, DayEffect, FightEffect,
 )  # fmt: skip
 
-# The stages of the night, in order. Monsters act first, so that they meet exactly the land that the forecast saw.
-# The order also decides the cause of a defeat: a lost beacon counts before hunger, and hunger before blighted land.
+# The stages of the night, in order. Monsters act first, so that the land is still as the player's preview showed it. If
+# two stages would each lose the run in one night, the earlier stage is named as the cause of the defeat.
 _STAGES = ("monsters", "blight", "hunger", "exposure", "lairs")
-# Maps each system to the systems that must run before it in a frame. Any order that respects this plays the same.
+# Maps each system to the systems that must run before it in a frame. Every order that obeys this gives the same game.
 _SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     StartSystem: (),
     DaySystem: (),
@@ -115,12 +115,15 @@ _SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     EndingSystem: ("BlightSystem", "BeaconSystem", "SiteSystem", "StageSystem"),
     ChronicleSystem: ("EndingSystem",),
 }
-# The number keys from 1 to this number choose an option on a card.
+# The number keys from 1 to this number choose an option on the panel of an encounter or of a choice of boons.
 _OPTION_KEYS = 7
 
 
 def build(app: App) -> None:
-    """Adds the expedition's rules in every mode, so that any mod loads, and its systems in the mode "expedition"."""
+    """Adds the expedition's rule tables in every mode, and its systems only in the mode "expedition".
+
+    The tables are always added so that a mod which uses them also loads in other modes, such as the editor.
+    """
     app.require_plugins("actors", "land")
     app.declare(events, run_state)
     _add_rules(app)
@@ -135,6 +138,7 @@ def build(app: App) -> None:
 
 
 def _add_rules(app: App) -> None:
+    """Registers the expedition's TOML tables, its kinds of effect, its derived rules and its keys on shared tables."""
     for name, table in TABLES.items():
         app.add_table(name, table)
     for name, entry in ENTRIES.items():
@@ -150,7 +154,8 @@ def _add_rules(app: App) -> None:
 
 
 def _add_systems(app: App) -> None:
-    # Known land stays in view. If a monster could slip out of sight, the night's forecast would be a guess.
+    """Adds the resources, night stages, stat modifiers and systems that carry out the expedition's rules."""
+    # Explored land stays in view. If a monster could hide in the fog, the preview of the coming night could be wrong.
     app.add_resource(Fog(stays_lifted=True))
     app.add_resource(run_state.Chronicle())
     for stage in _STAGES:
@@ -160,16 +165,17 @@ def _add_systems(app: App) -> None:
         app.adjust_stat(name, modifier)
     for system, earlier_systems in _SYSTEMS.items():
         app.add_system(system(), after=("SightSystem", *earlier_systems))
-    # AftermathSystem describes a move and marks the monster that made it, so it must run before the move's effects.
+    # AftermathSystem describes a combat move and marks its monster as Engaged, so it runs before the move's effects.
     app.add_system(AftermathSystem(), after="SightSystem", before="EffectSystem")
-    # LostSiteSystem runs after all the game's rules, and before the view.
+    # In the phase "generation", LostSiteSystem runs after all the game's rules and before anything is drawn.
     app.add_system(LostSiteSystem(), "generation")
 
 
 def _add_view(app: App) -> None:
-    """Adds the keys and, if there is a window, the view's systems, overlays, panels and pages."""
-    # The encounter's keys are bound in every mode, so that every mode knows them to be panel keys, which never clash
-    # with other keys. Otherwise a player who rebinds a key in the editor could take that key away from an encounter.
+    """Binds the keys and, if there is a window, adds the input and drawing systems, overlays, panels and menu pages."""
+    # The keys of the encounter panel are bound in every mode, so that every mode knows that they work only on a panel
+    # and may share a key with an action on the map. Otherwise, giving one of those keys to an editor action would
+    # unbind it from the encounter panel.
     for number in range(1, _OPTION_KEYS + 1):
         app.bind_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
     app.bind_panel_key("spend focus", "F", "Encounter: spend Focus")
@@ -199,9 +205,10 @@ def _bind_keys(app: App) -> None:
 
 
 def _add_displays(app: App) -> None:
-    # The chronicle panel already reports the ground's effects, so floating text would repeat them.
+    """Adds all that a run shows in the window: the heads-up display, the previews, the cards and the end screen."""
+    # The message log already reports what the ground does to the party, so floating text would repeat it.
     app.remove_system("GroundTextSystem")
-    # A whole leg fits in the window, and the minimap would cover part of it.
+    # All the land between the party and the next beacon fits in the window, and the minimap would cover part of it.
     app.remove_plugin("minimap")
     for state in (Aim(), RollReveal(), HintState(), Epilogue()):
         app.add_resource(state, saved=False)

@@ -1,4 +1,4 @@
-"""The messages that tell a mod for release 0.2.0 how to upgrade, if it uses something that has been removed since."""
+"""Upgrade advice for mods that were written for release 0.2.0 and use something that has since been removed."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -10,7 +10,7 @@ from components.expedition import DayRule, FightRule, MonsterRule, PartyRule, Si
 from systems import App
 
 _REQUIRE_SURVIVAL = 'add requires = ["survival"] under [mod].'
-# These events have moved from the base game to the mod "survival".
+# The ids of the `[event]` entries that have moved from the base game to the mod "survival".
 _SURVIVAL_EVENTS = (
     "caravan", "den", "fishers", "forge", "gambler", "granary", "harbour", "hermit", "library", "lookout", "market",
     "miners", "mushrooms", "nest", "refugees", "toll", "tomb", "well", "woodcutters",
@@ -18,6 +18,7 @@ _SURVIVAL_EVENTS = (
 
 
 def build(app: App) -> None:
+    """Registers the upgrade steps, which are messages that tell the author of an outdated mod what to change."""
     _add_steps_for_removed_keys(app)
     _add_steps_for_removed_entries(app)
     _add_steps_for_removed_fields(app)
@@ -25,6 +26,7 @@ def build(app: App) -> None:
 
 
 def _add_steps_for_removed_keys(app: App) -> None:
+    """Adds upgrade advice for mods that set a TOML key which no longer exists."""
     app.add_upgrade_step(
         ["blight.speed", "blight.rally", "blight.rough"],
         "The Blight now moves as veins. Take this key out, and set their speed on each ground in ground.blight.",
@@ -63,6 +65,7 @@ def _add_steps_for_removed_keys(app: App) -> None:
 
 
 def _add_steps_for_removed_entries(app: App) -> None:
+    """Adds upgrade advice for mods that change a TOML table which the base game no longer defines."""
     app.add_upgrade_step(
         ["hint.answer", "hint.blight", "hint.root", "hint.walked"],
         "The base game no longer has this hint. Take it out of your mod, or write it in full.",
@@ -90,7 +93,10 @@ def _add_steps_for_removed_entries(app: App) -> None:
 
 
 def _add_steps_for_removed_fields(app: App) -> None:
-    """Adds steps for Python code that uses a removed field. Each pattern matches the error that such code raises."""
+    """Adds upgrade advice for mods whose Python code uses a removed attribute or argument.
+
+    Each pattern matches the text of the exception that such code raises.
+    """
     app.add_upgrade_step(
         ["TypeError: Plant.__init__() * 'sure'"],
         "A seed's shape is now certain. Leave `sure` out, and pass `turns` to rotate the shape.",
@@ -108,7 +114,7 @@ def _add_steps_for_removed_fields(app: App) -> None:
 
 
 def _add_steps_for_inactive_keys(app: App) -> None:
-    """Adds steps for keys that still load, but do nothing because the base game has turned their mechanic off."""
+    """Adds upgrade advice for TOML keys that still load, but belong to a mechanic that the base game has turned off."""
     app.add_upgrade_step(
         ["day.hunger", "*.camp_heals", "*.forage", "ground.forage.*", "ground.river_forage"],
         f"The base game has no hunger and no camping. To have them, {_REQUIRE_SURVIVAL}",
@@ -157,7 +163,10 @@ def _add_steps_for_inactive_keys(app: App) -> None:
 
 
 def _is_never_traded(currency: str, rules: Rules) -> bool:
-    """Returns False if the rules both give a currency and charge it, since the mod then has its own use for it."""
+    """Returns True unless the rules both give the party a currency, such as "gold", and charge prices in it.
+
+    A mod that does both has its own use for the currency, and needs no upgrade advice.
+    """
     is_charged = any(table == "price" and key == currency for table, key, _ in _walk_keys(rules.document))
     return not (is_charged and _is_given(currency, rules))
 
@@ -180,6 +189,7 @@ def _walk_keys(table: Mapping[str, Any], table_name: str = "") -> Iterator[tuple
 
 
 def _has_no_rolled_monster_move(rules: Rules) -> bool:
+    """Returns True if none of the monsters' combat moves is decided by a dice roll."""
     monster_moves = {action for monster in rules.entries(MonsterRule).values() for action in monster.actions}
     monster_moves.add(rules.table(FightRule).blow or "")
     return not any(rule.is_rolled for action, rule in rules.entries(ActionRule).items() if action in monster_moves)

@@ -1,4 +1,4 @@
-"""Adds the bots that `hexfarer simulate` runs, and counts for its report which entries of the rules mattered.
+"""Adds the bots that `hexfarer simulate` runs, and counts for its report how often each entry of the rules is used.
 
 A bot sends the player's commands, and knows only what the player sees.
 """
@@ -42,13 +42,14 @@ from systems.expedition.rules.queries import (
 )
 from systems.expedition.rules.veins import is_blighted
 
-# The report lists every entry of these tables, even one that never mattered.
+# The report of `hexfarer simulate` lists every entry of these rule tables, even an entry that was never used.
 _TALLIED_TABLES = ("class", "site", "item", "monster", "event", "seed", "action", "rite", "boon")
 # The name of a table and the id of one of its entries, such as ("seed", "ember").
 TalliedEntry = tuple[str, str]
 
 
 def build(app: App) -> None:
+    """Registers the four bots, and tells `hexfarer simulate` how to set up a run and what to count in it."""
     app.add_bot("careful", CarefulBot)
     app.add_bot("beeline", BeelineBot)
     app.add_bot("random", RandomBot)
@@ -64,7 +65,7 @@ def build(app: App) -> None:
 
 
 def _entries_that_mattered(event: object) -> Iterator[TalliedEntry]:
-    """Yields each entry of the rules that played a part in an event, such as a monster or an item whose perk helped."""
+    """Yields (table, id) for each rule entry that was used in a game event, such as the monster in a fight."""
     match event:
         case FightBegan(kind):
             yield "monster", kind
@@ -103,7 +104,7 @@ def _entries_that_mattered(event: object) -> Iterator[TalliedEntry]:
 
 
 def _perk_keys_used(event: object) -> Iterator[str]:
-    """Yields the key of each numeric perk that would have made a difference to an event."""
+    """Yields the name of each numeric bonus, such as "sight", that would affect this game event if the party had it."""
     match event:
         case Discovered(hexes) if hexes[0] in resource(Fog).in_view:
             yield "sight"
@@ -120,7 +121,7 @@ def _perk_keys_used(event: object) -> Iterator[str]:
         case Stage("exposure") if is_blighted(here()):
             yield "blight_ward"
         case Stage("monsters"):
-            # Stealth counts once for each monster that would have seen the party without it.
+            # The bonus `stealthy` is counted once for each monster that would have seen the party without that bonus.
             for monster, pos in monsters().items():
                 if 0 < pos.distance(here()) - sight_of(monster) <= party_stat("stealthy"):
                     yield "stealthy"
@@ -133,18 +134,21 @@ def _perk_keys_used(event: object) -> Iterator[str]:
 
 
 def _perks_for_skill(skill: str | None) -> list[TalliedEntry]:
+    """Returns the party's classes, items and boons that give a bonus to rolls of this skill."""
     return _perks_where(lambda rule: skill in getattr(rule, "skills", ()))
 
 
 def _perks_with_any_key(*keys: str) -> list[TalliedEntry]:
+    """Returns the party's classes, items, boons and status conditions whose rule sets one of these keys."""
     return _perks_where(lambda rule: any(getattr(rule, key, 0) for key in keys))
 
 
 def _perks_that_change_cost(pos: HexPos) -> list[TalliedEntry]:
+    """Returns the party's classes, items and boons that change the movement cost of entering this hex."""
     usual_cost = StepCost()(pos)
     return _perks_where(lambda rule: StepCost([getattr(rule, "costs", {})])(pos) != usual_cost)
 
 
 def _perks_where(test: Callable[[Any], bool]) -> list[TalliedEntry]:
-    """Returns the party's classes, items, boons and conditions whose rule passes a test."""
+    """Returns (table, id) for each of the party's classes, items, boons and status conditions that passes `test`."""
     return [(kind.table, kind.id) for kind, rule in perks_of(the_party()) if test(rule)]

@@ -1,6 +1,7 @@
-"""The careful bot's rules of thumb: how good a position is, which plantings to consider, and what to choose at a site.
+"""The careful bot's heuristics: how good a game state is, where to try planting, and what to choose in an encounter.
 
-A position's score is measured in points of the heroes' health. Events and boons are valued in coins, as effects are.
+In the score of a game state, 1 equals one point of a hero's health. An encounter's options and boons are valued in gold
+coins instead, as in `Effect.worth`.
 """
 
 import math
@@ -23,52 +24,52 @@ from systems.expedition.rules.seeds import planted_cell, seed_terrain, shape_of,
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left
 from systems.expedition.rules.what_if import WhatIf
 
-# A plan that lights the beacon gets this score, and one that loses the run gets its negative.
+# A bot's plan gets this score if it lights the beacon, and minus this score if it loses the run.
 WIN_SCORE = 1000.0
-# The score that is lost for each day until the beacon can be lit.
+# A plan's score falls by this much for each day that the party would still need to light the beacon.
 _DAY_PENALTY = 3.0
-# The score that is lost for each day by which the vein would reach the beacon before the party.
+# A plan's score falls by this much for each day by which the Blight would reach the beacon before the party.
 _LATE_DAY_PENALTY = 7.0
-# The score for reaching the beacon a day before the vein. A larger lead earns no more.
+# A plan's score rises by this much if the party would light the beacon at least a day before the Blight arrives.
 _SPARE_DAY_SCORE = 2.5
-# The scores of a village that will be saved, of a seed in the hand, and of a standing hero.
+# A plan's score rises by these amounts for each village that will be saved, each unplanted seed and each living hero.
 _VILLAGE_SCORE = 5.0
 _SEED_SCORE = 2.2
 _HERO_SCORE = 6.0
-# A monster within this many hexes is expected to attack, even if it is not hunting yet.
+# The bot expects a monster within this many hexes to attack, even if the monster has not noticed the party yet.
 _THREAT_RADIUS = 3
-# A seed in the hand is expected to cover this many hexes of a vein's line.
+# The bot assumes that planting one seed would cover this many hexes of the path of a vein of Blight.
 _HEXES_COVERED_BY_SEED = 2
-# The bot counts on only this share of the delay that its unplanted seeds could cause.
+# The bot's unplanted seeds could delay the Blight later on. The bot relies on only this fraction of that delay.
 _SEED_OPTIMISM = 0.6
-# The party is expected to use this share of each day's movement points. The rest is left over, and lost.
+# The bot assumes that the party uses this fraction of each day's movement points, since leftover points are lost.
 _MOVEMENT_EFFICIENCY = 0.8
 _WOUNDS_PER_HERO_A_DAY = 2
-# The bot considers ways to the beacon that are up to this many hexes longer than the straight line.
+# The bot considers routes to the beacon that are up to this many hexes longer than the straight line.
 _MAX_DETOUR = 8
 _MAX_WALK_COST = 2000
-# At a site, the bot values a day at this many coins.
+# When the bot compares the options of an encounter, it values one day at this many gold coins.
 _DAY_WORTH = 6
-# Leaving a site is worth a little, so that the bot prefers it to a choice that gains nothing.
+# The option to leave an encounter has this tiny value, so that the bot prefers it to an option that gains nothing.
 _LEAVING_WORTH = 0.01
-# The bot keeps this many plantings of a seed for each purpose, such as slowing one vein.
+# The bot shortlists this many placements of a seed for each purpose, such as slowing one vein of Blight.
 _PLANTINGS_PER_PURPOSE = 2
-# In comparing plantings, an impassable hex counts as costing this many movement points.
+# When the bot compares places to plant a seed, an impassable hex counts as costing this many movement points.
 _IMPASSABLE_COST = 6
-# The bot considers planting against the monsters within this many hexes.
+# The bot considers planting a seed as a combat tactic only against monsters within this many hexes.
 _FIGHT_PLANTING_RADIUS = 5
 
 
 class Evaluator:
-    """Scores the positions that today's plans would lead to. Make a new Evaluator each day.
+    """Scores the game states that the careful bot's plans for today would lead to. Make a new Evaluator each day.
 
     The unnamed numbers in its methods are tuning weights.
     """
 
     def __init__(self, now: WhatIf) -> None:
         self._now = now
-        # The bot looks only one night ahead, so waiting always seems safe. To stop it from waiting for ever,
-        # each day without progress raises the penalty for time.
+        # The bot looks only one night ahead, so waiting always seems safe. To stop the bot from waiting for ever,
+        # `score` penalises a slow plan more heavily for each day that has passed without progress.
         self.days_without_progress = 0
         self._daily_movement = daily_movement()
         self._guardians = {monster for monster in now.monsters if esper.has_component(monster, Guardian)}
@@ -81,13 +82,16 @@ class Evaluator:
         max_length = distance + _MAX_DETOUR
         near_way = [pos for pos in resource(Fog).known if pos.distance(now.here) + pos.distance(beacon) <= max_length]
         self._hex_costs = {pos: self._hex_cost(now.land.cell_at(pos)) for pos in near_way}
-        # The key is the set of hexes whose cost a planting has changed, each with its new cost.
+        # Caches each hex's walking cost to the beacon. A key is the set of (hex, new cost) that a planting changes.
         self._cached_walk_costs: dict[frozenset[tuple[HexPos, float | None]], dict[HexPos, float]] = {}
         hexes_per_point = min(1, distance / max(1, self.walk_cost(now.here, now.land)))
         self._hexes_a_day = _MOVEMENT_EFFICIENCY * self._daily_movement * hexes_per_point
 
     def score(self, morning: WhatIf, land: LandView, seeds: list[str]) -> float:
-        """Scores tomorrow morning's position. `land` is the land after today's planting, and `seeds` are those left."""
+        """Scores the game state that is predicted for tomorrow morning. Higher is better.
+
+        `land` is the land after today's planting, and `seeds` are the seeds that the party would still hold.
+        """
         if morning.is_lost:
             return -WIN_SCORE + self.score_fight(morning)
         days = self.days_to_light_beacon(morning, land)
@@ -123,11 +127,11 @@ class Evaluator:
         key = frozenset(new_costs.items() - self._hex_costs.items())
         if key not in self._cached_walk_costs:
             self._cached_walk_costs[key] = self._find_walk_costs(beacon, self._hex_costs | new_costs)
-        # A hex with no known way gets a high cost that still falls toward the beacon.
+        # A hex with no known route gets a high cost. That cost is lower near the beacon, to draw the bot that way.
         return self._cached_walk_costs[key].get(pos, 20 + 3 * pos.distance(beacon))
 
     def days_to_light_beacon(self, morning: WhatIf, land: LandView) -> float:
-        """Estimates the days that the party needs, from this morning, to walk to the beacon and fell its guardian."""
+        """Estimates the days that the party needs, from `morning` on, to walk to the beacon and kill its guardian."""
         heroes_standing = sum(bool(morning.health[hero]) for hero in morning.heroes)
         wounds_needed = 0.0
         for monster, pos in morning.monsters.items():
@@ -141,20 +145,28 @@ class Evaluator:
         return max(0, walking_days - 0.6) + 0.4 * min(walking_days, 0.6) + fighting_days + 0.4
 
     def _find_walk_costs(self, beacon: HexPos, hex_costs: dict[HexPos, float | None]) -> dict[HexPos, float]:
+        """Returns the cost of walking to the beacon from each hex that has a route, given each hex's entry cost."""
         crossing = self._step_cost.crossing if rules().edge else None
         from_beacon = reachable(beacon, _MAX_WALK_COST, hex_costs.get, crossing)
-        # The search runs backwards, so each total includes the cost of the party's own hex, which it does not pay.
+        # The search runs outward from the beacon, so each total includes the cost of entering `pos`. A party that
+        # starts on `pos` does not pay that cost.
         return {pos: max(0, total - (hex_costs.get(pos) or 0)) for pos, total in from_beacon.items()}
 
     def _hex_cost(self, cell: Cell) -> float | None:
-        """Returns the cost of entering a hex, plus a penalty for harm. No step can take much more than one day."""
+        """Returns the cost of entering a hex plus a penalty if its ground is harmful, or None if it is impassable.
+
+        The cost is capped at just over one day's movement, because a day's first step is always allowed.
+        """
         cost = self._step_cost.cost_of_cell(cell)
         if not cost:
             return cost
         return min(cost, self._daily_movement + 1) + self._step_cost.harm_penalty(cell)
 
     def _score_race(self, vein: Vein, morning: WhatIf, days_needed: float, seeds: list[str]) -> float:
-        """Scores the party's lead over one vein, given the days that the party needs to light the beacon."""
+        """Scores the party's chances of lighting the beacon, in `days_needed` days, before a vein of Blight arrives.
+
+        The vein's target is the beacon or a village.
+        """
         spare_days = nights_left(vein, morning.land) - days_needed
         if vein.target != morning.beacon:
             chance_of_saving = max(0, min(1, 0.6 + spare_days / 2))
@@ -163,7 +175,7 @@ class Evaluator:
         return _LATE_DAY_PENALTY * min(0, spare_days) + _SPARE_DAY_SCORE * max(0, min(1, spare_days))
 
     def _possible_delay(self, vein: Vein, morning: WhatIf, seeds: list[str]) -> float:
-        """Estimates the nights by which the two best seeds in the hand could delay a vein."""
+        """Estimates the nights by which planting the party's two best seeds could delay a vein of Blight."""
         vein_time = -vein.progress
         reachable_in_time = []
         for pos in vein.ahead[:-1]:
@@ -172,11 +184,14 @@ class Evaluator:
             if math.ceil(party_days) <= math.ceil(vein_time / ONE_NIGHT):
                 reachable_in_time.append(pos)
         delays = sorted((self._delay_by_seed(seed, reachable_in_time) for seed in seeds), reverse=True)
-        # The best seed counts in full, and the second best only in part.
+        # The delay from the best seed counts in full, and the delay from the second best counts for 30%.
         return sum(delay * share for delay, share in zip(delays, (1, 0.3), strict=False))
 
     def _delay_by_seed(self, seed: str, hexes: list[HexPos]) -> float:
-        """Estimates the nights that a vein would lose if a seed were planted on the last of these hexes of its line."""
+        """Estimates the nights by which a seed would delay a vein of Blight.
+
+        `hexes` are the hexes of the vein's path that the party can reach in time. The seed is planted on the last few.
+        """
         burns_back = rules().entries(SeedRule)[seed].burns_back
         if burns_back:
             return burns_back if hexes else 0
@@ -184,18 +199,18 @@ class Evaluator:
         return sum(max(0, self._seed_entry_times[seed] - entry_time(cell)) for cell in cells) / ONE_NIGHT
 
 
-# How much one purpose, such as slowing a vein, gains from each hex that a seed grows on. A loss is negative.
+# Maps a hex to the benefit of growing a seed there, for one purpose such as slowing the Blight. Harm is negative.
 HexGains = dict[HexPos, float]
 
 
 def promising_plantings(seed: str, now: WhatIf, stops: Collection[HexPos], way: list[HexPos]) -> set[Plant]:
-    """Returns the few plantings of a seed that deserve a closer look, out of the thousands that a day allows.
+    """Returns the few `Plant` commands for a seed that are worth scoring in full, out of the thousands possible today.
 
     `stops` are the hexes that the party can walk to today, and `way` is its route to the beacon.
     """
     reach = plant_reach()
     in_reach = {near for stop in stops for near in stop.spiral(reach)}
-    # A symmetrical shape is tried only once, with the fewest turns that give it.
+    # Several rotations of a symmetrical shape cover the same hexes, so only the smallest such rotation is tried.
     turns_by_shape = {frozenset(shape_of(seed, turns)): turns for turns in reversed(range(6))}
     walk_gains = _walk_gains(seed, now, way)
     plantings = set()
@@ -219,11 +234,12 @@ def _can_grow_at(seed: str, pos: HexPos, now: WhatIf) -> bool:
 
 
 def _growable_cells(seed: str, hexes: Collection[HexPos], now: WhatIf) -> dict[HexPos, Cell]:
+    """Returns the current `Cell` of each of these hexes on which the seed can grow."""
     return {pos: now.land.cell_at(pos) for pos in hexes if _can_grow_at(seed, pos, now)}
 
 
 def _vein_gains(seed: str, now: WhatIf) -> Iterator[HexGains]:
-    """Yields, for each vein that is still moving, the nights by which planting each of its hexes would delay it."""
+    """Yields a dict for each moving vein of Blight, from each hex of its path to the delay from planting there."""
     for vein in now.veins.values():
         if not vein.ahead:
             continue
@@ -236,7 +252,7 @@ def _vein_gains(seed: str, now: WhatIf) -> Iterator[HexGains]:
 
 
 def _walk_gains(seed: str, now: WhatIf, way: list[HexPos]) -> HexGains:
-    """Returns the movement points that planting each hex of the party's way would save."""
+    """Returns, for each hex of the party's route `way`, the movement points that growing the seed there would save."""
     step_cost = now.land.step_cost(now.party)
     gains = {}
     for pos, cell in _growable_cells(seed, way[1:-1], now).items():
@@ -251,15 +267,16 @@ def _fight_gains(seed: str, now: WhatIf) -> Iterator[HexGains]:
     terrain = seed_terrain(seed)
     nearby = {monster: pos for monster, pos in now.monsters.items() if pos.distance(now.here) <= _FIGHT_PLANTING_RADIUS}
     if rules().entries(SeedRule)[seed].wounds:
-        # A seed that wounds goes under the monsters.
+        # A seed that does damage, such as an ember, is best planted on the monsters' own hexes.
         yield dict.fromkeys(nearby.values(), 1.0)
     elif terrain and not rules().terrain[terrain].passable:
-        # An obstacle goes beside as many monsters as possible, or behind a monster that a hero could push into it.
+        # Impassable terrain hurts a monster that is pushed into it, so the bot plants it beside as many monsters as
+        # possible, or directly behind an adjacent monster.
         beside = Counter(near for pos in nearby.values() for near in pos.neighbors() if _can_grow_at(seed, near, now))
         yield {pos: float(count) for pos, count in beside.items() if pos not in now.places.values()}
         yield {pos + (pos - now.here): 1.0 for pos in nearby.values() if pos.distance(now.here) == 1}
     elif nearby:
-        # Other ground may give height or cover, so it goes under the party.
+        # Any other terrain may give the party high ground or cover, so the bot plants it on the party's own hex.
         yield {now.here: 1.0}
     for monster, pos in nearby.items():
         if rule_of(monster).fears == seed:
@@ -277,7 +294,10 @@ def best_boon() -> TakeBoon:
 
 
 def best_choice() -> Choose:
-    """Returns the option of the current encounter, and the Focus to spend on it, with the best expected value."""
+    """Returns the command that takes the current encounter's best option, by expected value.
+
+    The command also says how many Focus points to spend on improving the option's dice roll.
+    """
     if resource(Encounter).over:
         return Choose(LEAVE)
     worths = {}
@@ -291,6 +311,7 @@ def best_choice() -> Choose:
 
 
 def _option_worth(option: Option, focus: int) -> float:
+    """Returns the expected value of an encounter's option in gold coins, if `focus` points are spent on its roll."""
     choice = option.choice
     if choice is None:
         return _LEAVING_WORTH
@@ -303,7 +324,10 @@ def _option_worth(option: Option, focus: int) -> float:
 
 
 def _outcome_worth(effects: Effects, victory: Effects) -> float:
-    """Returns the value of a choice's effects, in coins. The bot assumes that it wins any fight that they start."""
+    """Returns the value in gold coins of the effects of an encounter's choice.
+
+    If the effects start a fight, the bot assumes that it wins, and adds the value of the prize, `victory`.
+    """
     worth = worth_of(effects, the_party(), _DAY_WORTH)
     if starts_fight(effects):
         worth += worth_of(victory, the_party(), _DAY_WORTH)

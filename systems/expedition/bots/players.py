@@ -1,4 +1,4 @@
-"""The four bots. The careful bot plays to win, and the other three show how much its planning is worth."""
+"""The four bots. The careful bot plays to win, and the other three are simpler baselines to compare it with."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -28,27 +28,30 @@ from systems.expedition.rules.seeds import plan_planting, seed_terrain, why_not_
 from systems.expedition.rules.walking import find_known_route, part_walkable_today
 from systems.expedition.rules.what_if import WhatIf
 
-# The random bot aims its commands at hexes within this many of the party.
+# The random bot aims its commands at hexes that are at most this far from the party.
 _RANDOM_BOT_RADIUS = 4
-# The careful bot scores this many of the day's possible walks in full, and this many more after each planting.
+# Scoring a plan is slow, so the careful bot scores only the most promising of today's possible walks. The first limit
+# is for walks without a planting, and the second is for the walks that follow each planting.
 _MAX_WALKS_SCORED = 12
 _MAX_WALKS_AFTER_PLANTING = 3
-# In choosing the walks to score, a walk to an event or to a monster counts as this many movement points better.
+# When the careful bot shortlists walks, one that ends at a site event or beside a monster is ranked as if it ended this
+# many movement points nearer to the beacon. Staying put gets the same bonus.
 _INTERESTING_STOP_BONUS = 3
-# The score that a plan gains by walking to an event.
+# The careful bot adds this to the score of a day's plan that walks to a site with an event, such as a shrine.
 _EVENT_SCORE = 4.0
-# The careful bot considers the heroes' moves only if a monster is within this many hexes.
+# The careful bot considers the heroes' combat moves only if a monster is within this many hexes.
 _FIGHT_RADIUS = 4
-# The careful bot also tries concentrating on the guardian if the guardian is within this many hexes.
+# If the beacon's guardian is within this many hexes, the careful bot also tries a plan that attacks it first.
 _GUARDIAN_FIGHT_RADIUS = 3
-# When the bot goes for one monster, each wound on that monster scores this much extra.
+# When the careful bot concentrates its attacks on one monster, each wound on that monster scores this much extra.
 _PRIORITY_WOUND_SCORE = 2
-# This factor turns the `worth` of an effect, such as a condition, into the unit of a plan's score.
+# Effects are valued in gold coins (see `Effect.worth`). One coin of value adds this much to a plan's score.
 _SCORE_PER_COIN = 0.15
-# The scores for setting a trap on a hex, and for pulling a monster next to the party. Both pay off only later.
+# The careful bot's scores for laying a trap, and for pulling a monster next to the party. These combat moves need
+# scores of their own, because their benefit comes later.
 _MOVE_ON_HEX_SCORE = 0.4
 _PULL_SCORE = 0.5
-# Any other move gets a tiny score, so that the bot prefers a harmless move to none.
+# Every other combat move gets this tiny score, so that the careful bot prefers a harmless move to doing nothing.
 _ANY_MOVE_SCORE = 0.01
 
 
@@ -95,7 +98,7 @@ class RandomBot:
 
 @dataclass(frozen=True)
 class DayPlan:
-    """Some commands for today, with a copy of the game on which they have been carried out."""
+    """A bot's candidate commands for today, with a copy of the game state that shows their result."""
 
     commands: tuple[Command, ...]
     what_if: WhatIf
@@ -107,10 +110,10 @@ class DayPlan:
 
 
 class CarefulBot:
-    """A bot that tries many walks, plantings and moves each morning, and follows the plan with the best forecast."""
+    """A bot that tries out many walks, plantings and combat moves each morning, and follows the best-scoring plan."""
 
     def __init__(self) -> None:
-        # The commands that are left of the current plan, and the day and the leg for which the plan was made.
+        # The current plan's remaining commands, and the (day, number of lit beacons) for which the plan was made.
         self._commands: list[Command] = []
         self._planned_for: tuple[int, int] | None = None
         # For each beacon, maps each day so far to that morning's estimate of the days needed to light the beacon.
@@ -129,7 +132,10 @@ class CarefulBot:
         return self._pop_command()
 
     def _pop_command(self) -> Command:
-        """Returns the plan's next command. The steps of a walk are merged if a single WalkTo gets as far."""
+        """Removes and returns the plan's next command, or returns EndDay if the game would refuse that command.
+
+        Consecutive one-hex steps are merged into a single WalkTo if that command reaches the same hex today.
+        """
         steps = list(takewhile(lambda command: isinstance(command, WalkTo), self._commands))
         count = len(steps) if steps and _is_allowed(steps[-1]) else 1
         command = self._commands[count - 1]
@@ -137,6 +143,7 @@ class CarefulBot:
         return command if _is_allowed(command) else EndDay()
 
     def _best_plan(self) -> DayPlan:
+        """Builds and scores many plans for the rest of today, and returns the plan with the highest score."""
         now = WhatIf()
         rite_planting = _planting_for_rite(now)
         if rite_planting:
@@ -147,6 +154,7 @@ class CarefulBot:
         today = resource(Today)
         estimates = self._estimates.setdefault(now.beacon, {})
         estimates[today.day] = evaluator.days_to_light_beacon(now, now.land)
+        # The bot last made progress on the day when its estimate was lowest.
         evaluator.days_without_progress = today.day - min(estimates, key=estimates.__getitem__)
         walks = _all_walks(DayPlan((), now))
         plans = [_finish_plan(walk, evaluator) for walk in _best_walks(walks, evaluator, _MAX_WALKS_SCORED)]
@@ -157,7 +165,7 @@ class CarefulBot:
     def _planting_plans(
         self, now: WhatIf, walks: list[DayPlan], scored_walks: list[DayPlan], evaluator: Evaluator
     ) -> Iterator[DayPlan]:
-        """Yields plans that plant first and then walk, and plans that first walk to where they can plant."""
+        """Yields candidate plans that plant a seed today, either before the party walks or after it has walked."""
         beacon = now.beacon or now.here
         stops = [walk.what_if.here for walk in walks]
         way = [*(find_known_route(beacon) or [now.here]), beacon]
@@ -187,11 +195,15 @@ class RandomPlanterBot(CarefulBot):
     def _planting_plans(
         self, now: WhatIf, walks: list[DayPlan], scored_walks: list[DayPlan], evaluator: Evaluator
     ) -> Iterator[DayPlan]:
+        """Returns no plans, because this bot plants at random instead of planning where to plant."""
         return iter(())
 
 
 def _planting_for_rite(now: WhatIf) -> Plant | None:
-    """If the party stands on a beacon that waits for its rite, returns a planting of the rite's seed beside it."""
+    """Returns a command that plants the seed which the beacon under the party needs before it can be lit.
+
+    Returns None if the party is not on an unlit beacon with such a requirement (a rite), or cannot plant the seed.
+    """
     beacon = beacon_at(now.here)
     rite = rite_of(beacon) if beacon and not beacon.lit else None
     if rite is None:
@@ -217,7 +229,7 @@ def _is_allowed(command: Command) -> bool:
 
 
 def _all_walks(plan: DayPlan) -> list[DayPlan]:
-    """Returns the plan as it is, followed by a version of it that walks to each hex within today's movement."""
+    """Returns `plan` itself and, for each hex that the party can reach today, a copy of `plan` that walks there."""
     walks = [plan]
     for path in _paths_for_today(plan.what_if):
         after = plan.what_if.copy()
@@ -248,7 +260,10 @@ def _paths_for_today(what_if: WhatIf) -> list[tuple[HexPos, ...]]:
 
 
 def _best_walks(walks: list[DayPlan], evaluator: Evaluator, count: int) -> list[DayPlan]:
-    """Returns the walks that end nearest to the beacon, favouring events, hexes beside monsters, and staying put."""
+    """Returns the `count` walks that end nearest to the beacon, in movement points.
+
+    A walk gets a bonus if it ends at a site event or beside a monster, or if the party stays where it is.
+    """
     events = waiting_events()
 
     def cost_left(walk: DayPlan) -> float:
@@ -264,7 +279,10 @@ def _best_walks(walks: list[DayPlan], evaluator: Evaluator, count: int) -> list[
 def _walk_then_plant(
     plant: Plant, walks: list[DayPlan], stop_scores: dict[HexPos, float], evaluator: Evaluator
 ) -> list[DayPlan]:
-    """Returns up to two plans that walk and then plant: by the best-scored walk, and by the most promising other."""
+    """Returns up to two plans in which the party first walks to within reach of a planting, and then plants.
+
+    One plan takes the walk with the highest score in `stop_scores`. The other takes the best of the remaining walks.
+    """
     in_reach = [walk for walk in walks if why_not_plant(plant, walk.what_if) is None]
     if not in_reach:
         return []
@@ -274,13 +292,14 @@ def _walk_then_plant(
 
 
 def _add_planting(plan: DayPlan, plant: Plant) -> DayPlan:
+    """Returns a new plan that carries out `plan` and then plants a seed."""
     after = plan.what_if.copy()
     plan_planting(plant, after).apply_to(after)
     return DayPlan((*plan.commands, plant), after)
 
 
 def _finish_plan(plan: DayPlan, evaluator: Evaluator) -> DayPlan:
-    """Returns the plan with the heroes' best moves added, and scored by the forecast for tomorrow morning."""
+    """Adds the heroes' best combat moves to a plan, and scores the game state predicted for tomorrow morning."""
     land = plan.what_if.land
     seeds_left = list(stores().seeds)
     for seed in plan.planted_seeds:
@@ -299,7 +318,11 @@ def _finish_plan(plan: DayPlan, evaluator: Evaluator) -> DayPlan:
 
 
 def _steps_onto_beacon(what_if: WhatIf, land: LandView) -> list[WalkTo] | None:
-    """Returns the free step onto the beacon, no steps if the party is on it, or None if it cannot get there today."""
+    """Returns the commands that would end today's plan on the beacon, or None if the party cannot get there today.
+
+    The list has one step, which costs no movement, if the party is beside the beacon. It is empty if the party is on
+    it.
+    """
     beacon = what_if.beacon or what_if.here
     if what_if.here.distance(beacon) > 1 or beacon in what_if.monsters.values() or what_if.is_lost:
         return None
@@ -309,7 +332,10 @@ def _steps_onto_beacon(what_if: WhatIf, land: LandView) -> list[WalkTo] | None:
 
 
 def _fight_plans(plan: DayPlan, evaluator: Evaluator) -> list[DayPlan]:
-    """Returns up to two versions of a plan: one that fights all nearby monsters, and one that targets the guardian."""
+    """Returns versions of a plan with combat moves added, or only the plan itself if no monster is near.
+
+    One version fights any nearby monster. If the beacon's guardian is close, a second version concentrates on it.
+    """
     what_if = plan.what_if
     if all(pos.distance(what_if.here) > _FIGHT_RADIUS for pos in what_if.monsters.values()):
         return [plan]
@@ -322,7 +348,10 @@ def _fight_plans(plan: DayPlan, evaluator: Evaluator) -> list[DayPlan]:
 
 
 def _add_best_moves(plan: DayPlan, evaluator: Evaluator, priority_target: int | None) -> DayPlan:
-    """Greedily adds the best move of any hero who has yet to act, until no move improves the score."""
+    """Returns the plan with combat moves added greedily, at most one for each hero, while they improve its score.
+
+    Wounds on the monster `priority_target` score extra.
+    """
 
     def score(what_if: WhatIf) -> float:
         target_health = what_if.health[priority_target] if priority_target else 0
@@ -345,7 +374,11 @@ def _add_best_moves(plan: DayPlan, evaluator: Evaluator, priority_target: int | 
 
 
 def _candidate_moves(hero: int, what_if: WhatIf) -> Iterator[Use]:
-    """Yields a hero's possible moves. A move on a hex, such as a trap, is tried only between party and monster."""
+    """Yields the combat moves that the bot should try for a hero, each with its target.
+
+    A move that targets a hex, such as laying a trap, is tried on one hex only: the hex next to the party that is
+    nearest to a monster.
+    """
     for action in what_if.actions[hero]:
         uses = uses_of(hero, action, what_if.places, what_if)
         if uses and rules().entries(ActionRule)[action].target == "hex":
@@ -356,7 +389,7 @@ def _candidate_moves(hero: int, what_if: WhatIf) -> Iterator[Use]:
 
 
 def _score_later_payoff(use: Use, before: WhatIf, after: WhatIf) -> float:
-    """Scores what a move gains beyond wounds: a trap, a condition, or a monster pulled into the other heroes' reach."""
+    """Scores a combat move's delayed benefit: a trap, a status condition, or a monster pulled next to the party."""
     if use.target not in after.health:
         return _MOVE_ON_HEX_SCORE
     new_results = after.other_results[len(before.other_results) :]

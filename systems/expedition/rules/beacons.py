@@ -1,7 +1,7 @@
 """Lighting a beacon, and the rewards that follow.
 
-A *rite* is a condition on the land round a beacon that must be met before it can be lit. The base game has none.
-A *boon* is a perk that lasts for the rest of the run.
+A *rite* is a requirement that the land round a beacon must meet before the beacon can be lit. The base game has none.
+A *boon* is a bonus that lasts for the rest of the run.
 """
 
 import esper
@@ -63,7 +63,7 @@ def place_beacon(pos: HexPos, number: int) -> None:
 
 
 class BeaconSystem(esper.Processor):
-    """Lights the next beacon when the party stands on it and its rite is met.
+    """Lights the next beacon when the party stands on it and any requirement on the nearby land (its rite) is met.
 
     Reads Moved, Morning, TerrainChanged, TracesChanged and RulesChanged.
     Writes BeaconLit, the rewards, the next hand of seeds, and BeginLeg or RunEnded.
@@ -76,7 +76,8 @@ class BeaconSystem(esper.Processor):
         beacon = beacon_at(pos) if pos else None
         if beacon is None or pos != here() or has_resource(Ending):
             return
-        # A party that is pushed onto the beacon at night lights it in the morning, so that the forecast stays true.
+        # A party that is pushed onto the beacon at night lights it only in the morning, so that the night plays out as
+        # its preview showed.
         if resource(Turn).is_ending:
             return
         if rite_is_met(pos, beacon):
@@ -86,6 +87,7 @@ class BeaconSystem(esper.Processor):
 
 
 def _light_beacon(pos: HexPos, beacon: Beacon) -> None:
+    """Lights a beacon, clears the Blight and nearby monsters, heals the party, and wins the run or continues it."""
     rule = rules().table(BeaconRule)
     beacon.lit = True
     beacon.days_to_spare = days_until_blight(pos) or 0
@@ -113,6 +115,7 @@ def _threatened_villages() -> list[Village]:
 
 
 def _reward_and_begin_next_leg(saved_villages: list[Village]) -> None:
+    """Gives the party new seed cards and its rewards for a lit beacon, and starts the journey to the next beacon."""
     emit(Happened("The beacon burns! The veins wither, and wounds close."))
     deal_seeds()
     for village in saved_villages:
@@ -126,7 +129,7 @@ def _reward_and_begin_next_leg(saved_villages: list[Village]) -> None:
 
 
 def _pay_site_rewards() -> None:
-    """Gives the party the `reward` of each known site that is not blighted."""
+    """Gives the party the `reward` of each site that it has discovered and that the Blight has not taken."""
     for _, (pos, site) in sorted(esper.get_components(HexPos, Site)):
         reward = rules().site[site.id].own(SiteKeys).reward
         if reward and is_known(pos) and not is_blighted(pos):
@@ -150,7 +153,10 @@ class BoonSystem(esper.Processor):
 
 
 def boons() -> list[str]:
-    """Returns the ids of the boons that the party has. The boons that are on offer are in `stores().boons`."""
+    """Returns the ids of the party's boons, which are bonuses that last for the whole run.
+
+    The boons that the player is being offered, but has not taken yet, are in `stores().boons`.
+    """
     table = rules().schema.name_of(BoonRule)
     return [kind.id for kind in _party_traits().kinds if kind.table == table]
 
@@ -165,7 +171,8 @@ def draw_boons(count: int) -> list[str]:
 
 
 def _offer_boons() -> None:
-    # A player who has not chosen from the previous beacon's offer gets its first boon.
+    """Draws the boons from which the player picks one after lighting a beacon."""
+    # If the player never chose from the previous beacon's offer, the party gets the first boon of that offer.
     if stores().boons:
         _give_boon(stores().boons[0])
     # The old offer is cleared before drawing, so that its other boons can be offered again.
@@ -186,26 +193,36 @@ def _party_traits() -> Traits:
 
 
 def rite_of(beacon: Beacon) -> RiteRule | None:
-    """Returns the rule of a beacon's rite, or None if it has none, or if the rules have lost the rite or its seed."""
+    """Returns the rule of a beacon's rite, which is a requirement on the land round the beacon.
+
+    Returns None if the beacon has no rite, if the rules no longer define it, or if its seed cannot grow in this world.
+    """
     rite = rules().entries(RiteRule).get(beacon.rite or "")
     return rite if rite and can_grow(rite.seed) else None
 
 
 def rite_is_met(pos: HexPos, beacon: Beacon, cells: Cells | None = None) -> bool:
-    """Returns whether a beacon's rite lets it be lit. With `cells`, the answer is for land with those hexes changed."""
+    """Returns whether the land round a beacon meets the beacon's requirement (its rite), so that it can be lit.
+
+    `cells` replaces the contents of some hexes, so that a planting can be tested before it is made.
+    """
     rite = rite_of(beacon)
     if rite is None or suits_at(rite, pos, cells):
         return True
-    # A rite that planting can no longer meet, as on blighted ground, is waived so that the run cannot get stuck.
+    # If no planting could meet the requirement, as on blighted ground, it is waived so that the run cannot get stuck.
     return not _can_be_met_by_planting(rite, pos)
 
 
 def describe_rite(rite: RiteRule) -> str:
+    """Returns the text that tells the player what land a beacon needs round it before it can be lit."""
     return rite.text or ", ".join(describe_place(rite))
 
 
 def _choose_rite(pos: HexPos) -> str | None:
-    """Draws a rite for a beacon on this hex, or returns None if none fits. Rites that no beacon has had come first."""
+    """Returns the id of a random rite (a requirement on nearby land) for a beacon on this hex, or None if none fits.
+
+    Rites that no earlier beacon has had are preferred.
+    """
     rites = rules().entries(RiteRule)
     possible = {key: rite.weight for key, rite in rites.items() if rite.weight and _can_be_met_by_planting(rite, pos)}
     used = {beacon.rite for _, beacon in beacons()}
@@ -215,7 +232,7 @@ def _choose_rite(pos: HexPos) -> str | None:
 
 
 def _can_be_met_by_planting(rite: RiteRule, pos: HexPos) -> bool:
-    """Returns whether a rite is not met yet, but would be if its seed grew on every hex beside the beacon."""
+    """Returns whether a beacon's requirement is unmet, but would be met if `rite.seed` grew all round the beacon."""
     if not can_grow(rite.seed) or suits_at(rite, pos):
         return False
     cells = {near: cell_at(near) for near in pos.neighbors()}
@@ -224,6 +241,7 @@ def _can_be_met_by_planting(rite: RiteRule, pos: HexPos) -> bool:
 
 
 def _give_rite_seed(beacon: Beacon) -> None:
+    """Gives the party the seed card that it needs to meet a beacon's requirement, unless it holds one already."""
     rite = rite_of(beacon)
     if rite and rite.seed not in stores().seeds:
         give_seed(rite.seed)

@@ -1,4 +1,4 @@
-"""Turns numbers, perks, moves and effects into the text that the player reads."""
+"""Turns numbers, bonuses, combat moves and effects into the text that the player reads."""
 
 from components.actors import ActionRule, Effect, Effects
 from components.expedition import BoonRule, FightRule
@@ -50,7 +50,10 @@ def format_percent(chance: float) -> str:
 
 
 def describe_perks(rule: Perks) -> list[str]:
-    """Returns a line for each perk of a class, an item or a boon, including numeric keys that a mod has added."""
+    """Returns a line of text, such as "+1 sight", for each bonus that a class, an item or a boon gives the party.
+
+    Numeric keys that a mod has added to the rule are described too.
+    """
     lines = [f"{word} ground costs {cost:g}" for word, cost in rule.costs.items()]
     for key, value in rule:
         if value and type(value) in (int, float) and key not in _NON_PERK_KEYS:
@@ -68,7 +71,10 @@ def describe_boon(boon: str) -> str:
 
 
 def describe_action(action: str, power: int | None = None) -> str:
-    """Returns one line about a move. `power` is the move's power for its owner, as `base_power` gives it."""
+    """Returns a one-line description of a combat move: its name, its requirements and its results.
+
+    `power` is the move's strength for the hero or monster that has it, as `base_power` returns it.
+    """
     actions = rules().entries(ActionRule)
     rule = actions[action]
     title = actions.name_of(action)
@@ -79,6 +85,7 @@ def describe_action(action: str, power: int | None = None) -> str:
 
 
 def _describe_requirements(rule: ActionRule) -> list[str]:
+    """Returns a short phrase for each requirement of a combat move, such as "range 2" or "from above"."""
     phrases = []
     if rule.target != "self" and rule.range != 1:
         reach = " to ".join(map(str, rule.range)) if isinstance(rule.range, list) else rule.range
@@ -95,10 +102,12 @@ def _describe_requirements(rule: ActionRule) -> list[str]:
 
 
 def _describe_results(rule: ActionRule, power: int | None) -> list[str]:
+    """Returns a short phrase for each result of a combat move, such as "2 wounds"."""
     wound_effect = rule.each.find(WoundEffect)
     if wound_effect and power and not rule.is_rolled:
         phrases = [pluralize(wound_effect.wounds * power, "wound")]
     else:
+        # The effects in `each` apply once for each die that passes or, without a roll, for each point of power.
         unit = "pass" if rule.is_rolled else "point"
         phrases = [f"{text} a {unit}" for text in describe(rule.each)]
     phrases += describe(rule.success)
@@ -107,9 +116,10 @@ def _describe_results(rule: ActionRule, power: int | None) -> list[str]:
 
 
 def base_power(action: str, owner: object, actor: int | None = None) -> int | None:
-    """Returns the power of a move that is not rolled, leaving out height, cover and armour.
+    """Returns the strength of a combat move before height, cover and armour, or None if its rule has no `power`.
 
-    `owner` is the rule of the class or the monster that has the move. With an `actor`, that entity's perks count too.
+    `owner` is the rule of the class or the monster that has the move. If the entity `actor` is given, its bonuses count
+    too.
     """
     rule = rules().entries(ActionRule)[action]
     power: int | None
@@ -125,7 +135,10 @@ def base_power(action: str, owner: object, actor: int | None = None) -> int | No
 
 
 def describe_stakes(effects: Effects, victory: Effects | None = None) -> list[tuple[str, str]]:
-    """Returns a (text, colour) line each for a choice's gains, for its harms, and for the prize of its fight."""
+    """Describes the outcome of an encounter's choice, as up to three (text, colour) lines.
+
+    The lines list the good effects, the harmful effects, and the prize (`victory`) for winning any fight that starts.
+    """
     gains: list[str] = []
     harms: list[str] = []
     for effect in effects.given:
@@ -141,5 +154,6 @@ def describe_stakes(effects: Effects, victory: Effects | None = None) -> list[tu
 
 
 def _is_harmful(effect: Effect) -> bool:
+    """Returns whether an effect is bad for the party: it takes something, starts a fight, or has negative worth."""
     takes_something_away = any(type(value) is int and value < 0 for _, value in effect)
     return takes_something_away or starts_fight(effect) or effect.worth(the_party(), TURN_WORTH) < 0

@@ -1,6 +1,6 @@
 """The expedition's kinds of effect, such as `gold = 5`. They are added with `app.add_effect`, as a mod's are.
 
-An effect's `worth` is the value that a bot puts on the effect. It is measured in coins, the bots' unit of value.
+An effect's `worth` is the value that a bot puts on the effect, measured in gold coins.
 The two effects that give seeds are in seeds.py.
 """
 
@@ -35,24 +35,24 @@ from systems.expedition.rules.queries import gain_focus, gear, here, heroes, max
 from systems.expedition.rules.spawning import draw_monster_kind, spawn_monster
 from systems.expedition.rules.veins import advance_veins, is_blighted
 
-# The value that a bot puts on one gold, one Focus, one item and each hex of a reveal's radius.
+# The values that a bot puts on one gold, one Focus point, one item, and each hex of the radius of revealed land.
 GOLD_WORTH = 0.8
 FOCUS_WORTH = 2.2
 _ITEM_WORTH = 11
 _REVEAL_RADIUS_WORTH = 0.35
-# To a bot, ending the day early wastes this share of a day.
+# A bot assumes that an effect which ends the day early wastes this fraction of a day.
 _SHARE_OF_DAY_LOST = 0.7
-# A bot expects a fight to bring loot of this value in coins, and to cost this much health.
+# A bot expects a fight to bring loot worth this many gold coins, and to cost the party this much health.
 _FIGHT_LOOT_WORTH = 3
 _FIGHT_HEALTH_LOST = 7
-# Rumours tell of sites within this many hexes of the party.
+# The effect `rumors` reveals only sites that are within this many hexes of the party.
 _RUMOR_RADIUS = 16
-# In choosing the sites of rumours, nearness to the beacon counts this many times as much as nearness to the party.
+# The effect `rumors` reveals the sites with the lowest (distance to the party + this weight * distance to the beacon).
 _RUMOR_BEACON_WEIGHT = 1.7
 
 
 class PartyEffect(Effect):
-    """The base of the effects that only the party can take. They do nothing to a monster."""
+    """The base class of the effects that apply only to the party. Such an effect does nothing to a monster."""
 
     needs = Party
 
@@ -79,7 +79,7 @@ def supplies_worth(change: int) -> float:
 
 
 def _stock_worth(supplies: int) -> float:
-    """Values the first 6 supplies highly, the next 8 less, the next 10 little, and any more not at all."""
+    """Returns the value that a bot puts on a stock of food. Each unit counts less as the stock grows, up to 24."""
     vital = min(supplies, 6)
     useful = min(max(supplies - 6, 0), 8)
     spare = min(max(supplies - 14, 0), 10)
@@ -92,6 +92,7 @@ class GoldEffect(PartyEffect):
     gold: Bonus = Field(0, description="The gold that the party gains, or loses if this is negative.")
 
     def inflict(self, hit: Hit) -> None:
+        """Changes the party's gold. If a monster took the gold, it carries that gold until it is killed."""
         change = max(-stores().gold, self.gold * hit.times)
         stores().gold += change
         thief = esper.try_component(hit.source, Engaged) if hit.source and change < 0 else None
@@ -116,7 +117,7 @@ class ItemEffect(PartyEffect):
         0,
         ge=0,
         le=3,
-        description="The party gains the first, second or third of the random items that the site offers.",
+        description="The party gains the item with this number (1 to 3) among the random items that the site offers.",
     )
 
     def apply(self, target: int) -> None:
@@ -139,7 +140,7 @@ class ItemEffect(PartyEffect):
 
 
 class FocusEffect(PartyEffect):
-    """Gives or takes Focus."""
+    """Gives or takes Focus, the points that the player can spend to improve a dice roll."""
 
     focus: Bonus = Field(0, description="The Focus that the party gains, or loses if this is negative.")
 
@@ -157,10 +158,13 @@ class FocusEffect(PartyEffect):
 
 
 class BlightEffect(PartyEffect):
-    """Delays or hurries all the veins."""
+    """Delays all the veins of Blight by some nights, or moves them ahead."""
 
     blight: int = Field(
-        0, ge=-20, le=20, description="The veins wait for this many nights. A negative number moves them ahead."
+        0,
+        ge=-20,
+        le=20,
+        description="The veins of Blight wait for this many nights. A negative number moves them ahead.",
     )
 
     def apply(self, target: int) -> None:
@@ -261,7 +265,7 @@ class FightEffect(PartyEffect):
         encounter = try_resource(Encounter)
         visit = visit_at(encounter.site) if encounter else None
         if not kind:
-            # These rules have no monsters, so the party wins the choice's prize without a fight.
+            # The rules define no monster that could appear, so the party gets the prize for winning without a fight.
             if visit and visit.chosen:
                 visit.owed = visit.chosen[-1]
             return

@@ -1,4 +1,4 @@
-"""Events at sites: arriving at a site, the options there, and what comes of a choice."""
+"""Encounters at sites such as ruins: what happens on arrival, which options the player has, and their outcomes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ class Option:
     text: str
     """The words on the option's button."""
     check: Check | None = None
-    """The roll that the option needs, or None if it always succeeds."""
+    """The dice roll that the option needs, or None if it always succeeds."""
     choice: Choice | None = None
     """The option's rule, from `[event.ID.choice]`. It is None for leaving."""
     barred: str | None = None
@@ -84,16 +84,17 @@ def _event_options(visit: Visited) -> Iterator[Option]:
 
 
 def _is_sold_out(choice: Choice) -> bool:
-    """Returns whether a shop's choice is for an item on offer that this site does not have."""
+    """Returns whether a shop's choice should be hidden, because it sells a numbered item that this site lacks."""
     offer = getattr(choice.success, "offer", 0)
     named_item = getattr(choice.success, "item", None)
     return bool(offer) and choice.stay and item_to_give(named_item, offer) is None
 
 
 def _why_barred(key: str, choice: Choice, visit: Visited) -> str | None:
+    """Returns the reason that the party cannot take an encounter's choice now, or None if it can."""
     if choice.once and key in visit.chosen:
         return "Done already."
-    # The party may not pay for a choice if none of its effects would do anything.
+    # A choice with a price is disabled if none of its effects would do anything, so that the player wastes no payment.
     reasons_in_vain = [effect.in_vain(the_party()) for effect in choice.success.given]
     if choice.price and reasons_in_vain and all(reasons_in_vain):
         return reasons_in_vain[0]
@@ -104,7 +105,11 @@ def _why_barred(key: str, choice: Choice, visit: Visited) -> str | None:
 
 
 def item_to_give(item: str | None, offer: int) -> str | None:
-    """Returns `item` if it is set. Otherwise returns the current site's offer with this number, counted from 1."""
+    """Returns the id of the item that an effect gives, or None if there is no such item.
+
+    That is `item` if it is set. Otherwise it is item number `offer`, counted from 1, of those that the site of the
+    current encounter offers.
+    """
     encounter = try_resource(Encounter)
     offers = visit_at(encounter.site).offers if encounter else ()
     if item:
@@ -121,14 +126,17 @@ def visit_at(site: HexPos) -> Visited:
 
 
 def is_scenery(tile: int) -> bool:
-    """Returns whether a tile's site has no event, because it is a `scenery` site that no leg has chosen."""
+    """Returns whether a tile's site is only decoration, with no encounter.
+
+    That is true of a site whose rule sets `scenery`, unless it has been picked for an encounter or already visited.
+    """
     site = esper.component_for_entity(tile, Site)
     is_chosen = esper.has_component(tile, Wayside) or esper.has_component(tile, Visited)
     return rules().site[site.id].own(SiteKeys).scenery and not is_chosen
 
 
 def waiting_events() -> list[HexPos]:
-    """Returns the hexes of the sites that a leg has chosen for an event, except for used-up or blighted ones."""
+    """Returns the hexes of the sites that were picked for an encounter, and are neither used up nor blighted."""
     hexes = []
     for tile, (pos, _) in sorted(esper.get_components(HexPos, Wayside)):
         visit = esper.try_component(tile, Visited)
@@ -138,7 +146,7 @@ def waiting_events() -> list[HexPos]:
 
 
 def has_new_event(pos: HexPos) -> bool:
-    """Returns whether the party would meet a new event on this hex. A walk stops at such a hex."""
+    """Returns whether this hex has a site with an encounter that the party has not seen yet. A walk stops there."""
     tile = _event_site_tile(pos)
     if not tile or is_blighted(pos) or esper.has_component(tile, Visited):
         return False
@@ -146,20 +154,20 @@ def has_new_event(pos: HexPos) -> bool:
 
 
 def _event_site_tile(pos: HexPos) -> int | None:
-    """Returns the tile on a hex if it has a site that is more than scenery."""
+    """Returns the entity of a hex's tile if the tile has a site that is not mere decoration, or else None."""
     tile = tile_at(pos)
     return tile if tile and esper.has_component(tile, Site) and not is_scenery(tile) else None
 
 
 def _event_weights(tile: int, pos: HexPos) -> dict[str, float]:
-    """Returns the events that can happen at a tile's site, with their weights."""
+    """Returns the ids of the `[event]` rules that can occur at a tile's site, with their weights for a random draw."""
     site = esper.component_for_entity(tile, Site).id
     events = rules().entries(EventRule)
     return {key: rule.weight for key, rule in events.items() if site in rule.at and rule.weight and suits_at(rule, pos)}
 
 
 class ChoiceSystem(esper.Processor):
-    """Takes the price of the player's choice, and makes its roll. SiteSystem then applies the outcome.
+    """Pays for the option that the player picks in an encounter, and rolls its dice. SiteSystem applies the outcome.
 
     Reads Choose. Writes the Stores, the Encounter's rolls, Rolled, Chosen and EncounterEnded.
     """
@@ -179,6 +187,7 @@ class ChoiceSystem(esper.Processor):
 
 
 def _pay_and_roll(option: Option, focus: int) -> None:
+    """Pays an encounter option's price, rolls its dice with up to `focus` Focus points, and emits the result."""
     encounter = resource(Encounter)
     encounter.rolls = []
     encounter.report = []
@@ -231,7 +240,8 @@ class SiteSystem(esper.Processor):
             if chosen.event_choice:
                 _apply_outcome(chosen.event_choice, chosen.succeeded)
         if inbox(Slain, EncounterEnded) and _can_open_encounter():
-            # A victory is shown in an Encounter, so any others wait until that one has ended.
+            # Each prize for winning a site's fight is shown in its own Encounter, so only one is paid now. The next is
+            # paid when that Encounter ends.
             for _, (pos, visit) in sorted(esper.get_components(HexPos, Visited)):
                 if visit.owed:
                     _pay_victory(pos, visit)
@@ -243,7 +253,10 @@ def _can_open_encounter() -> bool:
 
 
 def _enter_hex(pos: HexPos, is_end_of_walk: bool) -> None:
-    """Opens the event on the party's hex. A site that has been visited reacts only if the party's walk ends there."""
+    """Opens the encounter of the site that the party has just stepped onto, if there is one.
+
+    A site that the party has visited before opens again only if the party's walk ends there.
+    """
     tile = _event_site_tile(pos)
     if not tile:
         return
@@ -259,6 +272,7 @@ def _enter_hex(pos: HexPos, is_end_of_walk: bool) -> None:
 
 
 def _why_site_is_closed(pos: HexPos, visit: Visited | None) -> str | None:
+    """Returns the message that says why a site has no encounter for the party now, or None if the site is open."""
     if is_blighted(pos):
         return "The Blight has ruined this place."
     if visit and visit.used_up:
@@ -269,7 +283,10 @@ def _why_site_is_closed(pos: HexPos, visit: Visited | None) -> str | None:
 
 
 def _begin_first_visit(tile: int, pos: HexPos) -> None:
-    """Draws the site's event and its items on offer. Events that this run has not met yet are preferred."""
+    """Picks a random `[event]` and random items for a site that the party has just found, and opens its encounter.
+
+    Events that have not occurred in this run yet are preferred.
+    """
     events = _event_weights(tile, pos)
     if not events:
         return
@@ -285,6 +302,7 @@ def _begin_first_visit(tile: int, pos: HexPos) -> None:
 
 
 def _apply_outcome(choice_key: str, succeeded: bool) -> None:
+    """Applies the success or failure effects of the encounter's choice that the player has just taken."""
     encounter = resource(Encounter)
     visit = visit_at(encounter.site)
     choice = rules().entries(EventRule)[visit.event].choice[choice_key]
@@ -292,13 +310,14 @@ def _apply_outcome(choice_key: str, succeeded: bool) -> None:
     visit.chosen.append(choice_key)
     encounter.over = starts_fight(effects) or not choice.stay
     _apply_and_report(effects)
-    # If the choice starts a fight for a prize, the site is used up only once the prize is won.
+    # If the choice starts a fight that has a prize, the site stays usable until the party has won that prize.
     is_prize_at_stake = starts_fight(effects) and choice.victory.model_fields_set
     if not choice.stay and not is_prize_at_stake:
         _use_up(encounter.site, visit)
 
 
 def _pay_victory(pos: HexPos, visit: Visited) -> None:
+    """Gives the party the prize for winning a fight that began at this site, and shows it in an encounter."""
     choice = rules().entries(EventRule)[visit.event].choice.get(visit.owed or "")
     visit.owed = None
     if choice and choice.victory.model_fields_set:
@@ -313,16 +332,17 @@ def _apply_and_report(effects: Effects) -> None:
     encounter = resource(Encounter)
     if effects.text:
         encounter.report.append(effects.text)
-    # FightEffect writes its own line in the report, once the kind of monster is known.
+    # The keys that start a fight are left out, because FightEffect reports the fight once it has chosen the monster.
     encounter.gains.append(effects.model_dump(exclude={"monster", "ambush"}, exclude_defaults=True, by_alias=True))
     emit(ApplyEffects(effects, the_party()))
 
 
 def _use_up(pos: HexPos, visit: Visited) -> None:
+    """Marks a site as having nothing more to offer, and draws the site's `used_prop` on its tile."""
     visit.used_up = True
     tile = tile_at(pos)
     site = site_at(pos)
     prop = rules().site[site].own(SiteKeys).used_prop if site else None
     if tile and prop and not is_blighted(pos):
-        # A Coat of strength 0 adds the prop without tinting the tile.
+        # A Coat is a tint with props on top. With a strength of 0, only the prop is drawn and the colour is unused.
         esper.add_component(tile, Coat("#808080", 0, (prop,)))

@@ -1,6 +1,6 @@
-"""Fights: the heroes' moves by day, the monsters' plan for the night, and the loot and the alarm that follow a kill.
+"""Combat: the heroes' moves by day, the monsters' plan for the night, and the loot and the alarm after a kill.
 
-The night's forecast and the real monsters follow the same plan, so the forecast is exact wherever nothing is rolled.
+The preview of the night and the real monsters use the same plan, so the preview is exact unless dice are rolled.
 """
 
 from dataclasses import replace
@@ -34,13 +34,13 @@ from systems.expedition.rules.what_if import WhatIf, finish_night
 
 # The steps of a walk, without the hex on which it begins.
 Steps = tuple[HexPos, ...]
-# A monster counts a harmful hex as costing this much more. The amount ignores how bad the harm is, since that depends
-# on the monster's health, which may differ between a preview and the real night.
+# In choosing a path, a monster treats a harmful hex as costing this many more movement points. The penalty is fixed,
+# because one that depended on the monster's health could give different paths in the preview and in the real night.
 _HARM_PENALTY = 4
 
 
 class FightSystem(esper.Processor):
-    """Makes the heroes' moves. Each standing hero has one move a day, and any move ends the day's walking.
+    """Carries out the heroes' combat moves. Each living hero has one a day, and any move ends the day's walking.
 
     Reads Act and AllStrike. Writes the heroes' moves, the party's movement points and its Focus.
     """
@@ -61,12 +61,15 @@ class FightSystem(esper.Processor):
 
 
 def ready_heroes() -> list[int]:
-    """Returns the standing heroes who have not made their move today."""
+    """Returns the living heroes who have not made their combat move today."""
     return [hero for hero in standing(the_party()) if not esper.has_component(hero, Spent)]
 
 
 def attempt_hero_move(hero_index: int, action: str, pos: HexPos, what_if: WhatIf) -> Use | str:
-    """Returns a hero's move against a hex, without making it. If the move cannot be made, returns the reason."""
+    """Checks a hero's combat move against a hex, without making the move.
+
+    Returns the move as a `Use` if it is possible, and otherwise a sentence that says why it is not.
+    """
     hero = heroes()[hero_index] if 0 <= hero_index < len(heroes()) else None
     if hero is None or hero not in standing(the_party()) or action not in actions_of(hero):
         return "No standing hero has that move."
@@ -76,7 +79,10 @@ def attempt_hero_move(hero_index: int, action: str, pos: HexPos, what_if: WhatIf
 
 
 def plan_all_strikes(pos: HexPos, what_if: WhatIf) -> list[Use]:
-    """Returns the heroes' strikes at the monster on a hex. Heroes who are not needed to fell it keep their move."""
+    """Returns the strikes that the heroes would make at the monster on a hex, without making them.
+
+    Once the strikes are certain to kill the monster, the remaining heroes are left out, and so keep their combat move.
+    """
     strike = rules().table(FightRule).strike or ""
     trial = what_if.copy()
     uses = []
@@ -90,7 +96,7 @@ def plan_all_strikes(pos: HexPos, what_if: WhatIf) -> list[Use]:
 
 
 def _perform_hero_moves(uses: list[Use], focus: int) -> None:
-    """Makes the moves in order, and spends up to `focus` on them altogether."""
+    """Makes the heroes' combat moves in order, with up to `focus` Focus points in all, and ends today's walking."""
     party_mover().points = 0
     party_mover().rested = False
     for use in uses:
@@ -101,7 +107,7 @@ def _perform_hero_moves(uses: list[Use], focus: int) -> None:
 
 
 class MonsterSystem(esper.Processor):
-    """Carries out the monsters' plan for the night, one step or move at a time. All walk before any attacks.
+    """Carries out the monsters' plan for the night, one step or attack at a time. All walk before any attacks.
 
     Reads the stage "monsters", and MonstersStep. Writes the monsters' HexPos, Intent, Hunting, Fooled and moves.
     """
@@ -117,7 +123,8 @@ class MonsterSystem(esper.Processor):
 
 
 def _begin_monster_night(monster: int, intent: Intent) -> None:
-    # The plan has already used the movement points that the monster gained or lost today.
+    """Stores a monster's plan for tonight, updates whether it hunts, and counts down its time of being fooled."""
+    # `carried` holds movement points that effects gave or took today. Tonight's plan includes them, so they are reset.
     esper.component_for_entity(monster, Mover).carried = 0
     _set_intent(monster, intent)
     if intent.hunting:
@@ -132,7 +139,7 @@ def _begin_monster_night(monster: int, intent: Intent) -> None:
 
 
 def _take_next_step() -> bool:
-    """Has the oldest monster that is still walking take one step. Returns False if all have finished walking."""
+    """Moves the earliest-spawned monster that is still walking by one hex. Returns False if all have arrived."""
     for monster, intent in sorted(esper.get_component(Intent)):
         if intent.path:
             has_moved = move_to(monster, intent.path[0])
@@ -143,7 +150,7 @@ def _take_next_step() -> bool:
 
 
 def _make_next_move() -> bool:
-    """Has the oldest monster that has a move left make that move. Returns False if no monster has one."""
+    """Carries out the next combat move of the earliest-spawned monster that has one. Returns False if none is left."""
     intents = esper.get_component(Intent)
     if not intents:
         return False
@@ -181,9 +188,10 @@ def forecast_night(today: WhatIf) -> WhatIf:
 
 
 def plan_monsters(night: WhatIf) -> dict[int, Intent]:
-    """Returns each monster's walk and moves for tonight.
+    """Returns each monster's walk and combat moves for tonight, keyed by entity.
 
-    The walks are carried out on `night`, so that each monster plans round those before it. The moves are not.
+    The walks are applied to `night`, a copy of the game, so that each monster sees where the earlier ones have ended
+    up. The combat moves are only planned, and are not applied.
     """
     night.hunting = _find_hunters(night)
     intents = {}
@@ -198,7 +206,7 @@ def plan_monsters(night: WhatIf) -> dict[int, Intent]:
 
 
 def _recheck_move(night: WhatIf, monster: int, action: str) -> Use | None:
-    """Returns a monster's move against the party as things stand now, or None if the move cannot be made.
+    """Returns a monster's planned combat move as it would be made now, or None if it is no longer possible.
 
     A planned move can fail because an earlier move has pushed the party out of its range.
     """
@@ -209,12 +217,16 @@ def _recheck_move(night: WhatIf, monster: int, action: str) -> Use | None:
 
 
 def is_attack(use: Use) -> bool:
-    """Returns whether a monster's move is aimed at anyone but the monster itself."""
+    """Returns whether a monster's combat move targets someone else, unlike a move such as healing itself."""
     return use.target != use.actor
 
 
 def _find_hunters(night: WhatIf) -> set[int]:
-    """Returns the monsters that see the party, are hurt or hunted last night, and the monsters near those."""
+    """Returns the monsters that hunt the party tonight.
+
+    A monster hunts if it sees the party, is hurt or was hunting already, or if it is near such a monster. Monsters that
+    are fooled or very far from the party never hunt.
+    """
     rule = rules().table(FightRule)
     active = {}
     for monster, pos in night.monsters.items():
@@ -238,7 +250,10 @@ def _is_hurt(night: WhatIf, monster: int) -> bool:
 
 
 def _is_fooled(night: WhatIf, monster: int) -> bool:
-    """Returns whether a monster ignores the party. A wound ends that, unless the monster is fooled `for_good`."""
+    """Returns whether a monster has been fooled into ignoring the party.
+
+    A hurt monster is no longer fooled, unless its `Fooled` component has `for_good` set.
+    """
     if monster not in night.fooled:
         return False
     fooled = esper.try_component(monster, Fooled)
@@ -254,8 +269,9 @@ def _sees_party(night: WhatIf, monster: int) -> bool:
 def _plan_approach(night: WhatIf, monster: int) -> tuple[Steps, Use | None]:
     """Returns a hunting monster's walk, and the attack that it makes afterwards.
 
-    The monster picks the first of its attacks that it can reach a hex for, and takes the cheapest path there.
-    If it cannot attack, it walks as near to the party as it can.
+    The monster tries its attacks in order, and picks the first that it can make from some hex within tonight's walk. It
+    takes the cheapest path to such a hex. If no attack is possible, it walks as near to the party as it can, and the
+    attack is None.
     """
     paths = _find_paths(night, monster)
     party_pos = night.here
@@ -307,9 +323,10 @@ def _find_paths(night: WhatIf, monster: int) -> dict[HexPos, Steps]:
 
 
 def _add_moves_on_self(night: WhatIf, monster: int, attacks: list[Use]) -> list[Use]:
-    """Returns a monster's attacks, followed by every move that it can make on itself, since those are free.
+    """Returns a monster's attacks, followed by each possible combat move that targets itself, such as healing.
 
-    A move that is marked `idle` is kept only if the monster has nothing else to do.
+    Moves on itself do not use up the monster's attack. A move whose rule sets `idle` is kept only if the monster has
+    nothing else to do.
     """
     self_moves = (_recheck_move(night, monster, action) for action in _actions_aimed_at(night, monster, "self"))
     uses = [*attacks, *filter(None, self_moves)]
@@ -318,14 +335,17 @@ def _add_moves_on_self(night: WhatIf, monster: int, attacks: list[Use]) -> list[
 
 
 def _actions_aimed_at(night: WhatIf, monster: int, target: str) -> list[str]:
-    """Returns the ids of a monster's moves that have this kind of `target`, with `fight.blow` as the last resort."""
+    """Returns the ids of a monster's combat moves whose `target` is "enemy" or "self", as asked.
+
+    The default attack, `fight.blow`, is considered after the monster's own moves.
+    """
     entries = rules().entries(ActionRule)
     actions = dict.fromkeys([*night.actions[monster], rules().table(FightRule).blow])
     return [action for action in actions if action and action in entries and entries[action].target == target]
 
 
 class AftermathSystem(esper.Processor):
-    """Tells of each move in the chronicle, notes which monsters have fought, and collects the loot of the slain.
+    """Reports each combat move in the message log, marks the monsters that have fought, and collects loot from kills.
 
     Reads Acted, Damaged and Died. Writes Engaged, Hunting, the Stores, `Visited.owed`, FightBegan and Slain.
     """
@@ -348,6 +368,7 @@ def _describe_actor_and_move(use: Use) -> str:
 
 
 def _describe_outcome(acted: Acted) -> str:
+    """Returns the results of a combat move as text for the message log, or "nothing happens"."""
     use = acted.use
     passes = sum(acted.roll.slots) if acted.roll else use.power
     results = foreseen(use, "each", passes) if passes else []
@@ -358,13 +379,17 @@ def _describe_outcome(acted: Acted) -> str:
 
 
 def _mark_engaged(entity: int) -> None:
+    """Marks a monster as having fought the party, and emits FightBegan the first time. Other entities are ignored."""
     if esper.has_component(entity, Monster) and not esper.has_component(entity, Engaged):
         esper.add_component(entity, Engaged())
         emit(FightBegan(esper.component_for_entity(entity, Kind).id))
 
 
 def _resolve_death(monster: int) -> None:
-    """Gives the party a slain monster's loot and any prize that a site staked on it, and alerts nearby monsters."""
+    """Gives the party a dead monster's loot, and alerts the monsters nearby.
+
+    If a choice in an encounter spawned the monster, the site now owes the party that choice's prize.
+    """
     pos = position_of(monster)
     roused = esper.try_component(monster, Roused)
     if roused and is_visited(roused.site):
@@ -379,6 +404,7 @@ def _resolve_death(monster: int) -> None:
 
 
 def _collect_loot(monster: int) -> None:
+    """Gives the party a dead monster's gold, any gold that it stole, and its meat, and logs the kill."""
     rule = rule_of(monster)
     gold = rule.gold + esper.component_for_entity(monster, Monster).level if rule.gold else 0
     engaged = esper.try_component(monster, Engaged)

@@ -1,7 +1,8 @@
-"""Chooses where a leg's beacon, villages and veins go. Nothing here changes the game.
+"""Plans where the beacon, villages and veins of Blight go in one leg of the run. Nothing here changes the game.
 
-The *way* is the party's quickest route to the beacon. A *line* is the course of one vein. Lines are drawn at random,
-and a line is kept only if a party on the way can plant on it before the vein passes.
+The *way* is the party's quickest route to the beacon. A *line* is the path of one vein. Lines are drawn at random, and
+a line is kept only if a party on the way can plant seeds on it before the vein passes. To *raise* a hex is to turn its
+impassable terrain, such as water, into open ground.
 """
 
 from collections.abc import Iterator
@@ -20,36 +21,38 @@ from systems.expedition.rules.queries import difficulty, landmark_hexes
 from systems.expedition.rules.routes import BeaconCandidates, TravelTimes, find_travel_times, is_bare_ground
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time
 
-# The party must be able to plant on this many hexes of each line before the vein takes them.
+# A path for a vein of Blight is accepted only if the party can plant on this many of its hexes ahead of the vein.
 _MIN_BLOCKABLE_HEXES = 3
-# To plant on a village's line, the party may have to leave the way by this many hexes.
+# To plant in the path of the Blight that heads for a village, the party may have to leave its route by this many hexes.
 _VILLAGE_DETOUR = 2
-# Planting gains no time on a hex that a vein already needs this long to enter.
+# If a vein of Blight already needs this long to enter a hex, planting a seed there cannot slow it any further.
 _SLOW_ENTRY_TIME = 2 * ONE_NIGHT
-# The planner tries this many hexes for each village, and draws this many random lines to each target.
+# The planner tries this many hexes for each village, and this many random Blight paths to each village or beacon.
 _MAX_VILLAGES_TRIED = 8
 _MAX_LINES_TRIED = 40
-# The beacon's line is the best of this many usable lines.
+# The Blight's path to the beacon is the best of at most this many acceptable random paths.
 _MAX_LINES_COMPARED = 6
-# If the party could not block the veins in time, the veins are delayed by up to this many days.
+# If no layout lets the party plant in the Blight's path in time, the Blight's arrival is put off by up to this many
+# days.
 _MAX_EXTRA_DAYS = 4
-# A village lies beside the part of the leg between these shares of the distance from the start to the beacon.
+# A village stands to one side of the party's route, between these fractions of the distance from start to beacon.
 _MIN_VILLAGE_PROGRESS = 0.3
 _MAX_VILLAGE_PROGRESS = 0.85
-# At each step a line picks one of these orders in which to try going straight on (0), left (1) and right (-1).
+# A vein's path is drawn one hex at a time. Each step picks one of these at random, as the order in which to try going
+# straight on (0), turning left (1) and turning right (-1).
 _TURN_ORDERS = ((0, 1, -1), (0, -1, 1), (1, 0, -1), (-1, 0, 1))
 
 
 @dataclass
 class LegLayout:
-    """The plan of a leg, before any of its entities exist."""
+    """The plan of one leg of the run (the journey to one beacon), made before any of the leg's entities exist."""
 
     way: list[HexPos]
     """The party's quickest route, from its own hex to the beacon."""
     veins: list[Vein] = field(default_factory=list)
-    """The beacon's vein, followed by one vein for each village."""
+    """The vein of Blight that heads for the beacon, followed by one vein for each village."""
     raised: set[HexPos] = field(default_factory=set)
-    """The impassable hexes, such as water, that must become open ground to carry the villages and the lines."""
+    """The impassable hexes, such as water, that must become open ground for the villages and the veins' paths."""
 
     @property
     def beacon(self) -> HexPos:
@@ -61,17 +64,20 @@ class LegLayout:
 
     @property
     def line_hexes(self) -> set[HexPos]:
-        """The hexes of all the veins' lines."""
+        """The hexes on the paths of all the veins of Blight."""
         return {pos for vein in self.veins for pos in vein.line}
 
 
 def lay_out_leg(
     candidates: BeaconCandidates, rng: Random, *, may_raise_land: bool, fixed_days: int | None
 ) -> LegLayout:
-    """Returns the leg to the first candidate that has room for every vein, or else the leg with the most veins.
+    """Chooses one of the candidate hexes for the beacon, and plans the villages and veins of Blight round the route.
 
-    If no candidate has room, water and rock are raised to open ground. If that fails too, the veins are delayed.
-    With `fixed_days`, the beacon's vein arrives in that many nights, whether or not the party can block it.
+    The first candidate with room for every vein wins. If none has room, water and mountains may be turned into open
+    ground (with `may_raise_land`), and then the veins are given more days. The last resort is the layout with the most
+    veins.
+
+    With `fixed_days`, the beacon's vein arrives in that many nights, whether or not the party can plant in its path.
     """
     travel = candidates.travel
     wanted_veins = 1 + rules().table(LegRule).villages
@@ -88,17 +94,21 @@ def lay_out_leg(
                     return leg
                 if len(leg.veins) > len(best.veins):
                     best = leg
-        # On land that must stay as it is, a leg does without villages before its veins are delayed any further.
+        # If the terrain may not be altered, accept a layout that lacks villages rather than delay the Blight further.
         if best.veins and not may_raise_land:
             break
     if best.veins:
         return best
-    # No line can be blocked. The beacon still needs a vein, and fixing the days makes any line acceptable.
+    # No path was found on which the party could plant in time. The beacon still needs a vein of Blight, and passing
+    # `fixed_days` makes the planner accept any path.
     return planners[0].plan(extra_days=0, raises_land=False, fixed_days=fixed_days or planners[0].nights)
 
 
 def _opens_shortcut(leg: LegLayout, travel: TravelTimes) -> bool:
-    """Returns whether the raised land would let the party reach the beacon sooner than the veins were timed for."""
+    """Returns whether turning the hexes of `leg.raised` into open ground would get the party to the beacon sooner.
+
+    The Blight's arrival is timed from the original route, so such a layout would be too easy.
+    """
     if not leg.raised:
         return False
 
@@ -111,7 +121,7 @@ def _opens_shortcut(leg: LegLayout, travel: TravelTimes) -> bool:
 
 
 class _LegPlanner:
-    """Searches for villages and lines round the way to one possible beacon."""
+    """Searches for village hexes and for paths of the Blight, along the party's route to one possible beacon."""
 
     def __init__(self, travel: TravelTimes, way: list[HexPos], rng: Random) -> None:
         self.way = way
@@ -120,7 +130,7 @@ class _LegPlanner:
         self._land = LandView()
         self._rule = rules().table(LegRule)
         self._plant_reach = rules().table(ShapingRule).plant_reach
-        # Villages and lines stay within this many hexes of the way, so that the whole leg fits on the screen.
+        # Villages and the Blight's paths stay within this many hexes of the route, so that all fit on the screen.
         self._max_distance = self._rule.village_distance[1]
         self._raises_land = False
         self._landmarks = landmark_hexes() | {way[0], way[-1]}
@@ -128,18 +138,19 @@ class _LegPlanner:
         self._cached_entry_times: dict[HexPos, int] = {}
         # The party walks to the hex before the beacon, and fights the guardian from there.
         last_stop = way[max(0, len(way) - 2)]
-        # The veins should arrive in this many nights.
+        # The veins of Blight should reach the beacon and the villages in this many nights.
         self.nights = max(1, travel.day_at(last_stop) + self._rule.fight_days - difficulty().lead)
 
     def plan(self, extra_days: int, raises_land: bool, fixed_days: int | None) -> LegLayout:
-        """Makes one attempt at a layout. The result has no veins if no line to the beacon is found."""
+        """Makes one attempt at a layout. The result has no veins if no path to the beacon is found for the Blight."""
         self._raises_land = raises_land
         leg = LegLayout(self.way)
         nights = self.nights + extra_days
         beacon_veins = self._beacon_veins(nights, fixed_days)
         if not beacon_veins:
             return leg
-        # The line should overlap the way as little as possible, or a lake planted on it would block the party too.
+        # Pick the vein whose path overlaps the party's route least. On shared hexes, a lake that is planted to slow the
+        # vein would block the party too.
         self._add_vein(leg, min(beacon_veins, key=lambda vein: len(set(vein.line) & set(self.way))))
         for side in self._rng.sample((-1, 1), self._rule.villages):
             vein = self._find_village_vein(leg, side, nights)
@@ -148,14 +159,19 @@ class _LegPlanner:
         return leg
 
     def has_land_to_raise(self) -> bool:
+        """Returns whether any hex near the party's route is impassable, and so could be turned into open ground."""
         return not all(self._land.cell_at(pos).passable(rules()) for pos in self._near_way(self._max_distance))
 
     def _add_vein(self, leg: LegLayout, vein: Vein) -> None:
+        """Adds a vein of Blight to the layout, and records the hexes of its path that must become open ground."""
         leg.veins.append(vein)
         leg.raised.update(filter(self._must_be_raised, vein.line[1:]))
 
     def _beacon_veins(self, nights: int, fixed_days: int | None) -> list[Vein]:
-        """Returns a few veins to the beacon. Unless the days are fixed, the party can block each of them."""
+        """Returns a few random veins of Blight that lead to the beacon, for the caller to choose from.
+
+        Unless `fixed_days` is given, only veins in whose path the party can plant in time are returned.
+        """
         beacon = self.way[-1]
         veins = self._random_veins(beacon, fixed_days or nights, blocked=set())
         if fixed_days is not None:
@@ -164,7 +180,8 @@ class _LegPlanner:
         return list(islice(blockable, _MAX_LINES_COMPARED))
 
     def _find_village_vein(self, leg: LegLayout, side: int, nights: int) -> Vein | None:
-        # Lines never touch each other, or one seed could stop two veins.
+        """Returns a vein of Blight that ends at a possible village on one side of the route, or None if none fits."""
+        # The paths of two veins must not touch, or one planted seed could slow both veins.
         blocked = {near for pos in leg.line_hexes for near in pos.spiral(1)}
         hexes = [pos for pos in self._village_hexes(side) if pos not in blocked]
         for village in self._rng.sample(hexes, min(len(hexes), _MAX_VILLAGES_TRIED)):
@@ -174,7 +191,7 @@ class _LegPlanner:
         return None
 
     def _village_hexes(self, side: int) -> list[HexPos]:
-        """Returns the hexes where a village could stand, on one side of the way. `side` is 1 or -1."""
+        """Returns the hexes where a village could stand, on one side of the party's route. `side` is 1 or -1."""
         nearest, furthest = self._rule.village_distance
         start = self.way[0]
         to_beacon = self.way[-1] - start
@@ -197,9 +214,10 @@ class _LegPlanner:
                 yield vein
 
     def _draw_vein(self, target: HexPos, nights: int, blocked: set[HexPos]) -> Vein | None:
-        """Returns a random, gently bending vein that arrives in this many nights, or None if its line gets stuck.
+        """Returns a vein of Blight with a random, gently bending path, which reaches `target` in this many nights.
 
-        The line is drawn backwards from its target until it is long enough.
+        The path is drawn backwards from the target until it is long enough. Returns None if the path runs into a dead
+        end.
         """
         line = [target]
         heading = self._rng.randrange(6)
@@ -214,29 +232,35 @@ class _LegPlanner:
                     break
             else:
                 return None
-        # The line is usually a little too long, so the vein gets a head start that makes up for that.
+        # The path usually takes a little longer than `nights`, so the vein starts with the excess as its progress.
         return Vein(tuple(reversed(line)), progress=time - nights * ONE_NIGHT)
 
     def _can_extend_line(self, line: list[HexPos], pos: HexPos, blocked: set[HexPos]) -> bool:
-        """Returns whether a hex is free, is near the way, and touches no hex of the line but the last."""
+        """Returns whether `pos` can be added to a vein's path, `line`.
+
+        The hex must be free, be near the party's route, and touch no hex of the path except the last.
+        """
         if pos in blocked or pos in self._landmarks or pos not in self._near_way(self._max_distance):
             return False
         return in_world(pos) and all(pos.distance(earlier) > 1 for earlier in line[:-1])
 
     def _shortest_vein(self, beacon: HexPos, nights: int) -> Vein:
-        """Returns a vein that waits beside the beacon and takes it in this many nights. It needs no room for a line."""
+        """Returns a vein of Blight that waits beside the beacon and enters it in this many nights.
+
+        This is the fallback for a world that has no room for a longer path.
+        """
         root = max(filter(in_world, beacon.neighbors()), key=self.way[0].distance)
         return Vein((root, beacon), progress=self._entry_time(beacon) - nights * ONE_NIGHT)
 
     def _can_be_blocked(self, vein: Vein, nights: int, reach: int) -> bool:
-        """Returns whether the party can plant on enough of a line before the vein passes.
+        """Returns whether the party can plant on enough hexes of a vein's path before the Blight enters them.
 
-        The vein arrives in `nights` nights. Only hexes within `reach` of the party's way count.
+        The vein reaches its target in `nights` nights. Only hexes within `reach` of the party's route count.
         """
         blockable_hexes = 0
         time_to_target = self._entry_time(vein.target)
         for pos in reversed(vein.line[1:-1]):
-            # The vein takes this hex in the night that ends this day.
+            # This is the last day on which the party can plant on `pos`, since the vein enters `pos` that night.
             last_day = nights - time_to_target // ONE_NIGHT
             time_to_target += self._entry_time(pos)
             day_in_reach = self._near_way(reach).get(pos)
@@ -253,14 +277,15 @@ class _LegPlanner:
         return any(near in travel.times and travel.day_at(near) <= day for near in hexes_in_reach)
 
     def _is_worth_planting(self, pos: HexPos) -> bool:
+        """Returns whether a seed could grow on this hex and would slow a vein of Blight there."""
         cell = self._land.cell_at(pos)
         return self._entry_time(pos) < _SLOW_ENTRY_TIME and not cell.site and BLIGHTED not in cell.states
 
     def _near_way(self, distance: int) -> dict[HexPos, int]:
-        """Returns each hex within `distance` of the way, with the first day on which the party comes that close."""
+        """Maps each hex within `distance` of the party's route to the first day on which the party comes that close."""
         if distance not in self._cached_near_way:
             days = {}
-            # The way is gone through backwards, so that earlier days overwrite later ones.
+            # The loop runs from the end of the route to its start, so that earlier days overwrite later ones.
             for pos in reversed(self.way[:-1]):
                 day = self._travel.day_at(pos)
                 days.update({pos + offset: day for offset in _offsets_within(distance)})
@@ -268,13 +293,13 @@ class _LegPlanner:
         return self._cached_near_way[distance]
 
     def _entry_time(self, pos: HexPos) -> int:
-        """Returns the time that a vein needs to enter a hex, once the land has been raised."""
+        """Returns the time that a vein of Blight needs to enter a hex, after any planned change to open ground."""
         if pos not in self._cached_entry_times:
             self._cached_entry_times[pos] = entry_time(self._land.cell_at(pos))
         return ONE_NIGHT if self._must_be_raised(pos) else self._cached_entry_times[pos]
 
     def _must_be_raised(self, pos: HexPos) -> bool:
-        """Returns whether this attempt would turn a hex into open ground in order to put a line or a village on it."""
+        """Returns whether this attempt would have to turn a hex into open ground to put a vein or a village on it."""
         if not self._raises_land or pos in self.way:
             return False
         cell = self._land.cell_at(pos)

@@ -1,4 +1,8 @@
-"""Begins a leg, which is the journey to one beacon: creates its beacon, villages, veins, events and monsters."""
+"""Begins a leg of the run, which is the journey to one beacon.
+
+A new leg gets its beacon, villages, veins of Blight, site events and monsters. The *way* is the party's quickest route
+to the beacon.
+"""
 
 from random import Random
 
@@ -45,21 +49,21 @@ from systems.expedition.rules.routes import (
 from systems.expedition.rules.spawning import guardian_kind, spawn_group, spawn_monster
 from systems.expedition.rules.veins import ONE_NIGHT, blight_hexes, entry_time, place_vein
 
-# A new leg reveals the land within this many hexes of the party's way.
+# When a leg of the run begins, the land within this many hexes of the party's route to the beacon is revealed.
 _REVEAL_RADIUS = 4
-# A site must be within this many hexes of the party's way to be given an event.
+# A site, such as a ruin, is given an encounter only if it is within this many hexes of the route to the beacon.
 _MAX_EVENT_DISTANCE = 2
 # Groups of monsters are placed at least this many hexes from each other and from the beacon.
 _GROUP_SPACING = 3
 # A new village or site does not take the name of a site that is within this many hexes.
 _UNIQUE_NAME_RADIUS = 37
 _MAX_NAMES_TRIED = 8
-# This many hexes beside a guardian turn to the terrain that its rule names in `surrounds`.
+# This many of the hexes beside a beacon's guardian become the terrain that the guardian's rule names in `surrounds`.
 _SURROUNDS_HEXES = 2
 
 
 class LegSystem(esper.Processor):
-    """Begins each leg, and keeps the beacon reachable when the rules are reloaded.
+    """Begins each leg of the run, and keeps the beacon reachable when the rules are reloaded.
 
     Reads BeginLeg and RulesChanged. Writes a leg's entities and land, LegBegan and Checkpoint.
     Writes RunEnded if a small world has no room for another leg.
@@ -75,7 +79,11 @@ class LegSystem(esper.Processor):
 
 
 def _begin_leg(fixed_days: int | None) -> None:
-    """Creates the next leg. `fixed_days` is set for a migrated save, which already has its monsters and events."""
+    """Creates the next leg of the run, or ends the run in victory if the world has no room for another beacon.
+
+    `fixed_days` is given only for a save from an older release. The Blight then reaches the beacon in that many days,
+    and no monster groups or site events are added, because the save has its own.
+    """
     number = beacons_lit()
     rng = seeded_random(f"leg {number}")
     # The beacon exists already if a drawn map or an old save has placed it.
@@ -89,7 +97,8 @@ def _begin_leg(fixed_days: int | None) -> None:
         party_state().legs = number
         emit(RunEnded("won", "This land has room for no more beacons, and the Blight withers."))
         return
-    # A drawn map and a finite world keep their land, and so does a beacon that the player may have seen already.
+    # The layout may not alter the terrain of a hand-drawn map or a finite world, or round a beacon that existed
+    # already, since the player may have seen that land.
     may_change_land = not (old_beacon or has_resource(DrawnMap) or rules().world.is_finite)
     leg = lay_out_leg(candidates, rng, may_raise_land=may_change_land, fixed_days=fixed_days)
     _prepare_land(leg)
@@ -108,7 +117,10 @@ def _begin_leg(fixed_days: int | None) -> None:
 
 
 def _prepare_land(leg: LegLayout) -> None:
-    """Grows and reveals the land along the way and the lines, and turns the raised hexes into open ground."""
+    """Creates and reveals the tiles along the party's route and the Blight's paths.
+
+    It also turns the impassable hexes in `leg.raised` into open ground.
+    """
     shown = {near for pos in leg.way for near in pos.spiral(_REVEAL_RADIUS)}
     shown.update(near for vein in leg.veins for pos in vein.line for near in pos.spiral(1))
     for pos in sorted(shown):
@@ -120,9 +132,11 @@ def _prepare_land(leg: LegLayout) -> None:
 
 
 def _terrain_for_raised_land(leg: LegLayout) -> str:
-    """Returns passable terrain that a vein enters in one night, as the layout assumed.
+    """Returns the terrain that replaces water or mountains where a leg's layout needs open ground.
 
-    Terrain that the way already crosses is preferred because it blends in, and then terrain that is cheap to walk on.
+    The terrain should be passable and take a vein of Blight one night to enter, as the layout assumed. Among such
+    terrains, one that is already on the party's route is preferred because it blends in, and then the cheapest to walk
+    on.
     """
     terrains = rules().terrain
     terrains_on_way = {cell_at(pos).terrain for pos in leg.way}
@@ -135,6 +149,7 @@ def _terrain_for_raised_land(leg: LegLayout) -> str:
 
 
 def _spawn_guardian(leg: LegLayout, rng: Random) -> None:
+    """Spawns the monster that guards the leg's beacon, and its escort, unless the beacon has had a guardian before."""
     beacon = beacon_at(leg.beacon)
     if beacon is None or beacon.guarded or leg.beacon in actors_at():
         return
@@ -151,13 +166,14 @@ def _spawn_guardian(leg: LegLayout, rng: Random) -> None:
 
 def _shape_arena(leg: LegLayout, guardian: MonsterRule, rng: Random) -> None:
     """Turns the hexes beside the beacon into the terrain that the guardian's rule names in `surrounds` and `arena`."""
-    # The way and the lines keep their terrain, since the veins were timed on it.
+    # The party's route and the Blight's paths keep their terrain, since the Blight's arrival time was based on it.
     protected = {*leg.way, *leg.line_hexes}
     hexes = [pos for pos in leg.beacon.neighbors() if pos not in protected and _is_vacant(pos)]
     rng.shuffle(hexes)
     for index, pos in enumerate(hexes):
         outcome = guardian.surrounds if index < _SURROUNDS_HEXES else guardian.arena
-        # Cheaper terrain could open a shortcut that the veins were not timed for.
+        # Terrain that is cheaper to walk on is ruled out, as it could give the party a shortcut that was not planned
+        # for.
         terrains = [terrain for terrain in rules().outcome_terrains(outcome) if not _is_cheaper_to_enter(terrain, pos)]
         if not terrains:
             continue
@@ -175,6 +191,7 @@ def _is_cheaper_to_enter(terrain: str, pos: HexPos) -> bool:
 
 
 def _create_villages(leg: LegLayout) -> None:
+    """Creates the leg's villages, each with a name and with the boon that the party gets for saving it."""
     site = rules().table(LegRule).village_site
     # A boon would be useless after the last beacon.
     is_last_leg = beacons_lit() + 1 >= party_state().legs
@@ -192,14 +209,17 @@ def _find_unused_name(site: str, pos: HexPos) -> str:
     for _, (other_pos, other_site) in esper.get_components(HexPos, Site):
         if other_pos.distance(pos) <= _UNIQUE_NAME_RADIUS:
             used.add(other_site.name)
-    # A site's name follows from its position, so other names are found by asking for those of distant hexes.
+    # `site_name` derives a name from a hex's coordinates, so passing it distant hexes gives other names to try.
     distant_hexes = [pos + HexPos(_UNIQUE_NAME_RADIUS * number, 0) for number in range(1, _MAX_NAMES_TRIED + 1)]
     names = [site_name(resource(Seed).text, rules(), site, distant) for distant in distant_hexes]
     return next((name for name in names if name not in used), names[0])
 
 
 def _choose_event_sites(leg: LegLayout, rng: Random, may_add_site: bool) -> None:
-    """Gives an event to some scenery sites near the way. If there are none, a site may be added for the purpose."""
+    """Picks a few decorative sites near the party's route, such as ruins, and marks them to have an encounter.
+
+    If there is no such site and `may_add_site` is true, a new site is created for the purpose.
+    """
     max_events = rules().table(LegRule).events
     off_limits = leg.line_hexes | set(leg.way) | landmark_hexes()
     near_way = {near for pos in leg.way[2:-2] for near in pos.spiral(_MAX_EVENT_DISTANCE)}
@@ -213,7 +233,10 @@ def _choose_event_sites(leg: LegLayout, rng: Random, may_add_site: bool) -> None
 
 
 def _add_event_site(hexes: list[HexPos], leg: LegLayout, rng: Random) -> list[HexPos]:
-    """Puts `leg.event_site` on one of these hexes, next to the way. Returns that hex in a list, or an empty list."""
+    """Creates a site of the kind `leg.event_site` on one of `hexes` that is beside the party's route.
+
+    Returns a list with the site's hex, or an empty list if no site could be created.
+    """
     site = rules().table(LegRule).event_site
     vacant = [pos for pos in hexes if _is_vacant(pos) and min(map(pos.distance, leg.way)) == 1]
     if not (vacant and site and rules().site[site].own(SiteKeys).scenery):
@@ -224,12 +247,14 @@ def _add_event_site(hexes: list[HexPos], leg: LegLayout, rng: Random) -> list[He
 
 
 def _spawn_groups(leg: LegLayout, rng: Random) -> None:
+    """Spawns the leg's groups of monsters, spaced apart and at a safe distance from the party."""
     rule = rules().table(LegRule)
     safe_radius = rules().table(FightRule).safe_radius
     posts = _group_posts(leg, rng)
     taken = [leg.beacon]
     for number in range(rule.groups + rule.groups_added * beacons_lit()):
-        # If there is no room near a group's own post, the group tries the other posts, and then the whole way.
+        # Each group has a preferred hex in `posts`. If there is no room near that hex, the group tries the other posts,
+        # and then every hex of the party's route.
         centers = [posts[number % len(posts)], *posts, *leg.way]
         candidates = dict.fromkeys(near for center in centers for near in center.spiral(2))
         for pos in candidates:
@@ -242,7 +267,11 @@ def _spawn_groups(leg: LegLayout, rng: Random) -> None:
 
 
 def _group_posts(leg: LegLayout, rng: Random) -> list[HexPos]:
-    """Returns the hexes where monsters hinder the party most, in the order in which groups are sent there."""
+    """Returns the hexes round which monster groups are placed, in order of use.
+
+    These are where monsters hinder the party most: halfway along its route, beside each village, and at the root of the
+    vein of Blight that heads for the beacon.
+    """
     beacon_vein, *village_veins = leg.veins
     middle_of_way = leg.way[len(leg.way) // 2]
     beside_villages = [vein.line[-2] for vein in rng.sample(village_veins, len(village_veins))]

@@ -31,8 +31,8 @@ def the_party() -> int:
 def heroes() -> list[int]:
     """Returns the entities of the party's heroes, including those who have fallen.
 
-    A hero has `Kind("class", id)`, `Health`, `MemberOf(the_party())` and `Faction("heroes")`, and `Spent` once it
-    has made today's move. A hero has no `HexPos`, since it stands wherever the party does.
+    A hero has the components `Kind("class", id)`, `Health`, `MemberOf(the_party())` and `Faction("heroes")`, and
+    `Spent` once it has made today's combat move. A hero has no `HexPos`, since it stands wherever the party does.
     """
     return members(the_party())
 
@@ -85,6 +85,7 @@ def plant_reach() -> int:
 
 
 def max_focus() -> int:
+    """Returns the most Focus points that the party can hold. It is 0 if the rules do not use Focus."""
     return party_stat("most_focus", rules().table(PartyRule).most_focus)
 
 
@@ -109,7 +110,7 @@ def is_night(days_on: int = 0) -> bool:
 
 
 def refuses(reason: str | None = None) -> bool:
-    """Returns whether a command on the map must be refused. If so, the player is shown why, and hears a refusal.
+    """Returns whether a player's command, such as a walk, must be refused. If so, the player is told the reason.
 
     A command is refused during an `Encounter`, after the run has ended, and whenever you pass a `reason`.
     Call this in the system that carries out a command of your own:
@@ -130,14 +131,14 @@ def refuses(reason: str | None = None) -> bool:
 def beacons() -> list[tuple[HexPos, Beacon]]:
     """Returns the hex and the `Beacon` of every beacon that has been placed, in the order in which they are lit.
 
-    A beacon is placed when its leg begins, unless a drawn map has placed them all.
+    A beacon is placed only when the journey to it begins, except that a hand-drawn map places all its beacons at once.
     """
     placed = [(pos, beacon) for _, (pos, beacon) in esper.get_components(HexPos, Beacon)]
     return sorted(placed, key=lambda pair: pair[1].number)
 
 
 def next_beacon() -> HexPos | None:
-    """Returns the hex of the current leg's beacon, or None if no beacon is waiting to be lit."""
+    """Returns the hex of the beacon that the party must light next, or None if no beacon is waiting to be lit."""
     return next((pos for pos, beacon in beacons() if not beacon.lit), None)
 
 
@@ -146,28 +147,34 @@ def beacon_at(pos: HexPos) -> Beacon | None:
 
 
 def beacons_lit() -> int:
-    """Returns the number of lit beacons, which is also the number of the current leg, counted from 0."""
+    """Returns the number of lit beacons. This is also the index of the current leg of the run, counted from 0."""
     return sum(beacon.lit for _, beacon in esper.get_component(Beacon))
 
 
 def villages() -> dict[HexPos, Village]:
-    """Returns the `Village` on each hex, for every leg so far.
+    """Returns a dict from hex to `Village` for every village that the Blight has threatened so far in this run.
 
-    The villages that come with the generated world are sites, and are not included.
+    Villages that the world generator scatters over the map are ordinary sites, and are not included.
     """
     return dict(pair for _, pair in sorted(esper.get_components(HexPos, Village)))
 
 
 def landmark_hexes() -> set[HexPos]:
-    """Returns the hexes of the beacons and the villages. Nothing may grow over these hexes."""
+    """Returns the hexes of the beacons and the villages.
+
+    No seed can be planted on these hexes, and no terrain-change rule may make them impassable.
+    """
     return {*dict(beacons()), *villages()}
 
 
 def monsters() -> dict[int, HexPos]:
-    """Returns a dict from each monster's entity to its hex, oldest first. It includes monsters on unknown land."""
+    """Returns a dict from each monster's entity to its hex, oldest first. It includes monsters on unexplored land."""
     return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Monster))}
 
 
 def known_monsters() -> dict[int, HexPos]:
-    """Returns the monsters on known land. Only these are shown and only these act, so the forecast misses nobody."""
+    """Returns a dict from entity to hex for the monsters on explored land.
+
+    Only these monsters are drawn and only these act, so the preview of the coming night includes every attacker.
+    """
     return {entity: pos for entity, pos in monsters().items() if is_known(pos)}

@@ -1,6 +1,6 @@
 """Works out how many days a journey takes, and uses that to choose a run's start and to find ways to its beacons.
 
-Movement points that are left at the end of a day are lost, so the cheapest way is not always the quickest.
+Movement points that are left at the end of a day are lost, so the cheapest route is not always the quickest.
 """
 
 import math
@@ -37,23 +37,25 @@ from systems.expedition.rules.queries import gear, here, landmark_hexes, party_m
 StepFunction = Callable[[HexPos, HexPos], float | None]
 
 _MAX_SEARCHED = 60_000
-# A drawn map may have this many beacons, each within this many hexes of its start.
+# A hand-drawn map may have at most this many beacons, each within this many hexes of the map's start.
 _MAX_MAP_BEACONS = 12
 _MAX_MAP_BEACON_DISTANCE = 300
-# The search for ways goes this many hexes further from the party than a beacon can be.
+# The search for routes covers the greatest distance of a beacon (`beacons.furthest`) plus this many hexes.
 _SEARCH_MARGIN = 3
-# A leg tries this many places for its beacon, which are at least this many hexes apart.
+# At most this many hexes are considered as places for the next beacon, and they are at least this many hexes apart.
 _MAX_BEACON_CANDIDATES = 8
 _BEACON_CANDIDATE_SPACING = 3
-# The best way to a beacon costs about this much for each hex of distance, so that planting a meadow saves time.
+# A beacon is preferably placed where the quickest route to it costs this many movement points per hex of distance. Such
+# a route crosses rough ground or makes a detour, so the player can save time by planting a meadow as a shortcut.
 _IDEAL_COST_PER_HEX = 1.75
 
 
 @dataclass(frozen=True)
 class TravelTimes:
-    """The result of a search for the quickest ways from one hex.
+    """The earliest arrival time at each hex from one starting hex, and the routes that achieve those times.
 
-    A time is the number of movement points since this morning, including the points that are lost each night.
+    Time is measured in movement points since this morning, including unused points that are lost each night. With 4
+    points a day, a time of 6 is halfway through day 2.
     """
 
     points_a_day: int
@@ -109,9 +111,10 @@ def days_of_steps(costs: Iterable[float], points_a_day: int, time: float) -> lis
 
 
 def _time_after_step(time: float, cost: float, points_a_day: int) -> float:
-    """Returns the time at the end of a step. A step that today's points cannot pay for waits until the morning.
+    """Returns the time, in movement points since this morning, at which a step that begins at `time` ends.
 
-    A day's first step is always allowed, so no step costs more than one day.
+    A step that costs more than the day's remaining points waits until the next morning. A day's first step is always
+    allowed, so no step costs more than one day.
 
     >>> _time_after_step(1, 2, 4), _time_after_step(3, 2, 4), _time_after_step(0, 6, 4)
     (3, 6, 4)
@@ -122,11 +125,12 @@ def _time_after_step(time: float, cost: float, points_a_day: int) -> float:
 
 
 def _day_of(time: float, points_a_day: int) -> int:
+    """Converts a time, in movement points since this morning, to a day's number. Today is day 1."""
     return max(1, math.ceil(time / points_a_day))
 
 
 def base_daily_movement() -> int:
-    """Returns the movement points of an average morning, without any boon or condition."""
+    """Returns the movement points of an average morning, before any bonus or status condition of the party."""
     rule = rules().table(DayRule)
     return max(1, round(rule.movement + rule.movement_slots * rule.movement_chance))
 
@@ -137,7 +141,7 @@ def daily_movement() -> int:
 
 
 def time_spent_today() -> float:
-    """Returns the movement points that the party has used today, which is the start time of a new journey."""
+    """Returns the movement points that the party has used today. Route searches take this as their starting time."""
     mover = party_mover()
     return 0 if mover.rested else daily_movement() - mover.points
 
@@ -171,6 +175,7 @@ def _check_rules_allow_a_run() -> None:
 
 
 def _check_map_landmarks(landmarks: Landmarks) -> None:
+    """Raises a UserError if a hand-drawn map has too many beacons, or its start or a beacon is badly placed."""
     start = landmarks.start
     map_beacons = landmarks.of("beacon")
     center = start or landmarks.center
@@ -178,7 +183,7 @@ def _check_map_landmarks(landmarks: Landmarks) -> None:
     if len(map_beacons) > _MAX_MAP_BEACONS or is_too_far:
         limits = f"{_MAX_MAP_BEACONS} beacons, each within {_MAX_MAP_BEACON_DISTANCE} hexes of the start"
         raise UserError(f"A map may have {limits}.")
-    # A mod's movement costs may depend on Home, so Home must exist before any cost is read.
+    # A mod's movement costs may depend on the resource Home, so Home must be set before any cost is read.
     set_resource(Home(center))
     if start and move_cost_at(start) is None:
         raise UserError(f"The map's start, at {start.q}, {start.r}, is on impassable ground.")
@@ -189,7 +194,10 @@ def _check_map_landmarks(landmarks: Landmarks) -> None:
 
 
 def _start_candidates(landmarks: Landmarks) -> Iterator[HexPos]:
-    """Yields passable hexes, the best first. On a drawn map, the map's own tiles come before the land round it."""
+    """Yields passable hexes on which the run could start, the best first.
+
+    On a hand-drawn map, the map's own tiles come before the generated land round them.
+    """
     drawn_tiles = resource(Tiles).at
     if drawn_tiles and next(open_land(), None) not in drawn_tiles:
         yield from filter(move_cost_at, sorted(drawn_tiles, key=landmarks.center.distance))
@@ -220,7 +228,8 @@ class BeaconCandidates(NamedTuple):
 def find_beacon_candidates(rng: Random) -> BeaconCandidates | None:
     """Finds places for the next beacon, and gives the party a boat if it needs one to get there.
 
-    If there is no place at the usual distance, shorter and shorter legs are tried. Returns None if none fits.
+    If there is no place at the usual distance, nearer and nearer places are tried. Returns None if there is no place at
+    all.
     """
     rule = rules().table(BeaconRule)
     travel_by_boat: dict[str | None, TravelTimes] = {}
@@ -241,9 +250,10 @@ def _best_beacon_hexes(travel: TravelTimes, distances: range, rng: Random) -> li
     old_landmarks = landmark_hexes() - {start}
 
     def penalty(pos: HexPos) -> float:
+        """Rates a hex as a place for the beacon. Lower is better, and the numbers are tuning weights."""
         distance = start.distance(pos)
         cost_mismatch = abs(travel.times[pos] / distance / _IDEAL_COST_PER_HEX - 1)
-        # A window is wider than it is tall, so a leg that runs east or west fits it best.
+        # A window is wider than it is tall, so a journey that runs east or west fits on the screen best.
         steepness = abs(pos.r - start.r) / distance
         backtracking = sum(pos.distance(landmark) < distance for landmark in old_landmarks)
         return 2 * cost_mismatch + 1.2 * steepness + 0.3 * backtracking + 0.2 * rng.random()
@@ -260,14 +270,15 @@ def _best_beacon_hexes(travel: TravelTimes, distances: range, rng: Random) -> li
 
 
 def is_bare_ground(cell: Cell) -> bool:
-    """Returns whether a hex is passable and has no site and no state, so that a beacon or a village can stand there."""
+    """Returns whether a hex is passable and has no site or tile state, so that it can hold a beacon or a village."""
     return cell.passable(rules()) and not cell.site and not cell.states
 
 
 def ensure_way_to(beacon: HexPos) -> TravelTimes:
-    """Returns the party's travel times to a beacon that has been placed, and to the land round the party.
+    """Makes sure that the party can reach a beacon, and returns its travel times to the beacon and the nearby land.
 
-    If the party cannot walk to the beacon, it is given a boat. If a boat does not help, a straight way is opened.
+    If the party cannot walk to the beacon, it is given a boat. If a boat does not help, a straight line of hexes to the
+    beacon is made passable.
     """
     for boat, costs in _costs_by_boat().items():
         toward = _search_from(here(), costs.step, beacon)
@@ -279,7 +290,10 @@ def ensure_way_to(beacon: HexPos) -> TravelTimes:
 
 
 def _open_straight_way(beacon: HexPos) -> TravelTimes:
-    """Marks the line to the beacon as `planted`, since the party can cross any planted hex."""
+    """Makes the straight line from the party to the beacon passable, and returns the travel times along it.
+
+    The line's hexes get the tile state `planted`, since the party can scramble over any planted hex.
+    """
     line = here().line_to(beacon)
     for pos in line:
         if tile_at(pos) is None:
@@ -301,7 +315,7 @@ def _search_from(start: HexPos, step_cost: StepFunction, goal: HexPos | None = N
 
 
 def _search_around_party(costs: StepCost) -> TravelTimes:
-    """Returns the travel times to all the land that a leg from the party's hex could use."""
+    """Returns the party's travel times to every hex that is near enough to hold the next beacon, or a route to it."""
     start = here()
     radius = rules().table(BeaconRule).furthest + _SEARCH_MARGIN
     return _search_from(start, lambda a, b: costs.step(a, b) if start.distance(b) <= radius else None)
@@ -310,7 +324,8 @@ def _search_around_party(costs: StepCost) -> TravelTimes:
 def _costs_by_boat() -> dict[str | None, StepCost]:
     """Returns the party's own step costs under the key None, and its costs with a boat under the boat's item id.
 
-    Boons are left out, so that a boon makes the party faster than the veins were timed for.
+    Boons (the party's lasting bonuses) are left out. The Blight's arrival is timed from these costs, so including a
+    boon would speed the Blight up and cancel the boon's benefit.
     """
     party = the_party()
     perk_costs = [getattr(rule, "costs", {}) for _, rule in perks_of(party) if not isinstance(rule, BoonRule)]
@@ -327,6 +342,7 @@ def _describe_means_of_travel() -> str:
 
 
 def _give_boat(boat: str | None) -> None:
+    """Adds the item `boat` to the party's gear and tells the player. Does nothing if `boat` is None."""
     if boat:
         gear().append(boat)
         emit(Happened("The way lies over water, so the party has a boat."))

@@ -86,7 +86,7 @@ _HEROES_FACTION = Faction("heroes")
 # At the start of a run, the world is generated up to this many hexes from the party.
 _MAX_PREGENERATED_DISTANCE = 48
 _MAX_CHRONICLE_LINES = 12
-# The words for a hero's death, by its cause.
+# The text that follows a hero's name in the message log when the hero dies, keyed by the cause of death.
 _DEATH_TEXTS = {
     "hunger": "has starved",
     "monsters": "has fallen in battle",
@@ -96,23 +96,27 @@ _DEATH_TEXTS = {
 
 
 class StartSystem(esper.Processor):
-    """Creates the party, and puts it on the map for its first leg.
+    """Starts a run: creates the party, puts it on the map, and asks for the first beacon to be placed.
 
     Reads Muster and Start. Writes the party, its heroes, Today, a drawn map's beacons, Moved, BeginLeg and SetOut.
     """
 
     def process(self, dt: float) -> None:
+        # The resource Today exists once a run has started, and a run must not be started twice.
         if not inbox(Muster, Start) or has_resource(Today):
             return
         for muster in inbox(Muster):
-            # The choice is kept as a resource until Start comes.
+            # The chosen classes and difficulty are kept in a resource until the Start event arrives.
             set_resource(_complete_muster(muster))
         if inbox(Start):
             _start_run()
 
 
 def default_muster() -> Muster:
-    """Returns the classes and the difficulty that `[party]` names. Gaps are filled with the rules' first entries."""
+    """Returns the default heroes and difficulty for a new run, from the rules' `[party]` table.
+
+    If that table names too few classes or no difficulty, the first ones that the rules define are used.
+    """
     rule = rules().table(PartyRule)
     classes = rules().entries(ClassRule)
     difficulties = rules().entries(DifficultyRule)
@@ -125,7 +129,10 @@ def default_muster() -> Muster:
 
 
 def _complete_muster(muster: Muster) -> Muster:
-    """Returns a Muster with the defaults filled in. Raises a UserError if the rules do not allow its choices."""
+    """Returns the player's choice of heroes and difficulty, with the defaults in place of anything left out.
+
+    Raises a UserError for an unknown class or difficulty, or for the wrong number of heroes.
+    """
     default = default_muster()
     chosen_difficulty = muster.difficulty or default.difficulty or ""
     difficulties = rules().entries(DifficultyRule)
@@ -142,6 +149,7 @@ def _complete_muster(muster: Muster) -> Muster:
 
 
 def _start_run() -> None:
+    """Creates the party on its starting hex, deals its seed cards, and emits the events that begin the first day."""
     set_resource(Today(day=0))
     landmarks = try_resource(Landmarks) or Landmarks()
     map_beacons = landmarks.of("beacon")
@@ -161,6 +169,7 @@ def _start_run() -> None:
 
 
 def _spawn_party(muster: Muster, legs: int) -> int:
+    """Creates the party and its heroes, and returns the party's entity. `legs` is the number of beacons to light."""
     rule = rules().table(PartyRule)
     state = Party(muster.difficulty or "", first_run=muster.first_run, legs=legs)
     party = spawn(PartyRule, "", HexPos(0, 0), state, Inventory(), Explorer(), _HEROES_FACTION)
@@ -171,7 +180,10 @@ def _spawn_party(muster: Muster, legs: int) -> int:
 
 
 def _pregenerate_land(start: HexPos, legs: int) -> None:
-    """Reads a far hex in each direction, so that the world generates its blocks now and no later leg has to pause."""
+    """Makes the world generator do its slow work at the start of the run, so that the game need not pause later.
+
+    Reading one far hex in each direction is enough, because the world is generated in large blocks of hexes.
+    """
     distance = min(_MAX_PREGENERATED_DISTANCE, (legs + 1) * rules().table(BeaconRule).furthest)
     for direction in DIRECTIONS:
         terrain_at(start + direction * distance)
@@ -191,6 +203,7 @@ class DaySystem(esper.Processor):
 
 
 def _begin_day() -> None:
+    """Advances the day's number, gives the party its movement points and combat moves, and announces the morning."""
     rule = rules().table(DayRule)
     today = resource(Today)
     today.day += 1
@@ -206,7 +219,10 @@ def _begin_day() -> None:
 
 
 def derive_day_periods(rules: Rules) -> Document:
-    """Returns the periods "day" and "night", made from `[day]`, so that a `[change]` can name them."""
+    """Returns the `[period]` entries "day" and "night" as parsed TOML, worked out from the table `[day]`.
+
+    With these entries, a terrain-change rule can be limited to bright days or to dark days.
+    """
     rule = rules.table(DayRule)
     cycle = rule.days + rule.nights
     periods = {"day": {"every": cycle, "turns": [1, rule.days]}}
@@ -218,7 +234,7 @@ def derive_day_periods(rules: Rules) -> Document:
 class HungerSystem(esper.Processor):
     """Has the party eat each night, and hurts the heroes if there is too little food.
 
-    Reads the stage "hunger". Writes the supplies and the heroes' Health.
+    Reads the night's stage "hunger". Writes the supplies and the heroes' Health.
     """
 
     def process(self, dt: float) -> None:
@@ -232,7 +248,7 @@ class HungerSystem(esper.Processor):
 
 
 class CampSystem(esper.Processor):
-    """Spends the day on foraging and healing.
+    """Carries out the command Camp, by which the party spends a whole day on finding food and healing.
 
     Reads Camp. Writes the supplies, Foraged, the heroes' Health and Camped, and ends the turn.
     """
@@ -320,7 +336,7 @@ def score_lines(won: bool) -> dict[str, int]:
 
 
 class ChronicleSystem(esper.Processor):
-    """Keeps the player's message log, and the caption that a save of this run is listed with.
+    """Keeps the player's message log, and the caption that describes this run in the list of saved games.
 
     Reads Happened, EffectsReported, Died, Revived and Checkpoint. Writes the Chronicle and the Caption.
     """
@@ -343,6 +359,7 @@ class ChronicleSystem(esper.Processor):
 
 
 def _make_caption() -> Caption:
+    """Returns the run's caption for the list of saved games, such as "Day 9, 3 of 3 beacons: won"."""
     ending = try_resource(Ending)
     if ending:
         status = "won" if ending.cause == "won" else "lost"

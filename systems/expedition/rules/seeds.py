@@ -1,4 +1,4 @@
-"""Seeds: which ones a leg deals, what shape each has, and what planting one does to the land.
+"""Seed cards: which ones the party is dealt, what shape each has, and what planting one does to the land.
 
 The preview and the real planting use the same PlantingPlan, so they cannot disagree.
 """
@@ -31,22 +31,26 @@ from systems.expedition.rules.spawning import guardian_kind
 from systems.expedition.rules.veins import ONE_NIGHT, place_vein
 from systems.expedition.rules.what_if import WhatIf
 
-# The value that a bot puts on gaining one seed, in the unit of `Effect.worth`.
+# The value that a bot puts on gaining one seed card, in gold coins.
 _SEED_WORTH = 7
 
 
 def deal_seeds() -> None:
-    """Replaces the party's hand with new seeds, all of different kinds."""
+    """Replaces the party's hand of seed cards with new ones, all of different kinds."""
     hand_size = party_stat("most_seeds", rules().table(ShapingRule).most_seeds)
     hand = _guaranteed_seeds()[:hand_size]
     others = {seed: weight for seed, weight in _seed_weights().items() if seed not in hand}
     hand += draw_weighted(stream("seeds"), others, hand_size - len(hand))
-    # The hand is shown in the order of the rules.
+    # The seed cards are sorted into the order in which the rules define them.
     stores().seeds = [seed for seed in rules().entries(SeedRule) if seed in hand]
 
 
 def _guaranteed_seeds() -> list[str]:
-    """Returns the seeds that this leg deals before any random ones, the most important first."""
+    """Returns the seed cards that are dealt before any random ones, the most important first.
+
+    The first is the seed that the beacon's guardian is weak against. The first hand of a run also gets the seed of each
+    hero's class and, in the player's first run, every other kind for which there is room.
+    """
     seeds = []
     guardian = guardian_kind(beacons_lit())
     feared = rules().entries(MonsterRule)[guardian].fears if guardian else None
@@ -66,16 +70,16 @@ def _seed_weights() -> dict[str, float]:
 
 
 def give_seed(seed: str) -> None:
-    """Adds the seed with this id to the party's hand. Like the rest of the hand, it is lost when the leg ends."""
+    """Adds the seed card with this id to the party's hand. The whole hand is replaced when the next beacon is lit."""
     stores().seeds.append(seed)
 
 
 def shape_of(seed: str, turns: int = 0) -> list[HexPos]:
-    """Returns the hexes that a kind of seed grows in this leg, as offsets from the hex on which it is planted.
+    """Returns the hexes that a kind of seed card currently covers, as offsets from the hex on which it is planted.
 
-    The middle, `HexPos(0, 0)`, comes first. Each of its six neighbours is included with the chance `shaping.toss`.
-    That chance is decided by the world's seed, the leg and the kind, so the shape is the same all through a leg.
-    `turns` rotates the shape counter-clockwise, by sixths of a circle, as in `Plant`.
+    The middle, `HexPos(0, 0)`, comes first. Each of its six neighbours is included with the chance `shaping.toss`. The
+    rolls depend only on the world seed, the leg of the run and the kind of seed, so they are the same all through a
+    leg. `turns` rotates the shape counter-clockwise, by sixths of a circle, as in `Plant`.
     """
     chance = stat(the_party(), "toss", rules().table(ShapingRule).toss)
     rolls = hex_rolls(resource(Seed).text, f"shape {beacons_lit()} {seed}", range(6), [0] * 6)
@@ -85,7 +89,10 @@ def shape_of(seed: str, turns: int = 0) -> list[HexPos]:
 
 @cached(Rules)
 def seed_terrain(seed: str) -> str | None:
-    """Returns the terrain that a seed grows in this world, or None. Terrain that also grows wild is preferred."""
+    """Returns the id of the terrain that a seed card grows, or None if no terrain matches the seed's `grows`.
+
+    If several terrains match, one that the world generator also places is preferred.
+    """
     rule = rules().entries(SeedRule)[seed]
     terrains = rules().terrain
     matching = [key for word in rule.grows for key in terrains if terrains[key].matches(key, [word])]
@@ -114,7 +121,7 @@ def why_seed_fails(seed: str, cell: Cell) -> str | None:
 
 
 def planted_cell(seed: str, cell: Cell) -> Cell:
-    """Returns what a hex becomes when a seed grows on it. A hex that gets new terrain loses its old states."""
+    """Returns the `Cell` that a hex becomes when a seed grows on it. New terrain clears the hex's old tile states."""
     terrain = seed_terrain(seed)
     if terrain:
         cell = cell._replace(terrain=terrain, states=(), timers=(), reverts=())
@@ -134,9 +141,9 @@ class PlantingPlan:
     cells: dict[HexPos, Cell] = field(default_factory=dict)
     """The new contents of each hex that changes."""
     veins: dict[int, Vein] = field(default_factory=dict)
-    """The veins that are burnt back, as they will be afterwards, by entity."""
+    """The new `Vein` of each vein of Blight that the planting shortens, keyed by entity."""
     wounds: dict[int, int] = field(default_factory=dict)
-    """The wounds that each monster takes, by entity."""
+    """The wounds that each monster takes, keyed by the monster's entity."""
 
     def apply_to(self, what_if: WhatIf) -> None:
         """Makes these changes on a copy of the game."""
@@ -148,7 +155,7 @@ class PlantingPlan:
 
 
 class PlantingSystem(esper.Processor):
-    """Plants a seed from the hand.
+    """Carries out the player's command to plant one of the party's seed cards.
 
     Reads Plant. Writes tiles, the veins, the monsters' Health, the Stores, Today and Planted.
     """
@@ -161,6 +168,7 @@ class PlantingSystem(esper.Processor):
 
 
 def _carry_out_planting(seed: str, plan: PlantingPlan) -> None:
+    """Applies a planting's changes to the real game, uses up the seed card, and reports the planting."""
     set_cells(plan.cells)
     for entity, vein in plan.veins.items():
         place_vein(entity, vein)
@@ -207,6 +215,7 @@ def plan_planting(plant: Plant, what_if: WhatIf) -> PlantingPlan:
 
 
 def _why_hex_is_skipped(seed: str, pos: HexPos, what_if: WhatIf) -> str | None:
+    """Returns the reason that a seed cannot grow on one hex of its shape, or None if it can grow there."""
     if not is_known(pos):
         return "Nothing grows in the mist."
     if pos in landmark_hexes():
@@ -221,7 +230,10 @@ def _why_hex_is_skipped(seed: str, pos: HexPos, what_if: WhatIf) -> str | None:
 
 
 def _vein_to_burn(seed: str, pos: HexPos, what_if: WhatIf) -> int | None:
-    """Returns the entity of the vein whose head is on this hex, if this seed burns veins back."""
+    """Returns the entity of the vein of Blight that this seed would burn back from this hex, or None.
+
+    Only a seed with `burns_back`, such as the ember, does so, and only on the head of a vein that is still moving.
+    """
     if rules().entries(SeedRule)[seed].burns_back:
         for entity, vein in what_if.veins.items():
             if vein.ahead and vein.behind[-1] == pos:
@@ -230,16 +242,17 @@ def _vein_to_burn(seed: str, pos: HexPos, what_if: WhatIf) -> int | None:
 
 
 def _burn_back(entity: int, hex_count: int, plan: PlantingPlan, what_if: WhatIf) -> None:
-    """Adds to the plan that a vein loses its last `hex_count` hexes, which become clean land."""
+    """Records in `plan` that a vein of Blight is shortened by `hex_count` hexes, which become clean land."""
     vein = what_if.veins[entity]
     new_head = max(0, vein.head - hex_count)
     for pos in filter(tile_at, vein.behind[new_head + 1 :]):
         cell = what_if.land.cell_at(pos).with_state(BLIGHTED, held=False)
         terrain = None if cell.site else _burnt_terrain()
         plan.cells[pos] = cell.with_terrain(terrain or cell.terrain)
-    # A vein that moves back loses its progress into the next hex, but keeps any delay.
+    # A vein whose head moves back loses its progress into the next hex, but keeps any delay (negative progress).
     progress = vein.progress if new_head == vein.head else min(0, vein.progress)
-    # A vein's first hex never burns. A vein that is too short to lose all the hexes waits a night for each of the rest.
+    # The vein's root never burns. If the vein is too short to lose `hex_count` hexes, it waits one night for each hex
+    # that it could not lose.
     nights_to_wait = hex_count - (vein.head - new_head)
     plan.veins[entity] = Vein(vein.line, new_head, progress - nights_to_wait * ONE_NIGHT)
 
@@ -251,7 +264,7 @@ def _burnt_terrain() -> str | None:
 
 
 class SeedEffect(PartyEffect):
-    """Adds a named seed to the hand."""
+    """Adds one seed card of a given kind to the party's hand."""
 
     seed: SeedId | None = Field(None, description="The party gains this seed.")
 
@@ -269,7 +282,7 @@ class SeedEffect(PartyEffect):
 
 
 class RandomSeedEffect(PartyEffect):
-    """Adds random seeds to the hand."""
+    """Adds seed cards of random kinds to the party's hand."""
 
     seeds: int = Field(0, ge=0, le=3, description="The party gains this many seeds, of random kinds.")
 
@@ -289,9 +302,13 @@ class RandomSeedEffect(PartyEffect):
 
 
 def derive_planting_rules(rules: Rules) -> Document:
-    """Returns the states `planted` and `burning` and the change `fire_spreads`, filled in from `[shaping]`."""
+    """Returns extra rules, as parsed TOML, that are worked out from the table `[shaping]`.
+
+    They fill in the tile states `planted` and `burning`, and the terrain-change rule `fire_spreads`.
+    """
     rule = rules.table(ShapingRule)
-    # `planted` is defined here so that no mod can remove it. Without it, the party could wall itself in.
+    # The tile state `planted` lets the party cross a lake or a crag that it has planted, so that it cannot wall itself
+    # in. The state is defined in code so that no mod can remove it.
     states: dict[str, object] = {PLANTED: {}}
     if BURNING in rules.state:
         ash = next((word for word in rule.leaves if rules.terrains_named(word)), None)

@@ -1,4 +1,4 @@
-"""Spawns monsters: a leg's groups, strays on newly seen land, and the brood of lairs."""
+"""Spawns monsters: in groups on the way to each beacon, by chance on newly seen land, and at lairs by night."""
 
 from dataclasses import replace
 from itertools import compress, cycle
@@ -37,15 +37,15 @@ from systems.actors import is_occupied, position_of, spawn
 from systems.expedition.rules.queries import beacons_lit, difficulty, here, landmark_hexes, monsters, party_state
 from systems.expedition.rules.veins import is_blighted
 
-# The monsters within this many hexes of a lair count toward `fight.lair_brood`.
+# A lair stops spawning while `fight.lair_brood` or more monsters are within this many hexes of it.
 _LAIR_RADIUS = 5
 _MAX_GROUP_SIZE = 6
-# A monster's marker moves this many hexes a second. Monsters walk one after another, so a slow one delays the night.
+# A monster's figure glides at this many hexes a second. Monsters walk one at a time, so a low speed makes nights long.
 _MONSTER_SPEED = 9
 
 
 class SpawnSystem(esper.Processor):
-    """Spawns stray monsters on newly seen land, and has lairs breed at night.
+    """Spawns monsters by chance on newly seen land, and at lairs during the night.
 
     Reads Discovered, and the stage "lairs". Writes monsters and MonsterAppeared.
     """
@@ -61,8 +61,8 @@ class SpawnSystem(esper.Processor):
 def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
     """Spawns a monster, and returns its entity.
 
-    The monster's level is the number of lit beacons or, if that is higher, one for every `fight.hexes_per_level` hexes
-    between `pos` and the run's start.
+    The monster's level is the larger of two numbers: the count of lit beacons, and the distance from the run's start to
+    `pos` divided by `fight.hexes_per_level`.
 
     `kind` is the id of a `MonsterRule`. The monster stands on `pos`, or on the nearest free hex if `pos` is taken.
     If the world has no free hex at all, the monster is deleted again. `tags` are more components for the monster:
@@ -81,7 +81,7 @@ def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
 
 
 def spawn_group(pos: HexPos) -> bool:
-    """Spawns a group of monsters that suit a hex. Returns False if no kind of monster suits it."""
+    """Spawns a group of monsters on and round a hex. Returns False if no kind of monster can appear on that hex."""
     leader = draw_monster_kind(pos)
     if leader is None:
         return False
@@ -90,7 +90,8 @@ def spawn_group(pos: HexPos) -> bool:
     kinds = [leader] * entries[leader].band
     if _distance_from_start(pos) >= rule.company_beyond and stream("company").random() < rule.company:
         kinds.append(_draw_companion(leader, pos))
-    # The group repeats its kinds until it has enough health to outlast one day's strikes.
+    # More monsters of the same kinds are added until the group's total health reaches `leg.group_health`, so that the
+    # heroes cannot kill the whole group with one day's strikes.
     repeated_kinds = cycle(list(kinds))
     while sum(entries[kind].health for kind in kinds) < rules().table(LegRule).group_health:
         kinds.append(next(repeated_kinds))
@@ -100,7 +101,7 @@ def spawn_group(pos: HexPos) -> bool:
 
 
 def _draw_companion(leader: str, pos: HexPos) -> str:
-    """Returns another kind of monster that lives near a hex, or the leader's own kind if none is drawn."""
+    """Returns a random kind of monster, other than `leader`, that can appear near a hex. It falls back on `leader`."""
     for near in pos.spiral(2):
         kind = draw_monster_kind(near)
         if kind and kind != leader:
@@ -109,14 +110,20 @@ def _draw_companion(leader: str, pos: HexPos) -> str:
 
 
 def guardian_kind(beacon_number: int) -> str | None:
-    """Returns the kind of monster that guards a beacon. No kind is repeated until every kind has had its turn."""
+    """Returns the kind of monster that guards the beacon with this number, or None if the rules list no guardians.
+
+    The order is shuffled by the world seed, and no kind is repeated until every kind has been used.
+    """
     kinds = list(rules().table(BeaconRule).guardians)
     seeded_random("guardians").shuffle(kinds)
     return kinds[beacon_number % len(kinds)] if kinds else None
 
 
 def draw_monster_kind(pos: HexPos, anywhere: bool = False) -> str | None:
-    """Returns a random kind of monster that suits a hex, or None. With `anywhere`, the kind need not suit the hex."""
+    """Returns the id of a random kind of monster that can appear on a hex, or None if there is none.
+
+    With `anywhere`, the monsters' requirements on terrain and on distance from the start are ignored.
+    """
     weights = {}
     for kind, rule in rules().entries(MonsterRule).items():
         if rule.weight and (anywhere or _can_appear_at(rule, pos)):
@@ -127,6 +134,7 @@ def draw_monster_kind(pos: HexPos, anywhere: bool = False) -> str | None:
 
 
 def _can_appear_at(rule: MonsterRule, pos: HexPos) -> bool:
+    """Returns whether a hex meets a kind of monster's requirements on terrain and on distance from the run's start."""
     has_ground = rule.on is not None or cell_at(pos).passable(rules())
     return has_ground and _distance_from_start(pos) >= rule.beyond and suits_at(rule, pos)
 
@@ -154,7 +162,7 @@ def _spawn_strays(hexes: tuple[HexPos, ...]) -> None:
 def _breed(lair: HexPos) -> None:
     """Spawns a monster at a lair if one is due tonight, unless the lair is cleared, blighted or crowded."""
     period = rules().site[site_at(lair) or ""].own(SiteKeys).spawns_every
-    # The lair's position shifts its timetable, so that lairs do not all breed in the same night.
+    # Adding the lair's coordinates to the day staggers the lairs, so that they do not all spawn in the same night.
     if (resource(Today).day + lair.q + lair.r) % period:
         return
     visit = esper.try_component(tile_at(lair) or 0, Visited)
@@ -168,15 +176,17 @@ def _breed(lair: HexPos) -> None:
 
 
 def _lairs_near(center: HexPos, radius: int) -> list[HexPos]:
+    """Returns the hexes of the monster-spawning sites within `radius` hexes of `center`."""
     lair_sites = [site for site, rule in rules().site.items() if rule.own(SiteKeys).spawns_every]
     if not lair_sites:
         return []
-    # Reading a block of land is quicker than a query for Site, which would visit every site in the world.
+    # Reading the nearby hexes as arrays is quicker than querying the Site component, which visits every site in the
+    # world.
     land = read_land([center], radius)
     matches = land.hexes(land.matches(*lair_sites) & land.tiles)
     return [pos for pos in matches if pos.distance(center) <= radius and site_at(pos) in lair_sites]
 
 
 def _has_room(pos: HexPos, spacing: int) -> bool:
-    """Returns whether a hex is free, and at least `spacing` hexes from every monster."""
+    """Returns whether a hex is not the party's, and is at least `spacing` hexes from every monster."""
     return pos != here() and all(other.distance(pos) >= max(1, spacing) for other in monsters().values())

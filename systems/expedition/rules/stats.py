@@ -1,4 +1,4 @@
-"""The modifiers by which the ground, dark days, levels and perks change the stats of heroes and monsters.
+"""The modifiers by which terrain, dark days, monster levels and the party's bonuses change the stats of actors.
 
 Each function whose name begins with `_adjust` is a modifier for `app.adjust_stat`. A modifier takes an entity, its
 hex and the stat's value so far, and returns the new value.
@@ -20,13 +20,13 @@ from systems import cached, cell_at, rules
 from systems.actors import kind_name, perks_of, rule_of, standing, stat
 from systems.expedition.rules.queries import difficulty, heroes, is_night, the_party
 
-# Maps each stat that the ground changes to its key in `[ground]`.
+# Maps each stat that depends on an actor's hex to the key in the rules' `[ground]` table that gives the bonus.
 GROUND_STATS = {"cover": "cover", "height": "vantage", "hazard": "hazard"}
 SKILLS: tuple[Skill, ...] = ("might", "wits", "stealth")
 
 
 class GroundValues(NamedTuple):
-    """The values that the tables of `[ground]` give to one hex."""
+    """How one hex affects foraging, combat and the speed of the Blight, according to the rules' `[ground]` table."""
 
     forage: float
     cover: float
@@ -36,7 +36,9 @@ class GroundValues(NamedTuple):
 
 
 def ground_values(cell: Cell) -> GroundValues:
-    # Timers do not affect the result. They are dropped so that the cache does not get a new entry each turn.
+    """Returns how a hex with these contents affects foraging, combat and the speed of the Blight."""
+    # A cell's timers do not affect the result. They are cleared so that cells that differ only in them share a cache
+    # key.
     if cell.timers or cell.reverts:
         cell = cell._replace(timers=(), reverts=())
     return _cached_ground_values(cell)
@@ -44,6 +46,7 @@ def ground_values(cell: Cell) -> GroundValues:
 
 @cached(Rules)
 def _cached_ground_values(cell: Cell) -> GroundValues:
+    """Combines the values in `[ground]` whose keys match a cell's terrain, tags or tile states."""
     rule = rules().table(GroundRule)
     words = cell.words(rules())
 
@@ -60,14 +63,14 @@ def _cached_ground_values(cell: Cell) -> GroundValues:
 
 
 def check_by_best_hero(skill: Skill, slots: int, need: int) -> Check:
-    """Returns the roll that the party's best hero at this skill would make."""
+    """Returns the dice check that the party's best hero at a skill would roll: `need` of `slots` dice must pass."""
     hero = _best_hero_at(skill)
     chance = skill_chance(hero, skill)
     return Check(kind_name(hero), (chance,) * slots, need, skill, (hero,))
 
 
 def skill_chance(hero: int, skill: Skill) -> float:
-    """Returns the chance that each slot, or die, of a roll passes when this hero rolls this skill."""
+    """Returns the chance, from 0 to 1, that each die passes when this hero makes a roll with this skill."""
     return min(1, max(0, _own_stat(hero, skill)))
 
 
@@ -86,11 +89,13 @@ def _is_hero(entity: int) -> bool:
 
 
 def _adjust_for_ground(key: str, entity: int, pos: HexPos, value: float) -> float:
+    """Adds to a stat the bonus that the hex `pos` gives. `key` names a field of `GroundValues`, such as "cover"."""
     bonus: float = getattr(ground_values(cell_at(pos)), key)
     return value + bonus
 
 
 def _adjust_sight(entity: int, pos: HexPos, sight: float) -> float:
+    """Adjusts a monster's sight for darkness and the party's stealth, or the party's sight for height and darkness."""
     if esper.has_component(entity, Monster):
         return _adjust_for_dark_day(entity, pos, sight) - stat(the_party(), "stealthy")
     if entity != the_party():
@@ -107,6 +112,7 @@ def _adjust_for_dark_day(entity: int, pos: HexPos, value: float) -> float:
 
 
 def _adjust_max_health(entity: int, pos: HexPos, health: float) -> float:
+    """Adds the difficulty's bonus to a hero's maximum health, or the bonus for its level to a monster's."""
     monster = esper.try_component(entity, Monster)
     if monster is None:
         return health + difficulty().health if _is_hero(entity) else health
@@ -116,6 +122,7 @@ def _adjust_max_health(entity: int, pos: HexPos, health: float) -> float:
 
 
 def _adjust_monster_aim(entity: int, pos: HexPos, aim: float) -> float:
+    """Adds the bonuses for level, difficulty and darkness to a monster's chance to hit."""
     monster = esper.try_component(entity, Monster)
     if monster is None:
         return aim
@@ -130,7 +137,8 @@ def _adjust_footing(entity: int, pos: HexPos, footing: float) -> float:
 
 
 def _adjust_skill(skill: Skill, entity: int, pos: HexPos, chance: float) -> float:
-    # Monsters have no skills. A monster that is given a hero's move rolls its aim instead.
+    """Adds the party's bonuses to a hero's chance at a skill, without raising it above `party.best_chance`."""
+    # Monsters have no skills. If a mod gives a monster a hero's combat move, the monster rolls its `aim` instead.
     if esper.has_component(entity, Monster):
         return _own_stat(entity, "aim", pos)
     perks = [rule for _, rule in perks_of(the_party())] if _is_hero(entity) else []
@@ -141,27 +149,32 @@ def _adjust_skill(skill: Skill, entity: int, pos: HexPos, chance: float) -> floa
 
 
 def _adjust_strike_slots(entity: int, pos: HexPos, slots: float) -> float:
-    # A monster that is given a hero's move uses its attack instead.
+    """Returns the strength of an actor's basic strike. Only the mightiest hero gets the party's bonus to it."""
+    # If a mod gives a monster a hero's combat move, the monster's `attack` stands in for `strike_slots`.
     if esper.has_component(entity, Monster):
         return _own_stat(entity, "attack", pos)
     if not _is_hero(entity):
         return slots
-    # `slots` is ignored for a hero, because its class's `strike_slots` is already counted among the party's perks.
+    # The argument `slots` is ignored for a hero, because the party's stat already includes each class's `strike_slots`.
     bonus = stat(the_party(), "strike_slots")
     gets_bonus = bonus and entity == _best_hero_at("might")
     return rules().table(FightRule).strike_slots + (bonus if gets_bonus else 0)
 
 
 def _adjust_monster_stat_of_hero(substitute: str, entity: int, pos: HexPos, value: float) -> float:
-    """Heroes have no `aim` or `attack`. A hero that is given a monster's move uses the `substitute` stat instead."""
+    """Returns a hero's `substitute` stat in place of `aim` or `attack`, which only monsters have.
+
+    This lets a mod give a monster's combat move to a hero. For any other entity, `value` is returned unchanged.
+    """
     return _own_stat(entity, substitute, pos) if _is_hero(entity) else value
 
 
 def _adjust_sneak_slots(entity: int, pos: HexPos, slots: float) -> float:
+    """Adds the rules' base number of dice for sneaking, `fight.sneak_slots`, to an actor's own bonus."""
     return slots + rules().table(FightRule).sneak_slots
 
 
-# The name of a stat, with a modifier for it. The modifiers of one stat apply in this order.
+# Pairs of a stat's name and a function that modifies the stat. Several modifiers of one stat apply in this order.
 STAT_MODIFIERS: tuple[tuple[str, Callable[[int, HexPos, float], float]], ...] = (
     ("sight", _adjust_sight),
     ("movement", _adjust_for_dark_day),

@@ -16,14 +16,14 @@ from systems.expedition.rules.descriptions import pluralize
 from systems.expedition.rules.queries import here, next_beacon, the_party, villages
 from systems.expedition.rules.stats import ground_values
 
-# A vein's time is a whole number of hundredths of a night, so that adding times gives no rounding errors.
+# Times for the veins of Blight are integers in hundredths of a night, so that adding them gives no rounding errors.
 ONE_NIGHT = 100
-# The marker of a vein's head moves this many hexes a second.
+# The figure at the head of a vein of Blight glides over the map at this many hexes a second.
 _HEAD_SPEED = 3
 
 
 class BlightSystem(esper.Processor):
-    """Moves the veins each night, and wounds a party that spends the night on blighted land.
+    """Moves the veins of Blight each night, and wounds a party that spends the night on blighted land.
 
     Reads BlightLand, and the stages "blight" and "exposure".
     Writes the veins, blighted land, the villages' fates, VeinsGrew, VillageLost and RunEnded.
@@ -42,22 +42,23 @@ class BlightSystem(esper.Processor):
 
 
 def veins() -> dict[int, Vein]:
-    """Returns a dict from entity to `Vein` for the current leg. The vein that leads to the beacon comes first.
+    """Returns the current veins of Blight, keyed by entity. The vein that leads to the beacon comes first.
 
-    A vein that has reached its village is included until the leg ends.
+    A vein that has already reached its village is still included, until the beacon is lit.
     """
     return dict(sorted(esper.get_component(Vein)))
 
 
 def is_blighted(pos: HexPos) -> bool:
-    """Returns whether a hex has the state `blighted`, which a vein leaves on the land that it takes."""
+    """Returns whether a hex has the tile state `blighted`, which a vein of Blight leaves on each hex that it enters."""
     return tile_at(pos) is not None and BLIGHTED in cell_at(pos).states
 
 
 def days_until_blight(pos: HexPos) -> int | None:
-    """Returns the number of nights until a vein takes a hex, if the land stays as it is.
+    """Returns the number of nights until a vein of Blight enters a hex, if the terrain stays as it is.
 
-    The result is 1 if that happens tonight, 0 if the hex is blighted already, and None if no vein's line runs there.
+    The result is 1 if that happens tonight, 0 if the hex is blighted already, and None if no vein is heading through
+    it.
     """
     if is_blighted(pos):
         return 0
@@ -69,12 +70,12 @@ def days_until_blight(pos: HexPos) -> int | None:
 
 
 def entry_time(cell: Cell) -> int:
-    """Returns the time that a vein needs to enter a hex, in hundredths of a night."""
+    """Returns the time that a vein of Blight needs to enter a hex, in hundredths of a night."""
     return max(1, round(ground_values(cell).blight * ONE_NIGHT))
 
 
 def nights_left(vein: Vein, land: LandView) -> int:
-    """Returns the number of nights until a vein reaches its target: 1 for tonight, and 0 if it has arrived."""
+    """Returns the nights until a vein of Blight reaches its beacon or village: 1 for tonight, and 0 if it is there."""
     if not vein.ahead:
         return 0
     time = sum(entry_time(land.cell_at(pos)) for pos in vein.ahead)
@@ -82,7 +83,7 @@ def nights_left(vein: Vein, land: LandView) -> int:
 
 
 def vein_after(vein: Vein, nights: int, land: LandView) -> Vein:
-    """Returns the vein as it will be after some nights. A negative number makes the vein wait for that long."""
+    """Returns a vein of Blight as it will be after some nights. Negative `nights` delay the vein by that long."""
     head = vein.head
     progress = vein.progress + nights * ONE_NIGHT
     for pos in vein.ahead:
@@ -95,12 +96,12 @@ def vein_after(vein: Vein, nights: int, land: LandView) -> Vein:
 
 
 def blight_damage(ward: float) -> int:
-    """Returns the wounds of a night on blighted land, for a party whose stat `blight_ward` is `ward`."""
+    """Returns the wounds that the party takes in a night on blighted land. `ward` is its protection, `blight_ward`."""
     return max(0, rules().table(BlightRule).damage - round(ward))
 
 
 def advance_veins(nights: int) -> None:
-    """Moves every vein on by some nights, and blights the hexes that the veins take."""
+    """Moves every vein of Blight on by some nights, and blights the hexes that the veins enter."""
     for entity, before in veins().items():
         after = vein_after(before, nights, LandView())
         place_vein(entity, after)
@@ -114,6 +115,7 @@ def advance_veins(nights: int) -> None:
 
 
 def _lose_village_or_beacon(pos: HexPos) -> None:
+    """Handles the Blight's arrival on this hex: a village there is lost, and an unlit beacon there loses the run."""
     village = villages().get(pos)
     if village:
         village.fate = "lost"
@@ -124,7 +126,7 @@ def _lose_village_or_beacon(pos: HexPos) -> None:
 
 
 def place_vein(entity: int, vein: Vein) -> None:
-    """Gives an entity this vein, and moves the entity and its marker to the vein's head."""
+    """Stores a `Vein` of Blight on an entity, and moves the entity and its figure to the hex at the vein's head."""
     esper.add_component(entity, vein)
     esper.add_component(entity, vein.behind[-1])
     prop = rules().table(BlightRule).prop
@@ -135,14 +137,14 @@ def place_vein(entity: int, vein: Vein) -> None:
 
 
 def wither_veins() -> None:
-    """Removes the veins and cleans their land. A village that was lost stays blighted."""
+    """Removes all veins of Blight, and clears the Blight from their hexes. A village that was lost stays blighted."""
     for entity, vein in veins().items():
         set_state([pos for pos in vein.behind if pos != vein.target], BLIGHTED, held=False)
         esper.delete_entity(entity, immediate=True)
 
 
 def blight_hexes(hexes: Iterable[HexPos]) -> None:
-    """Gives hexes the state `blighted`. Only a tile can hold a state, so missing tiles are grown first."""
+    """Gives hexes the tile state `blighted`. Only a tile can hold a state, so missing tiles are created first."""
     hexes = list(filter(in_world, hexes))
     for pos in hexes:
         if tile_at(pos) is None:
@@ -151,6 +153,9 @@ def blight_hexes(hexes: Iterable[HexPos]) -> None:
 
 
 def derive_blighted_state(rules: Rules) -> Document:
-    """Returns the state `blighted`, made from `[blight]`, so that a `[change]` or a test of a place can name it."""
+    """Returns the definition of the tile state `blighted` as parsed TOML, worked out from the table `[blight]`.
+
+    With this definition, terrain-change rules and place tests (`on`, `near` and so on) can refer to blighted land.
+    """
     rule = rules.table(BlightRule)
     return {"state": {BLIGHTED: {"color": rule.color, "stain": rule.stain, "props": rule.props}}}

@@ -1,4 +1,4 @@
-"""Walks the party over the land that it knows, one hex at a time, and keeps its marker and trail up to date."""
+"""Walks the party over explored land, one hex at a time, and keeps its figure and its trail of hexes up to date."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -49,19 +49,19 @@ from systems.expedition.rules.routes import (
     time_spent_today,
 )
 
-# A goal on unknown land is moved toward the party until it is at most this many hexes away.
+# If the player clicks on unexplored land, the walk's goal is moved nearer until it is at most this many hexes away.
 _MAX_DISTANCE_IN_FOG = 16
-# A route to a goal on unknown land assumes that each unknown hex costs this much.
+# A route to a goal on unexplored land assumes that each unexplored hex costs this many movement points.
 _UNKNOWN_HEX_COST = 2
-# The search for a route gives up after this many hexes, for an unknown and for a known goal.
+# The search for a route gives up after this many hexes. The first limit applies if the goal is on unexplored land.
 _MAX_SEARCHED_IN_FOG = 3000
 _MAX_SEARCHED = 50_000
-# The quickest way may lead away from its goal by at most this many hexes.
+# The quickest route may use hexes that are at most this much further from the goal than the route's start is.
 _MAX_DETOUR = 6
 
 
 class MovementSystem(esper.Processor):
-    """Walks the party along its route. By day, it also reveals all the land that a seed could reach.
+    """Walks the party along its route. By day, it also reveals every hex that the party could plant a seed on.
 
     Reads WalkTo, NextStep, Morning, Moved and Discovered. Writes the party's route, Moved and NextStep.
     It ends the turn if the party cannot pay for the first step of a walk.
@@ -86,6 +86,7 @@ class MovementSystem(esper.Processor):
 
 
 def _begin_walk(goal: HexPos) -> None:
+    """Finds the party's route to a hex and takes the first step, or tells the player why the party cannot go."""
     route = find_known_route(goal)
     if not route:
         refuses(_why_no_route(goal))
@@ -93,7 +94,7 @@ def _begin_walk(goal: HexPos) -> None:
     if refuses():
         return
     if goal == here():
-        # Clicking the party's own hex opens the site there again.
+        # Clicking the party's own hex counts as arriving there again, which reopens the encounter of any site there.
         emit(Moved(the_party(), goal, arrived=True))
     elif len(route) == 1:
         emit(Refused("A monster is in the way."))
@@ -140,6 +141,7 @@ def _can_step_to(pos: HexPos) -> bool:
 
 
 def _stop_for_new_monster(discovered_hexes: set[HexPos]) -> None:
+    """Cancels the party's walk, and tells the player, if a monster stands on one of the newly discovered hexes."""
     # Hexes that were discovered in this frame have no tiles yet, so `known_monsters` would miss the monsters on them.
     for monster, pos in monsters().items():
         if party_state().route and pos in discovered_hexes:
@@ -191,7 +193,10 @@ def _find_cheapest_path(goal: HexPos, occupied: set[HexPos], may_cross_fog: bool
 
 
 def find_quickest_ways(start: HexPos, goal: HexPos, land: LandView, blocked: Collection[HexPos]) -> TravelTimes:
-    """Returns the party's travel times toward a goal from now on, over known land that does it no harm."""
+    """Returns the party's travel times from `start` toward `goal`, counting the movement already used today.
+
+    Routes use only explored land, and avoid the `blocked` hexes and hexes that hurt on entry.
+    """
     ground = land.step_cost(the_party())
     beacon = next_beacon()
     max_distance = start.distance(goal) + _MAX_DETOUR
@@ -210,7 +215,7 @@ def find_quickest_ways(start: HexPos, goal: HexPos, land: LandView, blocked: Col
 def step_costs(route: Sequence[HexPos]) -> list[float]:
     """Returns what each step of a route costs the party.
 
-    The step onto the beacon is free, so that the party can light the beacon on the day that it fells the guardian.
+    The step onto the beacon is free, so that the party can light the beacon on the day that it kills the guardian.
     """
     ground = StepCost.of(the_party())
     beacon = next_beacon()
@@ -222,9 +227,9 @@ def step_costs(route: Sequence[HexPos]) -> list[float]:
 
 
 def part_walkable_today(route: Sequence[HexPos]) -> Sequence[HexPos]:
-    """Returns the start of a route, as far as today's movement points pay for. A day's first step is always allowed.
+    """Returns the first part of a route, as far as today's movement points pay for.
 
-    The walk also ends on the beacon, and at a site with a new event.
+    A day's first step is always allowed. The walk also stops on the beacon, and at a site with a new encounter.
     """
     points = party_mover().points
     is_first_step_of_day = party_mover().rested
@@ -238,11 +243,12 @@ def part_walkable_today(route: Sequence[HexPos]) -> Sequence[HexPos]:
 
 
 def _ends_walk(pos: HexPos) -> bool:
+    """Returns whether the party must stop on this hex, because it holds the next beacon or a new encounter."""
     return pos == next_beacon() or has_new_event(pos)
 
 
 class PartyMarkerSystem(esper.Processor):
-    """Records where the party has been, and draws the party as its standing heroes, on a base or in a boat.
+    """Records the hexes that the party visits, and draws the party as its living heroes, on a base or in a boat.
 
     Reads Moved, Died, Revived and RulesChanged. Writes the party's trail, its Marker, and Home.
     """
@@ -261,7 +267,7 @@ class PartyMarkerSystem(esper.Processor):
 
 
 class FocusSystem(esper.Processor):
-    """Gives the party Focus for seeing new land. What it sees before the first day does not count.
+    """Gives the party Focus points for discovering land. The land that is revealed before day 1 earns nothing.
 
     Reads Discovered. Writes the Stores.
     """

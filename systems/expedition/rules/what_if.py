@@ -1,4 +1,4 @@
-"""A cheap copy of what the player knows, on which moves can be tried without changing the game.
+"""A cheap copy of the game state that the player knows, on which commands can be tried without changing the game.
 
 The previews and the careful bot play on such a copy, and the monsters plan their night on one.
 """
@@ -39,12 +39,14 @@ from systems.land import LandEffect
 
 # A WhatIf changes these containers in place, so each copy needs its own. Copies share all other attributes.
 _MUTABLE_ATTRIBUTES = ("places", "health", "conditions", "hunting", "fooled", "carried", "veins", "uses", "paths")
-# Changes of the land are forecast within this many hexes of the party and of the veins' lines.
+# Tonight's terrain changes are predicted only within this many hexes of the party and of the Blight's paths.
 _LAND_FORECAST_MARGIN = 14
 
 
 class WhatIf(ActionContext):
-    """A copy of the party, the known monsters, the veins and the land. It is valid only until the real game changes.
+    """A scratch copy of the party, the known monsters, the veins of Blight and the land, for trying out commands.
+
+    The copy is valid only until the real game changes.
 
     A `unit` is an entity that stands on the map: the party or a monster.
     An `actor` is an entity that has health: a hero or a monster.
@@ -55,7 +57,7 @@ class WhatIf(ActionContext):
         self.party = the_party()
         self.heroes = heroes()
         self.beacon = next_beacon()
-        # The hex of each unit that is still on the map.
+        # The hex of the party and of each monster that is still on the map, keyed by entity.
         self.places = {self.party: here(), **known_monsters()}
         actors = (*self.heroes, *self.monsters)
         self._real_health = {actor: esper.component_for_entity(actor, Health) for actor in actors}
@@ -69,13 +71,14 @@ class WhatIf(ActionContext):
         self.veins = veins()
         self.supplies = stores().supplies
         self.plant_reach = plant_reach()
-        # The moves that have been made on this copy.
+        # The combat moves that have been made on this copy of the game.
         self.uses: list[Use] = []
-        # Each walk or push on this copy, as the unit and its path. A path begins with the hex that the unit left.
+        # Each walk or push on this copy, as (entity, path). A path begins with the hex that the entity left.
         self.paths: list[tuple[int, tuple[HexPos, ...]]] = []
-        # The target and the result of each effect other than a change of health or land or a push, such as a condition.
+        # (target, predicted result) for each applied effect that is not a change of health, a change of terrain or a
+        # push. A new status condition is an example.
         self.other_results: tuple[tuple[int, Foreseen], ...] = ()
-        # This becomes False once the copy has had to guess the result of a roll or of an effect's `chance`.
+        # This becomes False once the copy has had to guess the result of a dice roll or of an effect's `chance`.
         self.is_certain = True
         self._real_stats: dict[tuple[int, str, float, HexPos], float] = {}
         self._perks_changed = False
@@ -99,7 +102,7 @@ class WhatIf(ActionContext):
 
     @property
     def is_lost(self) -> bool:
-        """Whether the last hero has fallen, or a vein has reached the beacon."""
+        """Whether the run is lost on this copy: the last hero has fallen, or the Blight has reached the beacon."""
         is_beacon_taken = any(vein.target == self.beacon and not vein.ahead for vein in self.veins.values())
         return is_beacon_taken or not self.total_health(self.party)
 
@@ -108,7 +111,10 @@ class WhatIf(ActionContext):
         return sum(self.health[actor] for actor in self._living_actors(unit))
 
     def stat(self, entity: int, name: str, base: float, at: HexPos) -> float:
-        """Returns the real game's stat, corrected for this copy's land, conditions and fallen heroes."""
+        """Returns an entity's stat as it would be on this copy of the game.
+
+        The real game's value is corrected for the copy's terrain, status conditions and fallen heroes.
+        """
         key = (entity, name, base, at)
         if key not in self._real_stats:
             self._real_stats[key] = stat(entity, name, base, at)
@@ -139,7 +145,7 @@ class WhatIf(ActionContext):
         self.land = self.land.with_cells(cells)
 
     def walk(self, unit: int, path: tuple[HexPos, ...]) -> None:
-        """Moves a unit along a path, and applies the ground's effects at each step. A unit that dies stops there."""
+        """Moves the party or a monster along a path, applying each hex's `on_enter` effects. It stops where it dies."""
         start = self.places[unit]
         steps = 0
         for pos in path:
@@ -153,7 +159,7 @@ class WhatIf(ActionContext):
         self.remove_dead()
 
     def perform(self, use: Use) -> None:
-        """Makes a move on this copy. A rolled move gets its average number of passes."""
+        """Makes a combat move on this copy. A move that needs a dice roll is assumed to get the average result."""
         passes = use.power
         if use.check:
             self.is_certain = False
@@ -167,7 +173,7 @@ class WhatIf(ActionContext):
         self.resolve_displacements(old_places)
 
     def resolve_displacements(self, old_places: dict[int, HexPos]) -> None:
-        """Applies the ground's `on_enter` effects to each unit that has left its old hex, and removes dead monsters."""
+        """Applies the ground's `on_enter` effects to all who have moved since `old_places`, and removes the dead."""
         self.remove_dead()
         for unit, pos in list(self.places.items()):
             if pos != old_places[unit]:
@@ -175,7 +181,7 @@ class WhatIf(ActionContext):
         self.remove_dead()
 
     def apply_ground_effects(self, unit: int, trigger: str) -> None:
-        """Applies the effects of the ground under a unit. `trigger` is "on_enter" or "on_rest"."""
+        """Applies the effects of the hex under the party or a monster. `trigger` is "on_enter" or "on_rest"."""
         for _, effects in self.land.cell_at(self.places[unit]).effects(rules(), trigger):
             self.apply(effects, Hit(unit))
 
@@ -200,7 +206,7 @@ class WhatIf(ActionContext):
             self._change_actor_health(actor, change)
 
     def advance_veins(self, nights: int) -> None:
-        """Moves this copy's veins on by some nights, and blights the hexes that they take."""
+        """Moves this copy's veins of Blight on by some nights, and blights the hexes that they enter."""
         taken: list[HexPos] = []
         for entity, vein in self.veins.items():
             self.veins[entity] = vein_after(vein, nights, self.land)
@@ -209,7 +215,7 @@ class WhatIf(ActionContext):
             self.change_land({pos: self.land.cell_at(pos).with_state(BLIGHTED, held=True) for pos in taken})
 
     def remove_dead(self) -> None:
-        """Takes dead monsters off the map. The monsters near them begin to hunt, and the party gains their meat."""
+        """Takes dead monsters off the map. Nearby monsters begin to hunt, and the party gains any meat."""
         for monster in self.monsters:
             if not self.health[monster]:
                 dead_pos = self.places.pop(monster)
@@ -219,19 +225,23 @@ class WhatIf(ActionContext):
                 self.supplies += max(0, round(meat))
 
     def _living_actors(self, unit: int) -> list[int]:
+        """Returns the party's living heroes or, if `unit` is a monster, a list of that monster if it is alive."""
         actors = self.heroes if unit == self.party else [unit]
         return [actor for actor in actors if self.health.get(actor)]
 
     def _change_actor_health(self, actor: int, change: int) -> None:
         self.health[actor] = max(0, min(self._real_health[actor].most, self.health[actor] + change))
         if actor in self.heroes and not self.health[actor]:
-            # The party loses the perks of a fallen hero's class, including its cheaper movement.
+            # The party loses the bonuses of a fallen hero's class, including any lower movement costs.
             self._perks_changed = True
             if rule_of(actor).costs:
                 self.land = self.land.without_costs(self.party, rule_of(actor).costs)
 
     def _change_in_perks(self, unit: int, name: str) -> float:
-        """Returns how much more a unit's perks add to the stat `name` on this copy than in the real game."""
+        """Returns the difference in a unit's bonus to the stat `name` between this copy and the real game.
+
+        The difference comes from status conditions that were gained or lost, and from heroes who have fallen.
+        """
         entries = rules().entries(ConditionRule)
         added = [entries[condition] for condition in self.conditions[unit]]
         removed = [entries[condition] for condition in conditions_of(unit)]
@@ -243,13 +253,13 @@ class WhatIf(ActionContext):
         return gain - loss
 
     def _displace(self, unit: int, path: tuple[HexPos, ...]) -> None:
-        """Puts a living unit at the end of a path. Unlike `walk`, this applies none of the ground's effects."""
+        """Puts the party or a living monster at the end of a path. Unlike `walk`, it ignores the ground's effects."""
         if path and path[-1] != self.places[unit] and self.total_health(unit):
             self.paths.append((unit, (self.places[unit], *path)))
             self.places[unit] = path[-1]
 
     def _apply_effect(self, effect: Effect, hit: Hit) -> None:
-        """Does to this copy what the effect's own code does to the real game."""
+        """Simulates one effect on this copy, mirroring what the effect's own code does to the real game."""
         unit = hit.target
         if not isinstance(effect, WoundEffect | HealthEffect | PushEffect | LandEffect):
             self.other_results += ((unit, effect.foresee(hit, TURN_WORTH)),)
@@ -296,6 +306,8 @@ class WhatIf(ActionContext):
                 self._displace(unit, foreseen.path)
 
     def _push(self, effect: PushEffect, hit: Hit) -> None:
+        """Simulates a push: moves the target, and applies the wounds of any collision."""
+        # A target that an earlier effect has already moved off the attacked hex is not pushed.
         if self.places[hit.target] != hit.pos:
             return
         path, obstacle, wounds = effect.trace_push(hit, self)
@@ -306,7 +318,7 @@ class WhatIf(ActionContext):
 
 
 def finish_night(night: WhatIf) -> None:
-    """Plays the stages of the night that follow the monsters' moves on a copy, in the order of a real night."""
+    """Simulates on `night`, a copy of the game, all that happens after the monsters' attacks, in the real order."""
     for stage in (_forecast_veins, _forecast_hunger, _forecast_exposure, _forecast_rest, _forecast_land):
         if not night.is_lost:
             stage(night)
@@ -317,6 +329,7 @@ def _forecast_veins(night: WhatIf) -> None:
 
 
 def _forecast_hunger(night: WhatIf) -> None:
+    """Simulates the party's nightly meal. The heroes lose health if there are too few supplies."""
     rule = rules().table(DayRule)
     if night.supplies < rule.eats:
         night.change_health(night.party, -rule.hunger)
@@ -324,13 +337,17 @@ def _forecast_hunger(night: WhatIf) -> None:
 
 
 def _forecast_exposure(night: WhatIf) -> None:
+    """Simulates the wounds that the party takes if it spends the night on blighted land."""
     if BLIGHTED in night.land.cell_at(night.here).states:
         ward = night.stat(night.party, "blight_ward", 0, night.here)
         night.wound(night.party, blight_damage(ward))
 
 
 def _forecast_rest(night: WhatIf) -> None:
-    """Counts the conditions down, applies their `each_turn` effects, and then applies the ground's `on_rest`."""
+    """Simulates the night's effects of status conditions (`each_turn`) and then of the ground (`on_rest`).
+
+    Each status condition also loses one turn of its duration.
+    """
     old_places = dict(night.places)
     old_conditions = dict(night.conditions)
     for unit in old_places:
@@ -347,7 +364,10 @@ def _forecast_rest(night: WhatIf) -> None:
 
 
 def _forecast_land(night: WhatIf) -> None:
-    """Applies the land's changes, such as spreading fire. A unit whose hex becomes impassable moves to a free hex."""
+    """Simulates tonight's terrain changes, such as spreading fire.
+
+    If the hex of the party or of a monster becomes impassable, its occupant moves to the nearest free hex.
+    """
     vein_hexes = [pos for vein in veins().values() for pos in vein.line]
     changes = changes_around([here(), *vein_hexes], _LAND_FORECAST_MARGIN, night.land.cells)
     if not changes:

@@ -1,4 +1,4 @@
-"""Decides what a click on the map does: walk there, plant the selected seed, or make the selected move of a hero."""
+"""Decides what a click on the map does: walk there, plant the selected seed, or make the selected combat move."""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -16,14 +16,16 @@ from systems.expedition.rules.queries import here, heroes, known_monsters, plant
 from systems.expedition.rules.walking import find_known_route, part_walkable_today
 from systems.expedition.rules.what_if import WhatIf
 
-# The names of the key bindings that select a seed.
+# The names of the key bindings that each select one kind of seed card.
 SEED_KEYS = tuple(f"seed {number}" for number in range(1, 7))
 
 T = TypeVar("T")
 
 
 class AimSystem(esper.Processor):
-    """Selects a seed or a hero's move for the next click. Escape clears a selection instead of opening the menu.
+    """Selects the seed card or the combat move that the next click on the map will use.
+
+    While something is selected, Escape deselects it instead of opening the menu.
 
     Reads Controls. Writes the Aim, the Focus bid in RollReveal, and the commands Act and AllStrike.
     """
@@ -41,7 +43,10 @@ class AimSystem(esper.Processor):
 
 
 class DisarmSystem(esper.Processor):
-    """Clears the selected seed or move once it has been used. Reads Planted, Acted and Morning. Writes the Aim."""
+    """Deselects the seed card or the combat move once it has been used, and each morning.
+
+    Reads Planted, Acted and Morning. Writes the Aim.
+    """
 
     def process(self, dt: float) -> None:
         seed = resource(Aim).seed
@@ -51,18 +56,18 @@ class DisarmSystem(esper.Processor):
 
 
 def seed_kinds_in_hand() -> list[str]:
-    """Returns each kind of seed that the party holds once, in the order of the rules. The cards have this order."""
+    """Returns the ids of the party's seed cards without duplicates, in the order in which the rules define them."""
     order = [*rules().entries(SeedRule), *stores().seeds]
     return sorted(set(stores().seeds), key=order.index)
 
 
 def seed_keys() -> dict[str, str]:
-    """Returns the name of the key binding for each kind of seed. A kind has the same key for the whole run."""
+    """Maps each kind of seed card to the name of the key binding that selects it. The keys stay fixed during a run."""
     return dict(zip(rules().entries(SeedRule), SEED_KEYS, strict=False))
 
 
 def command_at(pos: HexPos) -> Command:
-    """Returns the command that a click on this hex stands for, given the selected seed or move."""
+    """Returns the command that a click on this hex stands for, given the selected seed card or combat move."""
     aim = resource(Aim)
     if aim.move:
         return Act(aim.move.hero, aim.move.action, pos, focus_bid())
@@ -74,9 +79,10 @@ def command_at(pos: HexPos) -> Command:
 
 
 def command_for_click(pos: HexPos) -> Command | None:
-    """Returns the command to send for a click on a hex, or None if the party can take no step there today.
+    """Returns the command to send for a click on a hex, or None for a walk that the party cannot begin today.
 
-    WalkTo would end the day in that case. A day is too valuable to lose by a stray click, so the click is refused.
+    A WalkTo whose first step the party cannot pay for would end the day. A stray click should not cost a day, so the
+    player gets a message instead.
     """
     command = command_at(pos)
     route = find_known_route(pos) if isinstance(command, WalkTo) else None
@@ -87,7 +93,7 @@ def command_for_click(pos: HexPos) -> Command | None:
 
 
 def focus_bid() -> int:
-    """Returns the Focus that the player has chosen to spend on the next roll."""
+    """Returns the number of Focus points that the player has chosen to spend on the next dice roll."""
     return min(resource(RollReveal).focus, stores().focus)
 
 
@@ -96,14 +102,14 @@ def all_hero_moves() -> list[HeroMove]:
 
 
 def possible_uses(move: HeroMove, now: WhatIf) -> list[Use]:
-    """Returns a `Use` for every target that a hero's move could have now, the nearest target first."""
+    """Returns a `Use` for every target that a hero's combat move could have now, the nearest target first."""
     hero = heroes()[move.hero]
     can_act = hero in ready_heroes() and move.action in actions_of(hero)
     return uses_of(hero, move.action, now.places, now) if can_act else []
 
 
 def _handle_action(action: object) -> None:
-    """Responds to the name of a key binding, or to the action of a button."""
+    """Responds to a key press or a button click. `action` is the key binding's name, or the button's action."""
     aim = resource(Aim)
     kinds = seed_kinds_in_hand()
     seed_by_key = {key: seed for seed, key in seed_keys().items() if seed in kinds}
@@ -138,6 +144,7 @@ def _toggle_seed(seed: str) -> None:
 
 
 def _select_seed(seed: str | None) -> None:
+    """Selects a seed card, or none. If the keyboard's cursor is out of planting reach, it returns to the party."""
     set_resource(Aim(seed))
     sound("click")
     pointer = resource(Pointer)
@@ -148,7 +155,7 @@ def _select_seed(seed: str | None) -> None:
 
 
 def _press_move_button(move: HeroMove) -> None:
-    """Selects a hero's move. A second press makes the move if it has exactly one target, and otherwise deselects it."""
+    """Selects a hero's combat move. A second press makes the move if it has just one target, or else deselects it."""
     if resource(Aim).move != move:
         set_resource(Aim(move=move))
         return
@@ -160,7 +167,7 @@ def _press_move_button(move: HeroMove) -> None:
 
 
 def _select_next_move() -> None:
-    """Selects the next move that has a target, and puts the keyboard's cursor on that move's nearest target."""
+    """Selects the next combat move that has a target, and puts the keyboard's cursor on its nearest target."""
     now = WhatIf()
     possible_moves = [move for move in all_hero_moves() if possible_uses(move, now)]
     move = _item_after(resource(Aim).move, possible_moves)

@@ -1,4 +1,4 @@
-"""The cards that ask the player to choose: an encounter with its options and rolls, and the boons of a lit beacon."""
+"""The cards, which are large panels that ask the player to choose an encounter's option or one of several boons."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -55,9 +55,9 @@ from systems.expedition.view.aim import focus_bid
 
 _CARD_WIDTH = 400
 _SCENE_HEIGHT = 116
-# A shop's card keeps this much room for the report of a purchase, so that its options do not move under the pointer.
+# A shop's panel reserves this height for the result of a purchase, so that its buttons do not shift after a click.
 _RECEIPT_HEIGHT = 20
-# Skipping a roll's animation moves the animation's start back by this much, which is longer than any roll lasts.
+# To skip the animation of a dice roll, its start time is set this many seconds into the past, so that it has ended.
 _SKIPPED_SECONDS = 99
 
 
@@ -67,7 +67,9 @@ def is_card_shown() -> bool:
 
 
 class RevealSystem(esper.Processor):
-    """Animates an encounter's roll by turning its slots face up one at a time. It also stores the player's Focus bid.
+    """Animates an encounter's dice roll by showing its dice slots one at a time.
+
+    It also stores how many Focus points the player has chosen to spend on the next roll.
 
     Reads Chosen, Acted, Rolled, Morning, EncounterEnded, the Encounter and Controls. Writes the RollReveal.
     """
@@ -92,6 +94,7 @@ class RevealSystem(esper.Processor):
             self._flip_slots(reveal, encounter.rolls)
 
     def _flip_slots(self, reveal: RollReveal, rolls: list[Roll]) -> None:
+        """Advances the roll's animation: reveals the dice slots whose time has come, and plays a pass or fail sound."""
         clock = resource(Clock)
         clock.stay_awake()
         if resource(Settings).reduced_motion or resource(Controls).pressed(SKIP):
@@ -106,7 +109,10 @@ class RevealSystem(esper.Processor):
 
 
 def frozen_during_rolls(make_panel: Callable[[], Panel | None]) -> Callable[[], Panel | None]:
-    """Wraps a panel's function so that the panel is frozen during a roll's animation and cannot reveal the result."""
+    """Wraps a function that builds a panel, so that the panel does not change while a dice roll is being animated.
+
+    Otherwise the panel could give away the roll's result early.
+    """
     last_panel = None
 
     def frozen_panel() -> Panel | None:
@@ -119,7 +125,10 @@ def frozen_during_rolls(make_panel: Callable[[], Panel | None]) -> Callable[[], 
 
 
 def encounter_panel() -> Panel | None:
-    """Returns the card of the current encounter: its scene, its last rolls, and its options with odds and outcomes."""
+    """Returns the current encounter's panel, or None if there is no encounter.
+
+    The panel shows a picture, the last dice rolls, and the options with their odds and outcomes.
+    """
     encounter = try_resource(Encounter)
     if encounter is None:
         return None
@@ -168,7 +177,10 @@ def _last_result_lines(encounter: Encounter) -> Iterator[Widget]:
 
 
 def _roll_rows(rolls: list[Roll], slots_flipped: float) -> Iterator[Row]:
-    """Shows a row of slots for each roll that has begun. `slots_flipped` counts the face-up slots of all the rolls."""
+    """Yields a row of dice slots for each roll that the animation has reached.
+
+    `slots_flipped` is the number of slots that have been revealed, counted over all the rolls.
+    """
     for roll in rolls:
         if slots_flipped < 0:
             return
@@ -178,6 +190,7 @@ def _roll_rows(rolls: list[Roll], slots_flipped: float) -> Iterator[Row]:
 
 
 def _slot_icon(roll: Roll, index: int, slots_flipped: float) -> str:
+    """Returns the icon for one dice slot of a roll: not yet revealed, made certain by Focus, passed or failed."""
     if index >= slots_flipped:
         return "slot_open"
     if index < roll.sure:
@@ -186,6 +199,7 @@ def _slot_icon(roll: Roll, index: int, slots_flipped: float) -> str:
 
 
 def _option_button(option: Option, number: int) -> Button:
+    """Returns the button for an encounter's option, with its key, price, odds and possible outcomes."""
     key = f"option {number}"
     check = option.check
     focus = check.useful_focus(focus_bid()) if check else 0
@@ -207,7 +221,7 @@ def _option_button(option: Option, number: int) -> Button:
 
 
 def _odds_widgets(option: Option, focus: int) -> Iterator[Widget]:
-    """Shows an option's skill, slots and chance of success, or else the reason why the option cannot be chosen."""
+    """Shows the skill, dice slots and chance of success of an encounter's option, or why it cannot be chosen."""
     check = option.check
     if option.barred:
         yield Label(option.barred, "small")
@@ -219,6 +233,7 @@ def _odds_widgets(option: Option, focus: int) -> Iterator[Widget]:
 
 
 def _outcome_widgets(option: Option) -> Iterator[Widget]:
+    """Shows what an encounter's option leads to. An option with a dice roll shows both success and failure."""
     choice = option.choice
     if choice and option.check:
         yield _outcome_widget(f"If {option.check.need} pass:", choice.success, choice.victory)
@@ -237,7 +252,10 @@ def _outcome_widget(caption: str, effects: Effects, victory: Effects) -> Widget:
 
 
 def _focus_button() -> Button:
-    """Returns the button that raises the Focus bid by one, and goes back to 0 after the most that the party has."""
+    """Returns the button that sets how many Focus points to spend on a roll.
+
+    Each click adds one point. A click at the party's total goes back to 0.
+    """
     bid = focus_bid()
     available = stores().focus
     gems = row(*(Icon("icon_focus", 18, dim=index >= bid) for index in range(available)), dense=True)
@@ -250,7 +268,7 @@ def _focus_button() -> Button:
 
 
 def boon_panel() -> Panel | None:
-    """Returns the card on which the player picks one of the boons that a newly lit beacon offers."""
+    """Returns the panel on which the player picks a boon after lighting a beacon, or None if no boon is on offer."""
     if not stores().boons:
         return None
     buttons = (_boon_button(boon, number) for number, boon in enumerate(stores().boons, 1))

@@ -93,7 +93,7 @@ from systems.expedition.view.cards import is_card_shown
 
 # The hexes of a planted seed are animated one after another, this many seconds apart.
 _SECONDS_PER_PLANTED_HEX = 0.11
-# After a damage number appears, the game waits this long, so that the player can tell one monster's blow from the next.
+# After a damage number appears, the game pauses this long, so that the player can tell one attack from the next.
 _PAUSE_AFTER_POPUP_SECONDS = 0.55
 _HINT_WIDTH = 480
 _SUPPLIES_FOR_HUNGER_HINT = 5
@@ -102,7 +102,7 @@ _VILLAGE_FATE_TEXTS = {"saved": "You saved it.", "lost": "The Blight has taken i
 
 
 class CueSystem(esper.Processor):
-    """Plays a sound or an animation for each of the expedition's events. Reads every event."""
+    """Plays a sound or an animation for game events, such as a step or a planting. Reads every event."""
 
     def process(self, dt: float) -> None:
         for event in inbox(object):
@@ -187,11 +187,12 @@ def _is_monster_near() -> bool:
 
 
 def _can_plant_on_a_vein() -> bool:
+    """Returns whether the party holds a seed, and is within planting reach of a hex that the Blight will cross."""
     hexes_ahead = (pos for vein in veins().values() for pos in vein.ahead[:-1])
     return bool(stores().seeds) and any(pos.distance(here()) <= plant_reach() for pos in hexes_ahead)
 
 
-# For each value of a hint's key `when`, a function whose result is true while that hint applies.
+# Maps each value that `when` can have in a `[hint]` rule to a function that tests whether such a hint applies now.
 _HINT_TRIGGERS: dict[str, Callable[[], object]] = {
     "start": lambda: True,
     "walked": _has_walked,
@@ -209,9 +210,9 @@ _HINT_TRIGGERS: dict[str, Callable[[], object]] = {
 
 
 class HintSystem(esper.Processor):
-    """Chooses the tutorial hint to show, and remembers in the settings which hints the player is finished with.
+    """Chooses the tutorial hint to show, and records in the settings which hints should not be shown again.
 
-    A hint with the key `until` stays until the player has done that task. Any other hint goes on the next morning.
+    A hint whose rule sets `until` stays until the player has done that task. Other hints disappear the next morning.
     Reads Morning, Planted, LandChanged, Acted and Controls. Writes the HintState and the Settings.
     """
 
@@ -227,12 +228,16 @@ class HintSystem(esper.Processor):
         hints = rules().entries(HintRule)
         due_hints = (hint for hint, rule in hints.items() if hint not in seen and _HINT_TRIGGERS[rule.when]())
         state.hint = next(due_hints, None)
-        # The rule systems read an event one frame later than the view does. So after an event, check again next frame.
+        # The systems that change the game read an event one frame later than this system does. So after any event, the
+        # hint is chosen again in the next frame, when those changes have been made.
         state.is_current = not inbox(object)
 
 
 def _finished_hints(shown_hint: str | None, is_dismissed: bool) -> list[str]:
-    """Returns the ids of the hints whose task is done, and that of the shown hint if it is dismissed or has expired."""
+    """Returns the ids of the tutorial hints that should not be shown again.
+
+    These are the hints whose task the player has done, and the hint on the screen if it is dismissed or has expired.
+    """
     hints = rules().entries(HintRule)
     tasks_done = _tasks_done()
     finished = [hint for hint, rule in hints.items() if rule.until in tasks_done]
@@ -244,7 +249,7 @@ def _finished_hints(shown_hint: str | None, is_dismissed: bool) -> list[str]:
 
 
 def _tasks_done() -> set[str]:
-    """Returns the values of a hint's key `until` that the player has just fulfilled."""
+    """Returns the tutorial tasks that the player has just done, such as "planted". A hint's `until` names a task."""
     tasks = {
         "walked": _has_walked(),
         "planted": inbox(Planted),
@@ -265,13 +270,17 @@ def hint_panel() -> Panel | None:
 
 
 def tile_tooltip(pos: HexPos) -> Column:
-    """Returns the expedition's part of a hex's tooltip: any landmark, and then the monster or else the ground."""
+    """Returns the expedition's lines for a hex's tooltip.
+
+    The lines describe any beacon, village or site, and then the monster on the hex or, if there is none, the ground.
+    """
     monsters = [monster for monster, monster_pos in known_monsters().items() if monster_pos == pos]
     lines = _monster_lines(monsters[0]) if monsters else _ground_lines(pos)
     return column(*_landmark_lines(pos), *lines, dense=True)
 
 
 def _landmark_lines(pos: HexPos) -> Iterator[Label]:
+    """Yields the tooltip's lines about the beacon, village or unblighted site on a hex, if there is one."""
     beacon = beacon_at(pos)
     village = villages().get(pos)
     tile = tile_at(pos) or 0
@@ -292,6 +301,7 @@ def _landmark_lines(pos: HexPos) -> Iterator[Label]:
 
 
 def _ground_lines(pos: HexPos) -> Iterator[Label]:
+    """Yields the tooltip's lines about a hex's ground: its effects on combat, food and the Blight."""
     cell = cell_at(pos)
     ground = ground_values(cell)
     traits = {
@@ -311,13 +321,15 @@ def _ground_lines(pos: HexPos) -> Iterator[Label]:
 
 
 def _monster_lines(monster: int) -> Iterator[Label]:
+    """Yields the tooltip's lines about a monster: its name, movement, sight, combat moves and status conditions."""
     rule = rule_of(monster)
     actions = rules().entries(ActionRule)
     movement = "It stands fast" if esper.has_component(monster, Guardian) else f"It moves {rule.movement}"
     yield Label(kind_name(monster), "heading", "danger", lines=1)
     yield Label(f"{movement}, and sees {rule.sight}. {rule.text}".strip(), "small")
     for action in _actions_with_default_blow(monster):
-        # A monster's own `text` is expected to describe the actions that the monster uses on itself.
+        # Moves that a monster uses on itself, such as healing, are not listed if it has a `text`, which should describe
+        # them already. Moves marked `idle` are always listed.
         is_in_text = rule.text and actions[action].target == "self" and not actions[action].idle
         if not is_in_text:
             yield Label(describe_action(action, base_power(action, rule)), "small", "quiet")
@@ -327,7 +339,7 @@ def _monster_lines(monster: int) -> Iterator[Label]:
 
 
 def _actions_with_default_blow(monster: int) -> list[str]:
-    """Returns a monster's actions. A monster without a melee attack of its own gets the default one, `fight.blow`."""
+    """Returns a monster's combat moves, plus the default attack `fight.blow` if it has no melee attack of its own."""
     actions = rules().entries(ActionRule)
     own_actions = actions_of(monster)
     has_melee = any(

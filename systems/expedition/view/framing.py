@@ -1,4 +1,4 @@
-"""Moves the camera to show each new leg, to keep the party in the window, and to show the whole run at its end."""
+"""Moves the camera: to show the land up to each new beacon, to keep the party in view, and to show a finished run."""
 
 import math
 from typing import NamedTuple
@@ -14,15 +14,16 @@ from systems.expedition.rules.queries import here, known_monsters, next_beacon, 
 from systems.expedition.rules.veins import veins
 from systems.expedition.view.cards import is_card_shown
 
-# A monster within this many hexes of the party, or of a vein's line, is kept in view too.
+# The camera also keeps a monster in view if it is within this many hexes of the party or of the Blight's paths.
 MONSTER_FRAMING_DISTANCE = 4
-# The space that is kept free round the figures in view, in world pixels.
+# The margin that the camera leaves round the party and the other figures that it keeps in view, in world pixels.
 _FIGURE_MARGIN = 50
 # The space that the permanent panels take at the window's edges, in interface pixels.
 _HUD_SIDE = 240
 _HUD_BOTTOM = 112
 _HUD_TOP = 66
-# The camera zooms out no further than this to show a leg. Of a longer leg, it shows the part round the party.
+# The camera zooms out no further than this to show a leg of the run. If the leg still does not fit, the camera shows
+# the part round the party.
 _MIN_LEG_ZOOM = 0.15
 
 
@@ -34,19 +35,20 @@ class _Viewpoint(NamedTuple):
 
 
 class FramingSystem(esper.Processor):
-    """Keeps the important hexes in the part of the window that no panel covers.
+    """Moves the camera so that the party and nearby monsters stay in the part of the window that no panel covers.
 
-    The camera is moved only when those hexes or the panels change, so the player may pan freely in between. It is
-    never moved while the player aims a seed or a move.
+    The camera is moved only when their hexes or the panels change, so the player may pan freely in between. It is
+    never moved while the player aims a seed or a combat move.
     Reads the party, the monsters, the veins, the Aim, Shown and the Epilogue. Writes the Camera's goals.
     """
 
     def __init__(self) -> None:
-        # The inputs for which the leg and the figures were last framed. They are only compared, to detect a change.
+        # The values that `_frame_leg` and `_frame_figures` last acted on. Each runs again only when its value changes.
         self._framed_leg: object = None
         self._framed_figures: object = None
         self._was_card_shown = False
-        # A card may push the camera aside. When the card closes, the camera returns to this viewpoint.
+        # A card (a large panel, such as an encounter's) may make the camera pan and zoom to keep the party visible.
+        # When the card closes, the camera returns to this viewpoint.
         self._viewpoint_before_card: _Viewpoint | None = None
 
     def process(self, dt: float) -> None:
@@ -56,12 +58,14 @@ class FramingSystem(esper.Processor):
             self._frame_leg(is_instant=self._framed_leg is None)
             self._framed_leg = leg
         elif is_card_shown() != self._was_card_shown:
-            # `Shown` describes the previous frame's panels, so the figures are framed one frame after a card changes.
+            # A large panel has just opened or closed. `Shown` still holds the previous frame's panel areas, so the
+            # camera waits one frame before it moves.
             self._was_card_shown = is_card_shown()
         elif not _is_player_busy():
             self._frame_figures()
 
     def _frame_leg(self, is_instant: bool) -> None:
+        """Points the camera at the party and all the Blight's paths. With `is_instant`, it jumps instead of gliding."""
         camera = resource(Camera)
         self._framed_figures = None
         self._viewpoint_before_card = None
@@ -73,9 +77,13 @@ class FramingSystem(esper.Processor):
             camera.zoom = goal.zoom
 
     def _frame_figures(self) -> None:
+        """Moves the camera to keep the party and nearby monsters clear of the panels, if any of them has changed.
+
+        After the run has ended, it shows the party's whole trail instead.
+        """
         free_area = _area_between_shown_panels()
         shows_whole_run = (resource(Epilogue).seconds or 0) > SURVEY_SECONDS
-        # While boons are offered, the whole next leg is shown, because the choice depends on that leg.
+        # While the player chooses a boon, the camera shows all the land up to the next beacon, to inform the choice.
         hexes = _hexes_of_leg() if stores().boons else [here(), *_monsters_near([here()])]
         figures = (hexes, free_area, shows_whole_run, is_card_shown())
         if free_area is None or figures == self._framed_figures:
@@ -98,14 +106,14 @@ class FramingSystem(esper.Processor):
 
 
 def _is_player_busy() -> bool:
-    """Returns whether the player is aiming a seed or a move, or reading a page that covers the map."""
+    """Returns whether the player is aiming a seed or a combat move, or reading a menu page that covers the map."""
     is_aiming = resource(Aim).armed and not is_card_shown()
     is_reading = bool(resource(Menu).pages) and not has_resource(Ending)
     return is_aiming or is_reading
 
 
 def _hexes_of_leg() -> list[HexPos]:
-    """Returns the hexes of the party, of every vein's line, and of the monsters near either."""
+    """Returns the party's hex, the hexes of the Blight's paths, and the hexes of the monsters near any of them."""
     hexes = [here(), *(pos for vein in veins().values() for pos in vein.line)]
     return [*hexes, *_monsters_near(hexes)]
 
@@ -115,7 +123,7 @@ def _monsters_near(hexes: list[HexPos]) -> list[HexPos]:
 
 
 def _area_inside_hud() -> Rect:
-    """Returns the area between the permanent panels, relative to the window's centre. Hints and cards are ignored."""
+    """Returns the area between the permanent panels, relative to the window's centre. Temporary panels are ignored."""
     camera = resource(Camera)
     scale = camera.interface_scale / camera.pixel_ratio
     half_width = max(1, camera.width / 2 - _HUD_SIDE * scale)
@@ -145,6 +153,7 @@ def _figure_bounds(hexes: list[HexPos]) -> Rect:
 
 
 def _zoom_that_fits(hexes: list[HexPos], area: Rect) -> float:
+    """Returns the largest zoom at which figures on these hexes fit in `area`, but at least `FURTHEST_ZOOM`."""
     bounds = _figure_bounds(hexes)
     zoom_for_width = (area.right - area.left) / (bounds.right - bounds.left)
     zoom_for_height = (area.top - area.bottom) / (bounds.top - bounds.bottom)

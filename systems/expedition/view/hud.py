@@ -1,6 +1,6 @@
-"""The heads-up display: the party, the day, the latest events, the hand of seeds, and the race against the Blight.
+"""The heads-up display: the party, the day, the message log, the seed cards, and the race against the Blight.
 
-The race is shown as each vein's line on the map, and as a countdown for each beacon and village.
+The race is shown by drawing the path of each vein of Blight on the map, and by a countdown for each beacon and village.
 """
 
 from collections.abc import Iterator
@@ -84,22 +84,25 @@ _MOVE_COLUMNS = 2
 _SEED_COLUMNS = 5
 _LOW_SUPPLIES = 3
 _SHAPE_SWATCH_SIZE = 13
-# The seven hexes that a seed's shape can cover, in the rows in which a card shows them, from the top down.
+# The offsets of the seven hexes that a planted seed can cover, in the three rows in which its card draws them.
 _SHAPE_ROWS = (
     (HexPos(-1, 1), HexPos(0, 1)),
     (HexPos(-1, 0), HexPos(0, 0), HexPos(1, 0)),
     (HexPos(0, -1), HexPos(1, -1)),
 )
-# The part of a vein's line that is still to come is drawn as dots.
+# The hexes that a vein of Blight has yet to enter are marked on the map by a dotted line.
 _DOTS_PER_HEX = 3
 _TONIGHT_DOT_SIZE = 9
 _LATER_DOT_SIZE = 5
-# A countdown of this many nights or fewer is shown in the colour of danger.
+# A countdown to the Blight's arrival is drawn in the "danger" colour once this many nights or fewer are left.
 _URGENT_NIGHTS = 2
 
 
 def party_panel() -> Panel:
-    """Returns the panel of the heroes with their moves, and of the party's conditions, stocks, gear and boons."""
+    """Returns the panel that shows each hero's health and combat moves, and all that the party has.
+
+    That is its status conditions, supplies, gold, Focus, gear and boons.
+    """
     lines: list[Widget | None] = []
     for index, hero in enumerate(heroes()):
         lines += [_hero_line(hero), _move_buttons(index, hero)]
@@ -109,7 +112,10 @@ def party_panel() -> Panel:
 
 
 def _hero_line(hero: int) -> Button:
-    """Shows a hero's health, and what the previewed command and night would leave of that health."""
+    """Returns a hero's row in the party panel, with a portrait, a name and health.
+
+    If the command under the pointer or the coming night would change the hero's health, the row reads like "8 to 6".
+    """
     rule = rule_of(hero)
     health = esper.component_for_entity(hero, Health)
     preview = try_resource(Preview)
@@ -128,6 +134,7 @@ def _hero_line(hero: int) -> Button:
 
 
 def _move_buttons(hero_index: int, hero: int) -> Widget | None:
+    """Returns the buttons for one hero's combat moves, or None while a card such as an encounter's is open."""
     outlook = try_resource(PartyOutlook)
     if outlook is None or is_card_shown():
         return None
@@ -151,7 +158,10 @@ def _condition_line(name: str, turns_left: int) -> Button:
 
 
 def _stocks_row() -> Widget | None:
-    """Shows the party's supplies, gold and Focus. A stock is left out if the rules do not use it and it is empty."""
+    """Returns the row of counters for supplies, gold and Focus, or None if there is no counter to show.
+
+    A counter is left out if the rules do not use that resource and the party has none of it.
+    """
     stock = stores()
     eaten_per_day = rules().table(DayRule).eats
     counters = []
@@ -190,7 +200,7 @@ def _with_hint(content: Widget, hint: str) -> Button:
 
 
 def day_panel() -> Panel:
-    """Returns the panel of the day's number, the current beacon, the coming dark days and the movement left."""
+    """Returns the panel that shows the day's number, the beacon's number, any dark days and the movement left."""
     beacon_count = party_state().legs
     points = party_mover().points
     coming_days = None
@@ -208,7 +218,7 @@ def day_panel() -> Panel:
 
 
 def chronicle_panel() -> Panel | None:
-    """Returns the panel of the last lines of the message log."""
+    """Returns the panel that shows the last lines of the message log, or None if the log is empty."""
     lines = [Label(line, "small", "quiet") for line in resource(Chronicle).lines[-_CHRONICLE_LINES:]]
     if not lines:
         return None
@@ -217,7 +227,7 @@ def chronicle_panel() -> Panel | None:
 
 
 def refusal_panel() -> Panel | None:
-    """Returns the panel that says why the selected seed or move cannot be used on the hex under the pointer."""
+    """Returns the panel that says why the selected seed or combat move cannot be used on the hovered hex, or None."""
     preview = try_resource(Preview)
     if preview is None or not preview.barred:
         return None
@@ -234,6 +244,7 @@ def hand_panel() -> Panel | None:
 
 
 def _hand_buttons() -> list[Button]:
+    """Returns the buttons beside the seed cards: "End day", and "Turn" or "Camp" when one of those applies."""
     buttons = [key_button("end day", "End day", selected=not party_mover().points)]
     if resource(Aim).seed:
         buttons.append(key_button("rotate", "Turn"))
@@ -246,6 +257,7 @@ def _hand_buttons() -> list[Button]:
 
 
 def _seed_card(seed: str) -> Button:
+    """Returns the button that selects a kind of seed. It shows the seed's shape, name and key."""
     seeds = rules().entries(SeedRule)
     rule = seeds[seed]
     aim = resource(Aim)
@@ -266,7 +278,10 @@ def _seed_card(seed: str) -> Button:
 
 
 def _shape_picture(seed: str, turns: int, is_dim: bool) -> Widget:
-    """Draws the hexes that a seed covers, rotated by `turns`, in the colour of the terrain or state that it makes."""
+    """Returns a small picture of the hexes that a seed covers when it is rotated by `turns` sixths of a circle.
+
+    The hexes have the colour of the terrain or the tile state that the seed makes.
+    """
     terrain = seed_terrain(seed)
     state = rules().entries(SeedRule)[seed].set
     look = rules().terrain[terrain] if terrain else rules().state[state or ""]
@@ -281,12 +296,12 @@ def _shape_picture(seed: str, turns: int, is_dim: bool) -> Widget:
 
 @dataclass(frozen=True)
 class Countdown:
-    """The time until a vein reaches its target, which is a beacon or a village."""
+    """The time until a vein of Blight reaches its target, which is a beacon or a village."""
 
     target: HexPos
     nights: int
     nights_gained: int
-    """The nights that the previewed command would add. It is negative if the command would speed the vein up."""
+    """The nights by which the command under the pointer would delay the vein. It is negative for a speed-up."""
 
     @property
     def text(self) -> str:
@@ -301,7 +316,9 @@ class Countdown:
 
 
 class RaceSystem(esper.Processor):
-    """Builds the overlay of the veins and the panel of the countdowns, and caches both until the game changes.
+    """Builds the map overlay of the veins of Blight and the panel of countdowns to their arrival.
+
+    Both are cached until the game or the preview changes.
 
     Reads the Preview, every event, and LookAt from the Controls. Writes the Camera's goal when a countdown is clicked.
     """
@@ -328,12 +345,14 @@ class RaceSystem(esper.Processor):
     def panel(self) -> Panel | None:
         if self._buttons is None or has_resource(Ending):
             return None
-        # The countdowns matter for the choice on a card, so they move to the left instead of being covered by it.
+        # A card, such as an encounter's, covers the top right corner. The player needs the countdowns in order to
+        # choose an option, so they move to the left.
         anchor: Anchor = "top-left" if is_card_shown() else "top-right"
         return Panel(self._buttons, anchor, _SIDE_PANEL_WIDTH, filled=True)
 
 
 def _countdowns(preview: Preview | None) -> list[Countdown]:
+    """Returns a countdown for each moving vein of Blight, with the change that the previewed command would make."""
     land = LandView()
     countdowns = []
     for entity, vein in veins().items():
@@ -346,7 +365,7 @@ def _countdowns(preview: Preview | None) -> list[Countdown]:
 
 
 def _vein_lines() -> Iterator[Line]:
-    """Draws each vein solid where it has been and dotted where it will go, with larger dots for tonight's part."""
+    """Draws each vein of Blight: solid where it has been, and dotted where it will go. Tonight's dots are larger."""
     for vein in veins().values():
         points_behind = [surface(pos) for pos in vein.behind]
         yield Line(points_behind, "ink", 13)
@@ -358,7 +377,7 @@ def _vein_lines() -> Iterator[Line]:
 
 
 def _segment_dots(vein: Vein, index: int, size: float) -> Iterator[Line]:
-    """Draws the dots from one hex of a vein's line to the next. The last dot, on the next hex's centre, is larger."""
+    """Draws the dots from one hex of a vein's path to the next. The last dot, on the next hex's centre, is larger."""
     x, y = surface(vein.line[index])
     next_x, next_y = surface(vein.line[index + 1])
     for dot in range(1, _DOTS_PER_HEX + 1):
@@ -370,7 +389,7 @@ def _segment_dots(vein: Vein, index: int, size: float) -> Iterator[Line]:
 
 
 def _map_tags(countdowns: list[Countdown]) -> Iterator[Tag]:
-    """Labels the map with the countdowns, a "?" over each waiting event, and the names of the threatened villages."""
+    """Yields the map's labels: countdowns, a "?" over each site with an encounter, and threatened villages' names."""
     above = -0.85 * resource(Layout).height
     for countdown in countdowns:
         yield Tag(countdown.target, countdown.text, countdown.color, drop=above, stray=200, icon="icon_blight")
@@ -382,7 +401,10 @@ def _map_tags(countdowns: list[Countdown]) -> Iterator[Tag]:
 
 
 def _countdown_button(countdown: Countdown, preview: Preview | None) -> Button:
-    """Returns a countdown's entry in the panel. A click on the entry moves the camera to the countdown's target."""
+    """Returns the button that shows the days until the Blight reaches a beacon or a village.
+
+    A click on the button moves the camera to that place.
+    """
     village = villages().get(countdown.target)
     if village is None:
         details = list(_beacon_details(countdown.target, preview))
@@ -402,7 +424,11 @@ def _countdown_button(countdown: Countdown, preview: Preview | None) -> Button:
 
 
 def _beacon_details(pos: HexPos, preview: Preview | None) -> Iterator[Row]:
-    """Shows how long the walk to the beacon takes, which seed its guardian fears, and any rite that it still needs."""
+    """Yields the rows under the beacon's countdown.
+
+    They show the days of walking to the beacon, the seed that its guardian is weak against, and any unmet requirement
+    on the land round it.
+    """
     outlook = try_resource(PartyOutlook)
     if outlook and outlook.days_to_beacon:
         yield _icon_row("icon_movement", _walking_time_label(outlook.days_to_beacon, preview))

@@ -1,4 +1,4 @@
-"""The pages before and after a run: the form that sets up a new run, and the end screen with the score."""
+"""The menu pages before and after a run: the form that sets up a new run, and the end screen with the score."""
 
 import math
 from collections.abc import Iterator
@@ -69,12 +69,12 @@ _MAX_RECORDS_SHOWN = 3
 _END_PAGE_WIDTH = 340
 _MAX_RECORDS_KEPT = 10
 _SECONDS_PER_SCORE_LINE = 0.35
-# By this time after the run's end, the whole end screen has been shown.
+# The end screen's animation is over this many seconds after the run has ended.
 _EPILOGUE_SECONDS = 10.0
 
 
 class DraftSystem(esper.Processor):
-    """Applies the player's clicks and typing on the page "new run". Reads Controls. Writes the NewRunForm."""
+    """Applies the player's clicks and typing on the menu page "new run". Reads Controls. Writes the NewRunForm."""
 
     def process(self, dt: float) -> None:
         if resource(Menu).front != "new run":
@@ -101,6 +101,7 @@ class DraftSystem(esper.Processor):
 
 
 def _update_classes(form: NewRunForm, default: Muster) -> None:
+    """Adds each hero class that the player has clicked to the form's party, or removes it if it was chosen already."""
     classes = rules().entries(ClassRule)
     party_size = len(default.classes)
     previous = default.classes if form.classes is None else form.classes
@@ -125,7 +126,7 @@ def _update_difficulty(form: NewRunForm, default: Muster) -> None:
 
 
 def _copy_record(form: NewRunForm, record: Record) -> None:
-    """Fills the form with the seed, world and difficulty of one of the best runs."""
+    """Fills the new-run form with the world seed, kind of world and difficulty of one of the player's best runs."""
     form.seed = record.seed[:_MAX_SEED_LENGTH]
     form.world = record.world or None
     if record.difficulty in rules().entries(DifficultyRule):
@@ -133,7 +134,7 @@ def _copy_record(form: NewRunForm, record: Record) -> None:
 
 
 def new_run_page() -> Panel:
-    """Returns the page on which the player chooses the heroes, the difficulty, the world and the random seed."""
+    """Returns the menu page on which the player chooses the heroes, difficulty, kind of world and world seed."""
     form = resource(NewRunForm)
     back = button("Back", Back(), "Escape")
     if form.error or form.classes is None or not rules().entries(DifficultyRule).defines(form.difficulty):
@@ -157,6 +158,7 @@ def new_run_page() -> Panel:
 
 
 def _class_card(class_id: str, is_chosen: bool) -> Button:
+    """Returns the button that chooses a hero class. It shows the class's stats, bonuses, seed card and combat moves."""
     classes = rules().entries(ClassRule)
     rule = classes[class_id]
     name = Label(classes.name_of(class_id), "title", "accent" if is_chosen else None, lines=1)
@@ -196,6 +198,7 @@ def _difficulty_row(form: NewRunForm) -> Row:
 
 
 def _world_row(chosen_world: str | None) -> Row | None:
+    """Returns a row with a button for each kind of world, or None if only the usual world is on offer."""
     offered = resource(Worlds).offered
     if not offered:
         return None
@@ -208,13 +211,14 @@ def _world_row(chosen_world: str | None) -> Row | None:
 
 
 def _seed_row(seed: str) -> Row:
+    """Returns the row with the text field in which the player types the world seed."""
     placeholder = None if seed else Label("Type one, or leave it to chance", "quiet")
     text_field = Button(row(Label(f"{seed}|", lines=1), placeholder), None)
     return row(Label("Seed", "heading"), column(text_field))
 
 
 def _best_runs_row() -> Row | None:
-    """Shows a button for each of the best runs, which fills the form with that run's settings."""
+    """Returns a row of the player's best runs, or None if there are none. Clicking a run copies its settings."""
     buttons = []
     for record in resource(Settings).records[:_MAX_RECORDS_SHOWN]:
         label = Label(f"{record.score:,} · {record.text} · seed {record.seed}", "small", lines=1)
@@ -223,13 +227,13 @@ def _best_runs_row() -> Row | None:
 
 
 class EpilogueSystem(esper.Processor):
-    """Times the end screen, which first shows the land that the party shaped and then the score, line by line.
+    """Animates the end screen, which first shows the land that the party planted and then the score, line by line.
 
     Reads the Ending, RunEnded and Controls. Writes the Epilogue, and the best runs in the Settings.
     """
 
     def __init__(self) -> None:
-        # This stays false for a run that had already ended when it was loaded.
+        # This stays False if a finished run is loaded from a save. The end screen then appears without its animation.
         self._saw_run_end = False
 
     def process(self, dt: float) -> None:
@@ -239,7 +243,7 @@ class EpilogueSystem(esper.Processor):
             return
         epilogue = resource(Epilogue)
         if epilogue.seconds is None:
-            # A best run is replayed from its seed, and a seed cannot reproduce a hand-drawn map.
+            # A run in the list of best runs is replayed from its world seed, which cannot reproduce a hand-drawn map.
             if not has_resource(DrawnMap):
                 _add_to_best_runs(resource(Ending))
             epilogue.lines = score_lines(resource(Ending).cause == "won")
@@ -271,6 +275,7 @@ def _add_to_best_runs(ending: Ending) -> None:
 
 
 def _score_lines_shown() -> int:
+    """Returns how many lines of the score the end screen's animation has revealed so far."""
     seconds_of_scoring = (resource(Epilogue).seconds or 0) - SCORE_SECONDS
     return max(0, math.ceil(seconds_of_scoring / _SECONDS_PER_SCORE_LINE))
 
@@ -290,7 +295,10 @@ def epilogue_shapes() -> Iterator[Shape]:
 
 
 def end_page() -> Panel | None:
-    """Returns the end screen. It shows only its heading until the score begins, and any key skips to the score."""
+    """Returns the end screen, or None before the run has ended.
+
+    For the first few seconds the screen shows only its heading, and any key skips ahead to the score.
+    """
     seconds = resource(Epilogue).seconds
     if seconds is None:
         return None
@@ -320,7 +328,10 @@ def _end_heading() -> Iterator[Widget]:
 
 
 def _score_rows(difficulty_name: str) -> Iterator[Widget]:
-    """Shows the parts of the score and then the total. Rows that are not due yet are blank, to keep the page's size."""
+    """Yields the end screen's rows for the parts of the score, and then the row for the total.
+
+    A row that the animation has not revealed yet is blank, so that the panel keeps its size.
+    """
     parts = {caption: f"{points:,}" for caption, points in resource(Epilogue).lines.items()}
     if difficulty().score != 1:
         parts[difficulty_name] = f"× {difficulty().score:g}"

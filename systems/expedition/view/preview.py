@@ -55,7 +55,8 @@ from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.aim import all_hero_moves, command_at, possible_uses
 
 _GHOST_COLOR = "#ffffff90"
-# How far a tag may move to avoid other things, in screen pixels. Tags that may move further are placed first.
+# How far a text label on the map may shift to avoid overlapping other things, in screen pixels. Labels with a larger
+# limit are placed first, so the party's limit is 1 more than a monster's.
 _MINOR_TAG_STRAY = 90
 _MONSTER_TAG_STRAY = 160
 _PARTY_TAG_STRAY = 161
@@ -84,16 +85,16 @@ class Preview:
 
 @dataclass(frozen=True)
 class PartyOutlook:
-    """A resource that holds the predictions that do not depend on the pointer."""
+    """A resource that holds the party's possible combat moves and its travel time, wherever the pointer is."""
 
     uses_by_move: dict[HeroMove, list[Use]]
-    """For each move of each hero, a `Use` for every target that the move could have now."""
+    """For each combat move of each hero, a `Use` for every target that the move could have now."""
     days_to_beacon: int | None
     """The day on which the party can reach the beacon, counting today as 1, or None if there is no way."""
 
 
 class PreviewSystem(esper.Processor):
-    """Keeps the predictions up to date.
+    """Keeps up to date the prediction of what the command under the pointer and the coming night would do.
 
     Reads the Aim, Hover, the Pointer and every event. Writes the Preview and the PartyOutlook.
     """
@@ -121,7 +122,11 @@ class PreviewSystem(esper.Processor):
 
 
 def _command_under_pointer() -> Command | None:
-    """Returns the command of the hovered hex or, over a move's button, that move against its nearest target."""
+    """Returns the command to preview, or None if there is none.
+
+    Over the map, that is the command that a click would send. Over the button of a combat move, it is that move against
+    its nearest target.
+    """
     hotspot = resource(Pointer).spot
     action = hotspot.action if hotspot else None
     if isinstance(action, HeroMove):
@@ -132,7 +137,7 @@ def _command_under_pointer() -> Command | None:
 
 
 def preview_of(command: Command | None, now: WhatIf) -> Preview:
-    """Plays a command and the following night on copies of `now`. Without a command, only the night is played."""
+    """Simulates a command and the following night on copies of `now`. If `command` is None, only the night passes."""
     after = now.copy()
     refusal = None
     route: list[HexPos] = []
@@ -153,7 +158,7 @@ def preview_of(command: Command | None, now: WhatIf) -> Preview:
         case AllStrike(pos):
             for use in plan_all_strikes(pos, now):
                 after.perform(use)
-    # Lighting the beacon ends the leg at once, so no night follows.
+    # Lighting the beacon ends this leg of the run at once, so there is no night to predict.
     beacon = beacon_at(after.here) if after.here == after.beacon else None
     lights_beacon = beacon is not None and rite_is_met(after.here, beacon, after.land.cells)
     night = after if lights_beacon else forecast_night(after)
@@ -193,7 +198,7 @@ def preview_shapes() -> Iterator[Shape]:
 
 
 def _target_borders() -> Iterator[Shape]:
-    """Outlines the hexes that the selected seed or move can be aimed at, and the keyboard's cursor."""
+    """Outlines the hexes that the selected seed or combat move can be aimed at, and the keyboard's cursor."""
     aim = resource(Aim)
     if aim.seed:
         hexes_in_reach = list(filter(in_world, here().spiral(plant_reach())))
@@ -216,7 +221,8 @@ def _route_shapes(route: list[HexPos]) -> Iterator[Shape]:
     yield Line(points, "ink", 7)
     yield Line(points[steps_today:], "route_later", 2.5)
     yield Line(points[: steps_today + 1], "route", 4)
-    # Today's steps are counted separately, because an event may stop the walk before the day's movement is spent.
+    # Today's steps come from `steps_today` and not from `days_of_steps`, because an encounter may stop the walk before
+    # the day's movement points are spent.
     days_of_later_steps = days_of_steps(step_costs(route), daily_movement(), time_spent_today())[steps_today:]
     steps_taken = 0
     for day, steps in groupby([1] * steps_today + days_of_later_steps):
@@ -229,7 +235,7 @@ def _route_shapes(route: list[HexPos]) -> Iterator[Shape]:
 
 
 def _new_land_shapes(after: WhatIf) -> Iterator[Shape]:
-    """Shows each hex that would change with the colour and the first prop of its new terrain or state."""
+    """Draws each hex that a command would change, with the colour and first prop of its new terrain or tile state."""
     changed_hexes = []
     for pos, new_cell in after.land.cells.items():
         old_cell = cell_at(pos)
@@ -282,7 +288,7 @@ def _point_towards(start: Point, angle: float, distance: float) -> Point:
 
 
 def _monster_tags(preview: Preview | None) -> Iterator[Tag]:
-    """Labels each known monster with its health, the predicted changes to that health, and its conditions."""
+    """Labels each known monster with its health, the predicted changes to that health, and its status conditions."""
     for monster in known_monsters():
         health = esper.component_for_entity(monster, Health).current
         changes = _predicted_changes(preview, monster) if preview else []
@@ -305,6 +311,7 @@ def _predicted_changes(preview: Preview, monster: int) -> list[str]:
 
 
 def _describe_monster_change(before: WhatIf, after: WhatIf, monster: int) -> str:
+    """Returns what happens to a monster between two game states, such as "−2" or "slain", or "" if nothing does."""
     if monster not in before.places:
         return ""
     if after.health[monster]:
@@ -313,7 +320,10 @@ def _describe_monster_change(before: WhatIf, after: WhatIf, monster: int) -> str
 
 
 def _describe_health_change(before: WhatIf, after: WhatIf, unit: int) -> str:
-    """Returns a text such as "−2" or "+3", or "" for no change. A tilde marks the likeliest result of a roll."""
+    """Returns the change in health between two game states, such as "−2" or "+3", or "" if there is none.
+
+    The text begins with "~" if the change depends on chance and is only an estimate.
+    """
     change = after.total_health(unit) - before.total_health(unit)
     if not change:
         return ""
@@ -345,12 +355,12 @@ def _party_tag(pos: HexPos, text: str, icon: str) -> Tag:
 
 
 def _other_effect_tags(after: WhatIf) -> Iterator[Tag]:
-    """Labels actors with the predicted effects that are neither wounds nor pushes, such as a new condition."""
+    """Labels actors with the predicted effects that are neither wounds nor pushes, such as a new status condition."""
     for unit, result in after.other_results:
         if result.text and unit in after.places:
             yield Tag(after.places[unit], result.text, "accent", -2 * _tag_drop(), _MINOR_TAG_STRAY)
 
 
 def _tag_drop() -> float:
-    """Returns how far below a hex's centre a tag is placed, in world pixels."""
+    """Returns how far below a hex's centre a text label is placed, in world pixels."""
     return resource(Layout).height * 0.3
