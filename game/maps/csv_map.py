@@ -20,14 +20,15 @@ _COLUMNS = (*_REQUIRED_COLUMNS, "site", "river", "mark", "name", "road", "state"
 _DELIMITERS = ",;\t|"
 _MAX_HEADER_LINE = 30
 
-# A spreadsheet runs or rewrites a cell that looks like a formula, a number or a boolean, unless the cell starts with
-# an apostrophe. Some spreadsheets split cells at semicolons, so the text after a semicolon is protected too.
+# A spreadsheet evaluates or reformats a cell that looks like a formula, a number or a boolean, unless the cell starts
+# with an apostrophe. These patterns find where to put that apostrophe: at the start of a cell, and after each
+# semicolon, because some spreadsheets split cells at semicolons.
 _CELL_START = r"(?:^|(?<=;))"
 _LOOKS_LIKE_FORMULA = r"""(?=['"\s]*(?:[-=+@\d\uff0b\uff0d\uff1d\uff20]|(?i:true|false)$))"""
 
 
 def write_csv(land: MapArray, file: BinaryIO, progress: ProgressBar) -> None:
-    """Writes a header and a row for each tile, sorted by q and then by r."""
+    """Writes the map as CSV: a header, and then a row for each tile, sorted by q and then by r."""
     feature_columns = _feature_columns(land)
     empty_cells = ("",) * len(feature_columns)
     feature_cells: dict[tuple[int, int], list[str]] = {}
@@ -53,7 +54,10 @@ def write_csv(land: MapArray, file: BinaryIO, progress: ProgressBar) -> None:
 
 
 def _feature_columns(land: MapArray) -> dict[str, list[tuple[HexPos, str]]]:
-    """Returns the hexes and texts of each column after `terrain`. A map without states has no column `state`."""
+    """Returns the CSV's optional columns, such as "site" and "river", each as a list of (hex, cell text).
+
+    The column "state" is left out if no hex has a tile state.
+    """
     rules = land.rules
     columns = {
         "site": [(pos, format_id(rules.site, site.id)) for pos, site in land.sites.items()],
@@ -69,17 +73,19 @@ def _feature_columns(land: MapArray) -> dict[str, list[tuple[HexPos, str]]]:
 
 
 def _escape_formulas(name: str) -> str:
+    """Puts an apostrophe before text such as "=1+2", so that a spreadsheet shows it and does not evaluate it."""
     return re.sub(_CELL_START + _LOOKS_LIKE_FORMULA, "'", name)
 
 
 def _unescape_formulas(cell: str) -> str:
+    """Removes the apostrophes that `_escape_formulas` added to stop a spreadsheet from evaluating the text."""
     return re.sub(f"{_CELL_START}'{_LOOKS_LIKE_FORMULA}", "", cell)
 
 
 def read_csv(reader: MapReader) -> None:
     """Reads the CSV file at `reader.path` into the reader."""
     text = read_text(reader.path, MAX_MAP_BYTES)
-    # Counting the lines that have a digit rejects a huge file before the slow parsing starts.
+    # Every tile's row has a digit. Counting such lines rejects a huge file before the slow parsing starts.
     if sum(1 for _ in re.finditer(r"\d[^\r\n]*", text)) > MAX_MAP_TILES + _MAX_HEADER_LINE:
         raise reader.error(f"has more than the limit of {MAX_MAP_TILES:,} tiles.")
     try:
@@ -92,7 +98,10 @@ def read_csv(reader: MapReader) -> None:
 
 
 def _find_header(reader: MapReader, text: str) -> tuple[list[str], Any]:
-    """Tries each delimiter on the first lines. Returns the header's names, and a `csv.reader` of the rows after it."""
+    """Finds the CSV's header by trying each delimiter on the first lines.
+
+    Returns the column names, and a `csv.reader` of the rows after the header.
+    """
     for delimiter in _DELIMITERS:
         rows = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         for row in islice(rows, _MAX_HEADER_LINE):
@@ -103,6 +112,7 @@ def _find_header(reader: MapReader, text: str) -> tuple[list[str], Any]:
 
 
 def _check_header(reader: MapReader, header: list[str]) -> None:
+    """Raises FileError if a known column appears twice, and warns the user of any unknown columns."""
     for name in _COLUMNS:
         if header.count(name) > 1:
             raise reader.error(f'has two columns "{name}".')
@@ -112,6 +122,8 @@ def _check_header(reader: MapReader, header: list[str]) -> None:
 
 
 def _read_rows(reader: MapReader, header: list[str], rows: Any) -> None:
+    """Adds the tile of each CSV row to the reader, with its site, river, road, tile states and marks."""
+
     @cache
     def find_entry(table: str, name: str) -> str | None:
         return reader.find_entry(table, name, f"line {rows.line_num}")
@@ -146,6 +158,7 @@ def _read_rows(reader: MapReader, header: list[str], rows: Any) -> None:
 
 
 def _read_marks(reader: MapReader, pos: HexPos, cell: str, where: str) -> None:
+    """Adds the marks in a CSV cell such as "start + flag 1". Raises FileError for an unknown mark."""
     for mark in cell.split("+"):
         if mark and not reader.try_add_mark(pos, mark, where):
             other_kinds = "".join(f' or "{kind} 1"' for kind in reader.rules.schema.marks)
@@ -153,6 +166,7 @@ def _read_marks(reader: MapReader, pos: HexPos, cell: str, where: str) -> None:
 
 
 def _read_coordinate(reader: MapReader, cells: dict[str, str], column: str, where: str) -> int:
+    """Returns the whole number in a row's column "q" or "r". Raises FileError if the cell holds anything else."""
     cell = cells.get(column, "")
     # A spreadsheet may write 1 as "1.00". "1.000" is refused, because in some locales it means a thousand.
     match = re.fullmatch(r"'?([-+]?\d{1,9})([.,]00?)?", cell.replace("\N{MINUS SIGN}", "-"))

@@ -26,18 +26,18 @@ MAX_MAP_WIDTH = 2 * MAX_MAP_RADIUS + 1
 _MAX_CENTER_DISTANCE = 1_000_000
 MAX_COORDINATE = _MAX_CENTER_DISTANCE + MAX_MAP_RADIUS
 MAX_MAP_TURNS = 10_000
-# This limit on the number of turns times the number of hexes allows a few minutes of work.
+# An export may simulate turns on the map first. This limit on turns times hexes keeps that to a few minutes.
 _MAX_HEX_TURNS = 2_000_000_000
 _GENERATION_BLOCK_SIDE = 512
 
 ProgressBar = Callable[[Sequence[Any], str], Iterable[Any]]
-"""Takes the steps of a task and its title. It yields those steps, and may show how many are done."""
+"""A function that takes a task's steps and title, and yields the steps while it may show a progress bar."""
 HexArrays = tuple[NDArray[np.int64], NDArray[np.int64]]
 """Many hexes, as an array of their q and an array of their r."""
 
 
 class MapArray:
-    """A map that is being exported: an array of terrains, and a dict for each kind of feature.
+    """A map that is being exported: an array of terrains, and dicts of its sites, rivers, roads and tile states.
 
     `terrain[q - corner.q, r - corner.r]` is an index into `terrain_ids`. Where the map has no tile, the array
     holds `no_tile`, which is one more than the last index.
@@ -59,7 +59,7 @@ class MapArray:
 
     @property
     def features(self) -> dict[type, dict[HexPos, Any]]:
-        """The sites, rivers, roads and states, by the class of their component."""
+        """The map's dicts of sites, rivers, roads and tile states, keyed by the component class that each holds."""
         return {Site: self.sites, River: self.rivers, Road: self.roads, States: self.states}
 
     def terrain_id_at(self, pos: HexPos) -> str:
@@ -67,7 +67,7 @@ class MapArray:
         return str(self.terrain_ids[self.terrain[pos - self.corner]])
 
     def indices_at(self, qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.uint16]:
-        """Returns the index of the terrain on each of these hexes. A hex outside the array gives `no_tile`."""
+        """Returns each hex's terrain as an index into `terrain_ids`. A hex outside the array gives `no_tile`."""
         columns = qs - self.corner.q
         rows = rs - self.corner.r
         width, height = self.terrain.shape
@@ -82,7 +82,7 @@ class MapArray:
         return Counter({terrain: count for terrain, count in count_by_terrain if count})
 
     def rim(self) -> HexArrays:
-        """Returns the first and the last tile for each q. These include the map's outermost tiles in any direction."""
+        """Returns the hexes at both ends of each column of tiles (equal q), from which the map's bounds follow."""
         has_tile = self.terrain != self.no_tile
         columns = np.flatnonzero(has_tile.any(axis=1))
         first_rows = has_tile.argmax(axis=1)[columns]
@@ -90,7 +90,7 @@ class MapArray:
         return np.tile(columns, 2) + self.corner.q, np.concatenate([first_rows, last_rows]) + self.corner.r
 
     def overlay(self, drawn: LayTiles, includes: Callable[[HexPos], bool]) -> None:
-        """Copies in the hexes of a drawn map that `includes` accepts. They replace what was generated there."""
+        """Copies a hand-drawn map over the generated land, on each hex for which `includes(hex)` is true."""
         index_of = {terrain: index for index, terrain in enumerate(self.terrain_ids)}
         feature_dicts = self.features.values()
         for pos, terrain in drawn.tiles:
@@ -104,7 +104,10 @@ class MapArray:
         self.landmarks = drawn.landmarks.only(includes)
 
     def generate(self, world: EndlessWorld, includes: Callable[[HexPos], bool], progress: ProgressBar) -> None:
-        """Fills the whole array with generated terrain, and adds the features on the hexes that `includes` accepts."""
+        """Fills the whole array with generated terrain.
+
+        Generated features, such as sites and rivers, are added only on the hexes for which `includes(hex)` is true.
+        """
         width, height = self.terrain.shape
         side = _GENERATION_BLOCK_SIDE
         block_offsets = list(product(range(0, width, side), range(0, height, side)))
@@ -117,7 +120,7 @@ class MapArray:
 
 
 def array_of_drawn_map(drawn: LayTiles, rules: Rules, seed: str, title: str) -> MapArray:
-    """Returns a drawn map as an array, with no generated land around it."""
+    """Returns the tiles of a LayTiles command as a MapArray, with no generated land around them."""
     if not drawn.tiles:
         raise UserError("The map has no tiles.")
     qs, rs = zip(*(pos for pos, _ in drawn.tiles), strict=True)
@@ -134,7 +137,7 @@ def array_of_drawn_map(drawn: LayTiles, rules: Rules, seed: str, title: str) -> 
 def array_of_region(
     world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | None, progress: ProgressBar
 ) -> MapArray:
-    """Returns the hexes within `radius` of `center`. A drawn map, if one is given, lies over the generated land."""
+    """Returns a MapArray of the land within `radius` of `center`, with the map `drawn`, if any, laid over it."""
     if not 0 <= radius <= MAX_MAP_RADIUS:
         raise UserError(f"The radius must be from 0 to {MAX_MAP_RADIUS}, not {radius}.")
     if center.distance(HexPos(0, 0)) > _MAX_CENTER_DISTANCE:
@@ -149,7 +152,7 @@ def array_of_region(
 
     if drawn is None or rules.generation.beyond_map == "endless":
         land.generate(world, is_within_radius, progress)
-    # The array is a rhombus. Clearing its two sharp corners leaves a hexagon.
+    # A square array of (q, r) covers a rhombus of hexes. Clearing the two sharp corners leaves a hexagon.
     offsets = np.arange(-radius, radius + 1, dtype=np.int16)
     land.terrain[abs(offsets[:, None] + offsets) > radius] = land.no_tile
     if drawn:
@@ -162,7 +165,7 @@ def array_of_region(
 
 
 def array_of_finite_world(world: EndlessWorld, progress: ProgressBar) -> MapArray:
-    """Generates all of a world whose rules give it a finite shape."""
+    """Generates the whole of a world that has a finite shape, and returns it as a MapArray."""
     rules = world.growth.rules
     title = f"Seed {world.seed[:40]}\n{rules.world.outline.capitalize()}"
     land = MapArray(rules, world.seed, title, *rules.world.box)
@@ -171,9 +174,9 @@ def array_of_finite_world(world: EndlessWorld, progress: ProgressBar) -> MapArra
 
 
 def let_turns_pass(land: MapArray, turns: int, beyond: EndlessWorld | None, progress: ProgressBar) -> int:
-    """Runs the rules' [change] tables on the map for some turns, without a game. Returns the number of changes made.
+    """Applies the `[change]` rules to the map for some turns, without a game. Returns the number of hex changes.
 
-    Where a change looks at a hex outside the map, it sees the land of `beyond`, or nothing if that is None.
+    A rule may test a hex outside the map. It then sees the generated land of `beyond`, or no land if `beyond` is None.
     """
     if turns * land.terrain.size > _MAX_HEX_TURNS:
         raise UserError(
@@ -181,7 +184,8 @@ def let_turns_pass(land: MapArray, turns: int, beyond: EndlessWorld | None, prog
         )
     grid = _MapArrayGrid(land, beyond)
     width, height = land.terrain.shape
-    # A turn runs only on the grid's loaded blocks, so load those of the map and of the margin that changes can see.
+    # A turn changes only the blocks of hexes that the grid has loaded. So load every block under the map, and under a
+    # margin as wide as the furthest distance that any `[change]` rule tests.
     margin = max((change.furthest for change in land.rules.change.values()), default=0)
     for key in block_keys_in(land.corner - HexPos(margin, margin), (width + 2 * margin, height + 2 * margin)):
         grid.block_codes(key)
@@ -201,7 +205,10 @@ def let_turns_pass(land: MapArray, turns: int, beyond: EndlessWorld | None, prog
 
 
 class _MapArrayGrid(CellGrid):
-    """A CellGrid whose starting cells come from a MapArray, and from the world `beyond` where the map has no tile."""
+    """The grid on which `[change]` rules run for an export. It starts as a copy of a MapArray.
+
+    Hexes on which the map has no tile come from the generated world `beyond`, if there is one.
+    """
 
     def __init__(self, land: MapArray, beyond: EndlessWorld | None) -> None:
         super().__init__(land.seed, land.rules)
@@ -214,13 +221,13 @@ class _MapArrayGrid(CellGrid):
                 features_in_block.setdefault(pos, {})[kind] = feature
 
     def initial_codes(self, corner: HexPos) -> Codes:
-        """Returns the code of each hex's cell before the first turn, for the block that starts at `corner`."""
+        """Returns the starting cell codes (one number per kind of hex) for the block of hexes at `corner`."""
         land = self._land
         offsets = np.arange(BLOCK_SIZE)
         qs, rs = np.broadcast_arrays(offsets[:, None] + corner.q, offsets + corner.r)
         terrain_indices = land.indices_at(qs, rs)
         terrain_codes = [self.cell_palette.code(cell_of(terrain, {}, grown=True)) for terrain in land.terrain_ids]
-        # The index `land.no_tile` gets the code 0, which means that the hex has no land.
+        # The 0 at the end of the list is the cell code for "no land". Hexes without a tile have that last index.
         codes = np.array([*terrain_codes, 0], np.intp)[terrain_indices]
         for pos, features in self._features_by_block.get(block_key(corner), {}).items():
             terrain = land.terrain_ids[terrain_indices[pos - corner]]
@@ -231,7 +238,7 @@ class _MapArrayGrid(CellGrid):
 
 
 def ground_picture(rule: TerrainRule, pictures: Pictures, size: tuple[int, int]) -> Image.Image:
-    """Returns a terrain as exports show it: its colour, under the part of its first picture that lies in the hex."""
+    """Returns a terrain's image for exported maps: its first picture, cropped to the hex, over its plain colour."""
     ground = Image.new("RGBA", size, rule.color)
     picture = next((key for key in rule.ground_pictures if key in pictures.files), None)
     if picture:

@@ -19,7 +19,10 @@ _WRITABLE_SUFFIXES = (".png", ".csv", ".tmx", ".tmj")
 
 
 def read_map(path: Path, rules: Rules) -> MapReader:
-    """Reads a map file. The result's `to_command()` gives the map, and its `notes` then list what could not be kept."""
+    """Parses a map file, and returns the MapReader that holds its contents.
+
+    Call the reader's `to_command()` to get the LayTiles command. Its `notes` then list what could not be imported.
+    """
     suffix = path.suffix.lower()
     if suffix not in _READABLE_SUFFIXES:
         raise FileError(path, f"a map to open must end in {_list_with_or(_READABLE_SUFFIXES)}")
@@ -58,4 +61,5 @@ def write_map(land: MapArray, path: Path, orientation: Orientation, pictures: Pi
 
 
 def _list_with_or(words: Sequence[str]) -> str:
+    """Joins the words as in "a, b or c"."""
     return f"{', '.join(words[:-1])} or {words[-1]}"

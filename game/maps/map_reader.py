@@ -1,4 +1,4 @@
-"""Builds a LayTiles command from what the parser of a map format finds, and collects that file's problems."""
+"""Builds a LayTiles command from the contents of a CSV or Tiled map, and collects the problems in that file."""
 
 import re
 from collections import Counter, defaultdict
@@ -31,16 +31,17 @@ from game.maps.notation import (
 from game.spec import current_spec
 from game.storage import FileError
 
-# A file may hold as many tiles as the largest export. A game takes fewer, because each of its tiles is an entity.
+# A map file may hold as many tiles as the largest map that can be exported. A running game accepts fewer, because it
+# makes an entity for each tile.
 MAX_MAP_TILES = MAX_MAP_WIDTH**2
 MAX_TILES_IN_PLAY = 500_000
 MAX_MAP_BYTES = 100_000_000
 _MAX_LOSSES_LISTED = 100
 # Reading stops early once a file has this many names that the rules lack, since no missing mod could explain them.
 _MAX_UNKNOWN_NAMES = 1000
-# Marks without a number are numbered from here, which sorts them after any mark that has a number.
+# A mark that has no number, such as a bare "flag", is numbered from here, so that it sorts after "flag 2".
 _FIRST_AUTOMATIC_MARK_NUMBER = 10**7
-# People and spreadsheets write these in a cell to mean yes and no.
+# In a CSV file's road or state column, people and spreadsheets write these values to mean yes and no.
 _YES = ("road", "x", "*", "1", "y", "yes", "true", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 _NO = ("", "-", "0", "n", "no", "none", "false")
 
@@ -48,9 +49,9 @@ _NO = ("", "-", "0", "n", "no", "none", "false")
 class MapReader:
     """Collects the contents of one map file, checks them against the rules, and turns them into a LayTiles command.
 
-    The parser of a format fills `tiles` and calls the `add_` methods. Their argument `where` names the place in the
-    file, such as "line 7", for error messages. A problem that stops the import raises FileError, and any other problem
-    is listed in `notes`.
+    The CSV or Tiled parser fills `tiles` and calls the `add_` methods. The argument `where` of those methods names the
+    place in the file, such as "line 7", for error messages. A problem that stops the import raises FileError, and any
+    other problem is listed in `notes`.
     """
 
     def __init__(self, path: Path, rules: Rules) -> None:
@@ -59,7 +60,8 @@ class MapReader:
         self.tiles: dict[HexPos, str] = {}
         self.orientation: Orientation | None = None
         self.seed: str | None = None
-        # An export must not overwrite any of these: the map file, its tilesets, its templates and its pictures.
+        # These are the files that were read: the map, and its tilesets, templates and pictures. Exporting the map again
+        # must not overwrite any of them.
         self.inputs = [path]
         self._sites: dict[HexPos, Site] = {}
         self._rivers: dict[HexPos, River] = {}
@@ -71,7 +73,7 @@ class MapReader:
         self._remarks: list[str] = []
         self._losses_by_heading: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._errors_by_unknown_name: dict[tuple[str, str], str] = {}
-        # A large map repeats a few texts many times, so each text is parsed only once.
+        # A large map repeats a few texts such as "trade to 0 3" many times, so the parsed results are cached.
         self._parsed_roads: dict[str, ParsedRoad | None] = {}
         self._parsed_states: dict[str, list[str]] = {}
 
@@ -89,16 +91,16 @@ class MapReader:
         return FileError(self.path, cause)
 
     def add_note(self, text: str) -> None:
-        """Adds a warning for the user. The file's path is put before it."""
+        """Adds a warning for the user to `notes`, where it is prefixed with the map file's path."""
         self._remarks.append(text)
 
     def note_loss(self, heading: str, thing: str, count: int = 1) -> None:
-        """Records something in the file that the game will not keep. Things with the same heading share one note."""
+        """Records that the import drops `thing`, `count` times. Things with the same `heading` share one warning."""
         if count:
             self._losses_by_heading[heading][thing] += count
 
     def find_entry(self, table: str, name: str, where: str) -> str | None:
-        """Returns the id of the entry that `name` means in a table of the rules, or None if there is none.
+        """Returns the id that `name` refers to in a rules table such as "terrain", or None if there is no such entry.
 
         Unknown names are collected, so that `check_for_unknown_names` can report them all at once.
         """
@@ -118,7 +120,11 @@ class MapReader:
         return None
 
     def _find_stand_in(self, table: str, retired: re.Match[str], where: str) -> str | None:
-        """Returns the terrain that the file names in place of a removed one. Other removed entries are left out."""
+        """Handles a name that the map file marks as retired, and that the rules lack, and warns the user of it.
+
+        For "tar (retired: swamp)" it returns the replacement terrain, "swamp". A site, a road or a tile state has no
+        replacement, and gives None.
+        """
         stand_in = None
         if table == "terrain":
             stand_in = self.find_entry(table, retired["stand_in"] or retired["id"], where)
@@ -147,7 +153,7 @@ class MapReader:
             self.note_loss("these names are cut to one short line", quoted(name))
 
     def try_add_mark(self, pos: HexPos, text: str, where: str) -> bool:
-        """Adds the start or the mark that the text names. Returns False if the text names neither."""
+        """Marks the hex as the text says, such as "start" or "flag 2". Returns False if the text is no known mark."""
         mark = parse_mark(self.rules, normalize_name(text))
         if mark is None:
             return False
@@ -174,7 +180,8 @@ class MapReader:
     def add_road(self, pos: HexPos, text: str, where: str, turned_sides: Sequence[int] = range(6)) -> None:
         """Adds a road, and merges it with any road that the hex already has.
 
-        For a tile that Tiled draws flipped or rotated, `turned_sides[side]` is where a side in the text ends up.
+        Tiled may draw a road's tile flipped or rotated. `turned_sides[side]` is then the hex side at which each side in
+        `text` ends up.
         """
         if text not in self._parsed_roads:
             self._parsed_roads[text] = self._parse_road(text, where)
@@ -192,7 +199,10 @@ class MapReader:
             self._roads_without_sides.add(pos)
 
     def _parse_road(self, text: str, where: str) -> ParsedRoad | None:
-        """Returns the road with its id in the rules as its name, or None if the text means no road of the rules."""
+        """Parses a road's text, and replaces its name with the id from the rules.
+
+        Text such as "yes" means the first kind of road in the rules. Returns None for "no", or for an unknown kind.
+        """
         name, sides = parse_road(self.rules, " ".join(text.split()))
         if sides and max(sides) > 5:
             raise self.error(f'{where}: the sides of a road are 0 to 5, as in "to 0 3", not {quoted(text)}.')
@@ -210,7 +220,7 @@ class MapReader:
         return ParsedRoad(road_id, sides) if road_id else None
 
     def add_states(self, pos: HexPos, text: str, where: str) -> None:
-        """Adds the states that the text lists, such as "burning + wet", to those that the hex already has."""
+        """Adds the tile states that the text lists, such as "burning + wet", to those that the hex already has."""
         if text not in self._parsed_states:
             names = [name for part in text.split(" + ") for name in self._split_state_names(part)]
             found = (self.find_entry("state", name, where) for name in names)
@@ -220,13 +230,19 @@ class MapReader:
             self._states[pos] = tuple(sorted({*state_ids, *self._states.get(pos, ())}))
 
     def _split_state_names(self, text: str) -> list[str]:
-        """Splits a list that was typed by hand, unless the whole text is one state's name. Drops words that mean no."""
+        """Splits text such as "burning, wet" into names of tile states, and drops values such as "no" or "-".
+
+        The text is not split if the whole of it is the name of one state.
+        """
         is_one_name = match_entry(self.rules.state, text) or RETIRED_PATTERN.fullmatch(text)
         names = [text] if is_one_name else [name.strip() for name in re.split("[+,;]", text)]
         return [name for name in names if match_entry(self.rules.state, name) or normalize_name(name) not in _NO]
 
     def to_command(self, max_tiles: int = MAX_TILES_IN_PLAY) -> LayTiles:
-        """Returns the map. One with more than `max_tiles` is cut down to a hexagon around its start or its centre."""
+        """Returns the LayTiles command that puts this map into a game.
+
+        A map with more than `max_tiles` tiles is cropped to a hexagon around its start, or else around its centre.
+        """
         if not self.tiles:
             raise self.error("has no tiles.")
         hexes = sorted(self.tiles)
@@ -265,6 +281,7 @@ class MapReader:
         return list(compress(hexes, (distances <= radius).tolist()))
 
     def _note_features_without_tile(self) -> None:
+        """Warns the user of each hex that has a mark, site, river, road or tile state, but no tile under it."""
         start = [self._start] if self._start else []
         occupied = (*start, *self._marks.values(), *self._sites, *self._rivers, *self._roads, *self._states)
         without_tile = {f"{pos.q},{pos.r}": 1 for pos in occupied if pos not in self.tiles}
@@ -272,11 +289,12 @@ class MapReader:
             self._losses_by_heading["these hexes have no tile, so what is on them is left out"] = Counter(without_tile)
 
     def _with_timers(self, state_ids: tuple[str, ...]) -> States:
-        """Gives each temporary state its full duration, since a map file holds no timers."""
+        """Returns a States component in which each temporary state has its full duration. Map files hold no timers."""
         durations = ((state_id, self.rules.state[state_id].lasts) for state_id in state_ids)
         return States(state_ids, tuple((state_id, turns) for state_id, turns in durations if turns))
 
     def _join_roads(self) -> dict[HexPos, Road]:
+        """Returns the roads that lie on tiles, with missing sides filled in, and warns the user of any dead ends."""
         roads_on_tiles = {pos: road for pos, road in self._roads.items() if pos in self.tiles}
         roads = join_roads(roads_on_tiles, self._roads_without_sides)
         # A road that leads off the map is not a mistake, so it is not reported.
@@ -295,7 +313,7 @@ def _distances(coordinates: NDArray[np.int64], center: NDArray[np.int64]) -> NDA
 
 
 def _list_with_counts(things: Counter[str], limit: int) -> str:
-    """Returns text such as "a (3 times), b, and 20 more", with the `limit` most frequent things."""
+    """Lists the `limit` most frequent things with their counts, as in "a (3 times), b, and 20 more"."""
     shown = [thing if count == 1 else f"{thing} ({count:,} times)" for thing, count in things.most_common(limit)]
     if len(things) > limit:
         shown.append(f"and {len(things) - limit:,} more")

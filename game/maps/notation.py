@@ -1,7 +1,7 @@
-"""The text by which CSV and Tiled files name terrains, sites, states, marks, rivers and roads.
+"""Parses and formats the text for terrains, sites, tile states, marks, rivers and roads in CSV and Tiled maps.
 
-A map that is typed by hand may leave out the sides that a road leads to, and the flow of a river. This module also
-works those out from the neighbouring hexes.
+A map that is typed by hand may leave out the hex sides that a road leads to, and the flow (the size) of a river. This
+module works out those missing values from the neighbouring hexes.
 """
 
 import math
@@ -17,8 +17,9 @@ from components.rules import Rules, TerrainRule
 from components.rules.rulebook import Catalog
 from components.ui.settings import parse_color
 
-# An entry is "retired" if it was removed from the rules while the map still used it. An export writes such an entry
-# as "mine (retired)", or as "tar (retired: swamp)" to name a terrain that can stand in for it.
+# An entry of the rules, such as a site or a terrain, is "retired" if it was removed from the rules while the map still
+# used it. An exported map has such an entry as "mine (retired)", or as "tar (retired: swamp)" to name a terrain that
+# can replace it.
 RETIRED_PATTERN = re.compile(r"(?P<id>.+) \(retired(: (?P<stand_in>.+))?\)", re.IGNORECASE)
 _MARK_PATTERN = re.compile(r"(?P<kind>\D+?)\s*(?P<number>\d{0,7})")
 _RIVER_PATTERN = re.compile(r"(?:to (?P<side>[0-5])|(?P<pond>pond)|mouth)(?:,? flow (?P<flow>[1-9][0-9]{0,8}))?")
@@ -33,7 +34,10 @@ def normalize_name(text: str) -> str:
 
 
 def match_entry(entries: Catalog[Any], name: str) -> str | None:
-    """Returns the id of the entry that has this id or display name, in any case. Returns None unless just one does."""
+    """Returns the id of the rules entry whose id or display name is `name`, ignoring case and spacing.
+
+    Returns None if no entry matches, or if several do.
+    """
     if name in entries:
         return name
     wanted = normalize_name(name)
@@ -42,17 +46,21 @@ def match_entry(entries: Catalog[Any], name: str) -> str | None:
 
 
 def format_id(entries: Catalog[Any], entry_id: str) -> str:
-    """Returns the id of a site, a road or a state as a map file has it."""
+    """Returns a site's, road's or tile state's id for a map file, adding "(retired)" if the rules now lack it."""
     return entry_id if entry_id in entries else f"{entry_id} (retired)"
 
 
 def format_states(rules: Rules, state_ids: Iterable[str]) -> str:
-    """Returns text such as "burning + wet"."""
+    """Returns the tile states of one hex as text for a map file, such as "burning + wet"."""
     return " + ".join(format_id(rules.state, state_id) for state_id in state_ids)
 
 
 def format_terrain(rules: Rules, terrain: str) -> str:
-    """Returns a terrain's id as a map file has it. A retired terrain also names a similar terrain as its stand-in."""
+    """Returns a terrain's id as text for a map file.
+
+    A terrain that was removed from the rules is written with a similar terrain to use in its place, as in "tar
+    (retired: swamp)".
+    """
     if terrain in rules.terrain:
         return terrain
     rule = rules.terrain[terrain]
@@ -63,9 +71,13 @@ def format_terrain(rules: Rules, terrain: str) -> str:
 
 
 def generated_terrains(rules: Rules) -> list[str]:
-    """Returns the terrains that generation spreads over the world, unlike those that only a change or a seed makes."""
+    """Returns the ids of the terrains that world generation spreads over the land.
+
+    This leaves out enclaves such as an oasis, and terrains that only a `[change]` rule or a planted seed can make.
+    """
 
     def is_generated(rule: TerrainRule) -> bool:
+        """Returns whether the terrain has a weight, is no enclave, and asks for a climate that can occur."""
         for field, (low, high) in rule.where.items():
             field_low, field_high = rules.field[field].range
             if low > field_high or high < field_low:
@@ -81,14 +93,14 @@ def nearest_in_color(rules: Rules, terrains: Iterable[str], rgb: Sequence[float]
 
 
 class ParsedMark(NamedTuple):
-    """A mark is a place that a map names for the game: the start, or a numbered place of a kind that a plugin adds."""
+    """A mark read from a map file. A mark is a hex with a role in the game, such as "start" or "flag 2"."""
 
     kind: str
     number: int | None
 
 
 def parse_mark(rules: Rules, text: str) -> ParsedMark | None:
-    """Reads "start", or a kind of mark with an optional number. Returns None for any other text."""
+    """Parses a map's mark: "start", or a kind with an optional number, such as "flag 2". Other text gives None."""
     match = _MARK_PATTERN.fullmatch(text)
     if not match or match["kind"] not in ("start", *rules.schema.marks):
         return None
@@ -96,15 +108,19 @@ def parse_mark(rules: Rules, text: str) -> ParsedMark | None:
 
 
 def looks_like_mark(rules: Rules, object_class: str, object_name: str) -> bool:
-    """Returns whether an export would give a mark this class and name in Tiled. A site may have the same class."""
+    """Returns whether a Tiled object has the class and name of an exported mark, such as "flag" and "flag 2".
+
+    The class alone does not decide this, because a kind of site may have the same id as a kind of mark.
+    """
     mark = parse_mark(rules, object_name)
     return mark is not None and mark.kind == object_class
 
 
 def parse_river(text: str) -> River | None:
-    """Reads "to" and the side by which the water leaves, or "pond" or "mouth". Returns None for any other text.
+    """Parses one hex of a river: "to 3" (the side by which the water leaves), "pond" or "mouth".
 
-    The result has no inflows, and its flow is 0 if the text gives none. `join_rivers` fills those in.
+    Returns None for any other text. The River has no inflows, and its flow is 0 if the text gives none. `join_rivers`
+    fills in both later.
 
     >>> parse_river("to 3 flow 4")
     River(inflows=(), outflow=3, pond=False, flow=4)
@@ -117,7 +133,7 @@ def parse_river(text: str) -> River | None:
 
 
 def join_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, River]]:
-    """Completes parsed rivers with their inflows, and with any flows that the file left out. Sorts them by hex."""
+    """Returns (hex, River) pairs sorted by hex, after filling in the inflows and any flows that the file left out."""
     inflows = defaultdict(list)
     for pos, river in rivers.items():
         if river.outflow is not None:
@@ -131,7 +147,10 @@ def join_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, River]]:
 
 
 def format_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, str]]:
-    """Returns each hex of a river with its text. The flow is written only where `join_rivers` would find another."""
+    """Returns each river hex with its text for a map file, such as "to 3" or "to 3 flow 4".
+
+    The flow is written only where `join_rivers` could not work it out from the hexes upstream.
+    """
     downstream = _downstream_hexes(rivers)
     incoming = Counter[HexPos]()
     for pos, next_hex in downstream.items():
@@ -145,6 +164,7 @@ def format_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, str]]:
 
 
 def _format_river(river: River, with_flow: bool) -> str:
+    """Returns one hex of a river as text for a map file: "to 3" (its outflow side), "pond" or "mouth"."""
     if river.outflow is not None:
         course = f"to {river.outflow}"
     elif river.pond:
@@ -164,7 +184,7 @@ def _downstream_hexes(rivers: Mapping[HexPos, River]) -> dict[HexPos, HexPos | N
 
 
 def _accumulate_flows(downstream: Mapping[HexPos, HexPos | None], given: Mapping[HexPos, int]) -> dict[HexPos, int]:
-    """Returns each hex's flow: the `given` one, or else the sum of the flows that run into the hex, or 1 at a spring.
+    """Returns the flow of each river hex: its value in `given`, or else the sum of its inflows, or 1 at a spring.
 
     The hexes of a circular river that has no given flow are left out.
     """
@@ -192,9 +212,13 @@ class ParsedRoad(NamedTuple):
 
 
 def parse_road(rules: Rules, text: str) -> ParsedRoad:
-    """Reads text such as "trade to 0 3", "trade alone" or just "trade". The name is not checked against the rules."""
+    """Parses a road in a map file: its kind and the hex sides that it leads to, as in "trade to 0 3".
+
+    "trade alone" leads to no side, and a bare "trade" leaves the sides unspecified. The kind is not checked against the
+    rules.
+    """
     match = _ROAD_SIDES_PATTERN.search(text)
-    # A bare number does not mean a side, because spreadsheets write 1 and 0 for yes and no.
+    # A cell with only a number does not name a hex side, because spreadsheets write 1 and 0 for yes and no.
     if not match or match_entry(rules.road, text) or text.isdigit():
         return ParsedRoad(text, None)
     name = text[: match.start()].rstrip(" :,")
@@ -203,13 +227,17 @@ def parse_road(rules: Rules, text: str) -> ParsedRoad:
 
 
 def format_road(rules: Rules, road: Road) -> str:
-    """Returns text such as "trade to 0 3", or "trade alone" for a road that leads to no neighbour."""
+    """Returns a road's kind and hex sides as text, such as "trade to 0 3", or "trade alone" if it has no sides."""
     sides = "to " + " ".join(map(str, road.sides)) if road.sides else "alone"
     return f"{format_id(rules.road, road.id)} {sides}"
 
 
 def join_roads(roads: Mapping[HexPos, Road], without_sides: Iterable[HexPos]) -> dict[HexPos, Road]:
-    """Links the road on each hex of `without_sides` to its neighbouring roads, unless that would form a triangle."""
+    """Returns all the roads, after linking the road on each hex of `without_sides` to the roads beside it.
+
+    `without_sides` has the hexes for which the map file did not say where the road leads. A link is skipped if it would
+    close a triangle of three neighbouring hexes.
+    """
     links = []
     sides_at = {}
     for pos in without_sides:
@@ -220,7 +248,10 @@ def join_roads(roads: Mapping[HexPos, Road], without_sides: Iterable[HexPos]) ->
                 sides_at[pos + step] = set(roads[pos + step].sides)
 
     def priority(link: tuple[HexPos, int]) -> tuple[bool, int]:
-        """Sorts first the links that the neighbour's road already asks for, and then those in a straight line."""
+        """Returns a sort key for a link (hex, side). A link that meets the neighbour's road comes first.
+
+        After those come the links that continue a straight line of roads.
+        """
         pos, side = link
         step = DIRECTIONS[side]
         is_asked_for = _opposite(side) in roads[pos + step].sides
@@ -253,4 +284,5 @@ def find_dead_ends(roads: Mapping[HexPos, Road]) -> list[tuple[HexPos, HexPos]]:
 
 
 def _opposite(side: int) -> int:
+    """Returns the opposite one of a hex's six sides, which are numbered from 0 to 5."""
     return (side + 3) % 6

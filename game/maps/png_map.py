@@ -19,7 +19,7 @@ from systems.view.media import Pictures, font_for, load_font
 # Each pair is a hex's size in pixels, from corner to corner and from edge to edge. These sizes give nearly regular
 # hexes that TablePicker accepts.
 _HEX_SIZES = ((48, 42), (28, 24), (16, 14), (12, 10), (8, 8), (4, 4))
-# The rest of these sizes are in pixels too.
+# The following sizes are in pixels.
 _PREFERRED_MAX_SIDE = 3400
 _MIN_HEX_FOR_DETAILS = 24
 _MIN_HEX_FOR_NAMES = 14
@@ -30,7 +30,7 @@ _MARGIN = 16
 def write_png(
     land: MapArray, file: BinaryIO, orientation: Orientation, pictures: Pictures, progress: ProgressBar
 ) -> None:
-    """Writes the map with hexes as large as keep the picture at a comfortable size."""
+    """Writes the map and its legend as a PNG. A larger map gets smaller hexes, to limit the picture's size."""
     theme = load_theme()
     painter = _PngPainter(land, _choose_layout(land, orientation), theme)
     legend = _draw_legend(land, theme, pictures, painter.height)
@@ -41,6 +41,7 @@ def write_png(
 
 
 def _choose_layout(land: MapArray, orientation: Orientation) -> Layout:
+    """Returns the layout with the largest hexes that keep the map within _PREFERRED_MAX_SIDE, or else the smallest."""
     hexes_across = max(land.terrain.shape)
     fitting = ((long, short) for long, short in _HEX_SIZES if short * hexes_across <= _PREFERRED_MAX_SIDE)
     long, short = next(fitting, _HEX_SIZES[-1])
@@ -68,11 +69,13 @@ class _PngPainter:
         self.height = self._top - self._bottom
 
     def paint(self, image: Image.Image, pictures: Pictures, progress: ProgressBar) -> None:
+        """Paints the terrain, and then the tile states, rivers, roads, sites, marks and names on top of it."""
         self._paint_terrain(image, pictures, progress)
         draw = ImageDraw.Draw(image, "RGBA")
         self._draw_states(draw)
         self._draw_rivers(draw)
-        # A road is drawn dark, so that it shows on sand. On large hexes its own colour runs down the middle.
+        # A road is drawn in a darker shade, so that it shows on sand. On large hexes, a thinner line in the road's true
+        # colour is then drawn down its middle.
         self._draw_roads(draw, brightness=0.5, width=_round_up_to_odd(self._hex_size // 5))
         if self._hex_size >= _MIN_HEX_FOR_DETAILS:
             self._draw_roads(draw, brightness=1, width=_round_up_to_odd(self._hex_size // 8))
@@ -84,7 +87,7 @@ class _PngPainter:
         """Finds the hex under each pixel, and gives the pixel that hex's colour. Working in strips saves memory."""
         land = self._land
         terrains = [land.rules.terrain[terrain] for terrain in land.terrain_ids]
-        # The last colour is for the index `land.no_tile`, and so fills the background.
+        # The colours are in the order of the terrain indices. The extra one at the end is for hexes with no tile.
         colors = [*(parse_color(terrain.color) for terrain in terrains), self._theme.rgba("ink")]
         palette = np.array(colors, np.uint8)[:, :3]
         size = (int(self._layout.width), int(self._layout.height))
@@ -94,7 +97,8 @@ class _PngPainter:
             if terrain.ground_pictures
         }
         picker = TablePicker(self._layout)
-        # Picking one more column on the left and one more row above lets each pixel be compared with its neighbours.
+        # The hex under each pixel is also found for one extra column on the left and one extra row above. Hex outlines
+        # are drawn wherever a pixel's hex differs from that of the pixel to its left or above it.
         xs = np.arange(self._left - 1, self._left + self.width)
         for strip_y in progress(range(0, self.height, _STRIP_HEIGHT), "Drawing"):
             top = self._top - strip_y
@@ -108,11 +112,12 @@ class _PngPainter:
                 pixels[rows, columns] = _sample(texture, xs[columns + 1] - center_xs, center_ys - ys[rows + 1])
             if self._hex_size >= _MIN_HEX_FOR_DETAILS:
                 outline = _find_hex_outlines(qs, rs) & (terrain_indices != land.no_tile)
+                # Darken each hex's outline by a ninth.
                 pixels[outline] -= pixels[outline] // 9
             image.paste(Image.fromarray(pixels), (0, strip_y))
 
     def _draw_states(self, draw: ImageDraw.ImageDraw) -> None:
-        """Tints each hex with the colours of its states. A state that has no colour is shown as a ring."""
+        """Tints each hex with the colours of its tile states, such as burning. A state with no colour is a ring."""
         corners = self._layout.corners(HexPos(0, 0))
         for pos, states in self._land.states.items():
             x, y = self._center(pos)
@@ -125,6 +130,7 @@ class _PngPainter:
                     draw.circle((x, y), self._hex_size * 0.38, None, self._theme.rgba("text"), self._thin_line_width)
 
     def _draw_rivers(self, draw: ImageDraw.ImageDraw) -> None:
+        """Draws a line from each river hex's centre to each side that the water crosses. More flow is wider."""
         color = self._land.rules.rivers.color
         for pos, river in self._land.rivers.items():
             # A river's mouth lies in the sea, where nothing is drawn.
@@ -140,6 +146,7 @@ class _PngPainter:
                 draw.circle(self._center(pos), width / 2 - 1, color)
 
     def _draw_roads(self, draw: ImageDraw.ImageDraw, brightness: float, width: int) -> None:
+        """Draws every road as lines `width` pixels wide, in the road's colour multiplied by `brightness`."""
         colors = {}
         for road_id in {road.id for road in self._land.roads.values()}:
             rgb = parse_color(self._land.rules.road[road_id].color)[:3]
@@ -154,6 +161,7 @@ class _PngPainter:
                 draw.circle(self._center(pos), joint_radius, colors[road.id])
 
     def _draw_sites_and_marks(self, draw: ImageDraw.ImageDraw) -> None:
+        """Draws each site as a coloured dot, and each mark as its text, such as "start" or "flag 2"."""
         theme = self._theme
         ink = theme.rgba("ink")
         radius = max(1, self._hex_size * 0.3)
@@ -227,7 +235,7 @@ def _find_hex_outlines(qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[
 
     `qs` and `rs` give each pixel's hex. The result lacks their first row and their first column.
     """
-    # This number differs between any two neighbouring hexes.
+    # The formula gives different numbers to any two neighbouring hexes, so one comparison covers both q and r.
     hex_numbers = qs * 3 + rs * 5
     inner = hex_numbers[1:, 1:]
     return np.asarray((inner != hex_numbers[1:, :-1]) | (inner != hex_numbers[:-1, 1:]))
@@ -242,7 +250,7 @@ class _LegendRow(NamedTuple):
 
 
 def _legend_rows(land: MapArray, theme: Theme, pictures: Pictures, swatch_size: int) -> list[_LegendRow]:
-    """Returns rows for the map's terrains, rivers, roads, states and sites, each group with its commonest first."""
+    """Returns the legend's rows: terrains, rivers, roads, tile states and sites, commonest first in each group."""
     rules = land.rules
     rows = []
     terrain_counts = land.terrain_counts()
@@ -271,7 +279,7 @@ def _draw_legend(land: MapArray, theme: Theme, pictures: Pictures, map_height: i
     row_widths = [face.getlength(row.name + row.amount) + 3 * text_size for row in rows]
     text_width = round(max(*map(face.getlength, title_lines), *row_widths))
     column_width = text_width + 2 * text_size
-    # The title and the margins take four lines, of which three are above the first row.
+    # The legend's title and margins take four lines of text: three above the first row, and one below the last.
     rows_per_column = max(30, map_height // line_height - 4)
     column_count = math.ceil(len(rows) / rows_per_column)
     line_count = min(len(rows), rows_per_column) + 4

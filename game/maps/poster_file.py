@@ -51,19 +51,21 @@ _STDERR = 2
 
 _MAX_STRIP_PIXELS = 512
 _MAX_STRIP_HEXES = 16
-# The renderer reads whole chunks of tiles, which reach up to this many hexes beyond the strip.
+# The poster is painted in horizontal strips. The renderer reads tiles in whole chunks, so the tiles up to this many
+# hexes above and below a strip must be loaded too.
 _CHUNK_REACH = 34
-# The legend's sample hexes are painted this many hexes from the map and from each other, so that each stands alone.
+# The sample hexes for the poster's legend are painted from temporary tiles. Those tiles lie this many hexes from the
+# map and from each other, so that no neighbour shows in a sample.
 _LEGEND_HEX_SPACING = 100
 
 
 class OpenGlMissingError(UserError):
-    """The painting process could not create an OpenGL context."""
+    """The child process that paints the poster could not create an OpenGL context."""
 
 
 @dataclass(frozen=True)
 class Poster:
-    """Facts about a finished poster. `size` and `hex_size` are in pixels."""
+    """The size of a finished poster and of its hexes, in pixels, and the number of site names that it omits."""
 
     size: tuple[int, int]
     hex_size: int
@@ -81,7 +83,10 @@ class Poster:
 
 @dataclass(frozen=True)
 class _PosterJob:
-    """The input of the painting process. Rules and Pictures cannot be pickled, so it holds the data to rebuild them."""
+    """The data sent to the child process that paints a poster.
+
+    Rules and Pictures cannot be pickled, so this holds the plain data from which the child rebuilds them.
+    """
 
     land_without_rules: MapArray
     rules_document: Document
@@ -117,9 +122,10 @@ def write_poster(
 
 
 def _self_contained_rules(rules: Rules) -> Document:
-    """Returns rules for the painting process, which runs no mod's code and must show no land around the map.
+    """Returns the rules as parsed TOML, adapted for the child process that paints the poster.
 
-    The entries that mods' code derives are therefore written out.
+    The child runs no mod's code, so the entries that mods compute in code are added as plain data. Generated land
+    around the map is switched off.
     """
     document = rules.document | {"generation": {"beyond_map": "nothing"}}
     for derive in rules.schema.derivations:
@@ -130,7 +136,7 @@ def _self_contained_rules(rules: Rules) -> Document:
 
 
 def _run_painting_process(job: _PosterJob, file: BinaryIO, progress: ProgressBar, headless: bool) -> Poster:
-    """Starts the painting process, and writes the strips that it sends back into `file` as a PNG."""
+    """Starts a child process that paints the poster, and writes the strips that it sends into `file` as a PNG."""
     context = multiprocessing.get_context("spawn")
     pipe, child_end = context.Pipe()
     process = context.Process(target=_painting_process_main, args=(child_end, headless), daemon=True)
@@ -138,6 +144,7 @@ def _run_painting_process(job: _PosterJob, file: BinaryIO, progress: ProgressBar
     child_end.close()
 
     def receive() -> Any:
+        """Returns the child process's next message, or raises it if it is an error."""
         reply = pipe.recv()
         if isinstance(reply, UserError):
             raise reply
@@ -161,6 +168,7 @@ def _run_painting_process(job: _PosterJob, file: BinaryIO, progress: ProgressBar
 
 
 def _png_chunk(kind: bytes, data: bytes) -> bytes:
+    """Returns one chunk of a PNG file: its length, its type, its data and its checksum."""
     checksum = zlib.crc32(data, zlib.crc32(kind))
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", checksum)
 
@@ -169,7 +177,7 @@ def _painting_process_main(pipe: Connection, headless: bool) -> None:
     """Runs in the child process: receives one job, and sends back its results or a UserError."""
     # The parent process handles Ctrl+C.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Graphics drivers print warnings that mean nothing to a user.
+    # Discard stderr, because graphics drivers print warnings there that mean nothing to a user.
     os.dup2(os.open(os.devnull, os.O_WRONLY), _STDERR)
     with suppress(EOFError, ConnectionError), closing(pipe):
         spec, job = pipe.recv()
@@ -183,20 +191,25 @@ def _painting_process_main(pipe: Connection, headless: bool) -> None:
 
 
 def _paint_and_send(job: _PosterJob, pipe: Connection, headless: bool) -> None:
-    """Sends the Poster, then the number of strips, and then each strip as compressed PNG data."""
+    """Paints the poster in the child process, and sends the results to the parent through `pipe`.
+
+    It sends a `Poster` with the size, then the number of horizontal strips, and then each strip as compressed PNG data.
+    """
     offscreen = _open_offscreen(headless)
     land = job.land_without_rules
     land.rules = Rules(Schema(), job.rules_document, job.retired_entries)
     pictures = Pictures(job.picture_files)
     theme = load_theme()
-    # The renderer marks the empty hexes around the map as places where tiles can grow, which a poster should not show.
+    # The renderer uses the colour "frontier" for the empty hexes on which tiles can grow. A poster should not show
+    # those hexes, so the colour is made transparent.
     theme.colors["frontier"] = "#00000000"
     layout = PosterLayout(land, job.orientation, job.hex_size, pictures, theme)
     strip_rows = _split_into_strips(layout)
     pipe.send(Poster((layout.width, layout.height), job.hex_size, layout.names_left_out))
     pipe.send(len(strip_rows))
 
-    # The renderer reads tiles and resources from esper's current world, which is empty in this process.
+    # The renderer reads its resources from esper's current world. That world is empty in this child process, so the
+    # resources are created here.
     cache = Cache()
     resources = (Seed(land.seed), MessageQueue(), cache, Tiles(cache), DrawnMap(), land.rules, layout.hex_layout)
     esper.create_entity(*resources, pictures, theme)
@@ -210,6 +223,7 @@ def _paint_and_send(job: _PosterJob, pipe: Connection, headless: bool) -> None:
 
 
 def _open_offscreen(headless: bool) -> Offscreen:
+    """Returns a renderer that needs no window. Raises OpenGlMissingError if OpenGL is not available."""
     try:
         return Offscreen(headless)
     # pyglet has no common base class for the errors of a missing display, library or OpenGL version.
@@ -219,7 +233,7 @@ def _open_offscreen(headless: bool) -> Offscreen:
 
 
 def _split_into_strips(layout: PosterLayout) -> list[tuple[int, int]]:
-    """Returns the top and the bottom of each strip, in the poster's pixels."""
+    """Cuts the poster into horizontal strips, and returns the top and the bottom of each strip in pixels."""
     strip_height = min(_MAX_STRIP_PIXELS, round(_MAX_STRIP_HEXES * layout.hex_layout.height * layout.scale))
     return list(pairwise([*range(0, layout.height, strip_height), layout.height]))
 
@@ -256,14 +270,15 @@ def _paint_strips(
             corners = (frame.left, frame.top - top, frame.right, frame.bottom - top)
             draw.rectangle(corners, outline=theme.rgba("accent"), width=line_width)
         for text, rect in texts_with_rects:
-            # An accent or a descender may reach out of the text's rectangle, so nearby texts are drawn too.
+            # A letter's accent or tail may reach out of its text's rectangle, so a text that lies just above or below
+            # this strip is drawn too.
             if rect.overlaps(PixelRect(0, top - text.height, layout.width, bottom + text.height)):
                 text.draw_on_strip(draw, top, theme)
         yield strip
 
 
 def _paint_legend_hex(legend_hex: LegendHex, pos: HexPos, layout: PosterLayout, offscreen: Offscreen) -> Image.Image:
-    """Returns a square picture with the sample hex at its centre. It is painted from a temporary tile on `pos`."""
+    """Returns a square picture of one sample hex for the legend, painted from a temporary tile on `pos`."""
     features = [Site(legend_hex.site)] if legend_hex.site else []
     add_tile(pos, legend_hex.terrain, *features)
     half_side = round(1.5 * layout.hex_layout.width * layout.legend_scale)
@@ -274,7 +289,7 @@ def _paint_legend_hex(legend_hex: LegendHex, pos: HexPos, layout: PosterLayout, 
 
 
 class _StripTileLoader:
-    """Keeps only the tiles near the current strip as entities, because a map may have millions of hexes."""
+    """Creates tile entities only near the strip of the poster being painted, as a map may have millions of hexes."""
 
     def __init__(self, land: MapArray, layout: PosterLayout) -> None:
         self._land = land
@@ -283,7 +298,8 @@ class _StripTileLoader:
         _, origin_y = layout.origin
         _, layout_ys = layout.hex_layout.to_pixels(qs, rs)
         poster_ys = origin_y - layout_ys * layout.scale
-        # With the hexes sorted from the top of the poster down, the loaded ones are the slice from _start to _stop.
+        # The hexes are sorted from the top of the poster down. The hexes that now have tile entities are therefore
+        # always one slice of these arrays, from `_start` to `_stop`.
         order = np.argsort(poster_ys, kind="stable")
         self._qs = qs[order]
         self._rs = rs[order]
@@ -292,7 +308,10 @@ class _StripTileLoader:
         self._stop = 0
 
     def load_strip(self, top: int, bottom: int) -> None:
-        """Creates the tiles that this strip needs, and deletes those above it. Strips must come from the top down."""
+        """Creates the tiles near the poster's pixel rows `top` to `bottom`, and deletes the tiles further up.
+
+        Successive calls must go from the top of the poster down.
+        """
         start, stop = np.searchsorted(self._poster_ys, (top - self._reach, bottom + self._reach)).tolist()
         feature_dicts = self._land.features.values()
         for pos in self._hexes(self._stop, stop):
@@ -300,10 +319,11 @@ class _StripTileLoader:
             add_tile(pos, self._land.terrain_id_at(pos), *features)
         for pos in self._hexes(self._start, start):
             remove_tile(pos)
-        # No system runs here to read the events about those tiles, so they would pile up.
+        # Adding and removing tiles emits events. No system runs in this process to read them, so they are dropped.
         resource(MessageQueue).emitted.clear()
         self._start = start
         self._stop = stop
 
     def _hexes(self, start: int, stop: int) -> Iterator[HexPos]:
+        """Returns a slice of the map's hexes, which are sorted from the top of the poster down."""
         return map(HexPos, self._qs[start:stop].tolist(), self._rs[start:stop].tolist())

@@ -23,7 +23,8 @@ from components.ui.settings import TextStyle, Theme
 from game.maps.map_array import HexArrays, MapArray
 from systems.view.media import Pictures, font_for
 
-# These sizes are in pixels. On hexes below MIN_HEX_FOR_NAMES, legible names would hide the land.
+# These sizes are in pixels. A poster with hexes smaller than MIN_HEX_FOR_NAMES shows no site names, because legible
+# names would hide the land.
 MIN_HEX_FOR_NAMES = 16
 _MIN_HEX_SIZE = 4
 _MAX_HEX_SIZE = 1000
@@ -33,7 +34,8 @@ _DEFAULT_MAP_SIDE = 5000
 _MIN_NAME_HEIGHT = 12
 _MIN_UNIT = 14
 
-# The title, the legend and the frame are measured in "units", so that they grow with the map.
+# The poster's title, legend and frame are measured in "units", so that they grow with the map. A unit is about the
+# map's longer side divided by _UNITS_ACROSS_MAP.
 _UNITS_ACROSS_MAP = 120
 _MIN_POSTER_WIDTH = 44
 _SIDE_MARGINS = 6
@@ -42,34 +44,35 @@ _TITLE_AREA_HEIGHT = 9.6
 _LEGEND_ENTRY_WIDTH = 12
 _LEGEND_ENTRY_HEIGHT = 3.4
 _LEGEND_HEX_WIDTH = 2.5
-# Each of the title's two lines has a text style, a height and a distance from the top.
+# Each of the title's two lines has (text style, font height, distance from the poster's top), with sizes in units.
 _TITLE_LINES = (("headline", 3, 5.2), ("story", 1.4, 7.9))
 
-# These two are multiples of a text's height.
+# The line spacing and the outline's thickness are multiples of a text's font height.
 _LINE_SPACING = 1.1
 _TEXT_OUTLINE = 0.11
 
-# These three are multiples of a hex's width.
+# The next three sizes are multiples of a hex's width.
 _NAME_HEIGHT = 0.3
 _SITE_RADIUS = 0.33
 _SPATIAL_HASH_SQUARE = 4
 
 _MAX_LETTERS_PER_LINE = 20
 _MAX_TERRAINS_IN_LEGEND = 48
-# A name is tried below its site, then above, right and left of it, and then at the four corners.
+# A site's name goes in the first free place of these (dx, dy): below the site, above, right, left, then diagonally.
 _NAME_DIRECTIONS = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
 def choose_hex_size(rim: HexArrays, orientation: Orientation, requested: int | None) -> int:
     """Returns the width of a hex in pixels, on a poster of the map whose outermost hexes are `rim`.
 
-    That is `requested`, or else a size that suits the map. Raises UserError if the requested size is out of range.
+    The width is `requested`, or a size that suits the map if `requested` is None. Raises UserError if the requested
+    size is out of range.
     """
     layout = LAYOUTS[orientation]
     xs, ys = layout.to_pixels(*rim)
     hexes_across = max(np.ptp(xs) + layout.width, np.ptp(ys) + layout.height) / layout.width
     if requested is None:
-        # The poster may grow to twice its default size if that makes its hexes large enough for names.
+        # The poster may grow to twice its default size if that makes its hexes large enough to show the sites' names.
         can_have_names = MIN_HEX_FOR_NAMES * hexes_across <= 2 * _DEFAULT_MAP_SIDE
         smallest = MIN_HEX_FOR_NAMES if can_have_names else _MIN_HEX_SIZE
         return max(smallest, min(_MAX_DEFAULT_HEX_SIZE, round(_DEFAULT_MAP_SIDE / hexes_across)))
@@ -166,8 +169,9 @@ class LegendHex(NamedTuple):
 class PosterLayout:
     """The size of a poster, and the position of everything on it.
 
-    `origin` is the centre of hex 0,0. `scale` and `legend_scale` convert the pixels of `hex_layout` to the poster's.
-    `frames` has the rectangle and the line width of the frame's two lines.
+    `origin` is the pixel at the centre of hex 0,0. Multiplying by `scale` converts the pixels of `hex_layout` to those
+    of the poster's map, and `legend_scale` does the same for its legend. `frames` has a (rectangle, line width) pair
+    for each of the two lines of the poster's border.
     """
 
     def __init__(
@@ -206,11 +210,13 @@ class PosterLayout:
         return origin_x + round(x * self.scale), origin_y - round(y * self.scale)
 
     def _frame(self, inset: int, thickness_in_units: float) -> tuple[PixelRect, int]:
+        """Returns the rectangle and the width in pixels of a border line, `inset` pixels from the poster's edge."""
         rect = PixelRect(inset, inset, self.width - 1 - inset, self.height - 1 - inset)
         return rect, max(1, round(thickness_in_units * self._unit))
 
     def _add_title(self, title: str) -> None:
-        # The title of a map that was read from a file is the file's name.
+        """Adds the title's first two lines, centred at the top of the poster and shrunk to fit its width."""
+        # A map that was read from a file has the file's name as its title, so the file extension is removed.
         title = re.sub(r"\.(tmx|tmj|json|csv)$", "", title, flags=re.IGNORECASE)
         max_width = self.width - _SIDE_MARGINS * self._unit
         for line, (style, height, y) in zip(title.splitlines(), _TITLE_LINES, strict=False):
@@ -218,7 +224,7 @@ class PosterLayout:
             self.texts.append(text.centered_on(self.width // 2, round(y * self._unit)))
 
     def _add_legend(self, land: MapArray, top: int) -> int:
-        """Adds the legend as a centred grid that starts at the row `top`. Returns the row at which it ends."""
+        """Adds the legend as a centred grid below the pixel row `top`. Returns the pixel row at which it ends."""
         unit = self._unit
         entry_width = _LEGEND_ENTRY_WIDTH * unit
         entry_height = _LEGEND_ENTRY_HEIGHT * unit
@@ -237,7 +243,7 @@ class PosterLayout:
         return round(top + rows * entry_height)
 
     def _add_site_names(self, land: MapArray, hex_size: int, map_area: PixelRect) -> int:
-        """Adds the names for which there is room, and returns how many were left out."""
+        """Adds each site's name to the poster where there is room, and returns how many names were left out."""
         sites = {self.center(pos): site for pos, site in sorted(land.sites.items())}
         # The rarer kinds of site are named first, so that they keep their names on a crowded map.
         counts = Counter(site.id for site in sites.values())
@@ -251,7 +257,7 @@ class PosterLayout:
 
 
 def _max_overhang(land: MapArray, pictures: Pictures) -> float:
-    """Returns the furthest that any of the map's terrain pictures reaches out of its hex, measured in hexes."""
+    """Returns the greatest distance, in hexes, by which any of the map's terrain pictures sticks out of its hex."""
     overhangs = [0.0]
     for terrain in land.terrain_counts():
         rule = land.rules.terrain[terrain]
@@ -265,9 +271,10 @@ def _max_overhang(land: MapArray, pictures: Pictures) -> float:
 
 
 def _legend_entries(land: MapArray) -> dict[str, tuple[str, str | None]]:
-    """Maps each name in the legend to the terrain and the site of its sample hex.
+    """Maps each label in the poster's legend to the (terrain id, site id or None) that its sample hex shows.
 
-    The terrains come first and then the sites, each with the commonest first. A site is shown on its usual terrain.
+    The terrains come first and then the sites, both in order of frequency. A site is shown on the terrain on which it
+    most often stands.
     """
     entries: dict[str, tuple[str, str | None]] = {}
     for terrain, _ in land.terrain_counts().most_common(_MAX_TERRAINS_IN_LEGEND):
@@ -311,7 +318,7 @@ def place_names(
 
 
 class _SpatialHash:
-    """Rectangles that are stored under the grid squares that they touch, so that a test looks at only a few."""
+    """A set of rectangles indexed by grid square, so that a check for overlaps compares only the nearby ones."""
 
     def __init__(self, square_side: int) -> None:
         self._square_side = square_side

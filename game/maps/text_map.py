@@ -14,7 +14,7 @@ from systems.core.tiles import Tiles
 
 
 def parse_text_map(picture: str, legend: Mapping[str, str]) -> tuple[tuple[HexPos, str], ...]:
-    """Returns the hex and the terrain of each letter. The first letter is on hex 0,0."""
+    """Parses a map drawn in letters into (hex, terrain id) pairs. The first letter is on hex 0,0."""
     tiles = []
     first_letter_at = None
     for y, line in enumerate(picture.splitlines()):

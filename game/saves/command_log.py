@@ -1,4 +1,4 @@
-"""The log of commands that a replay runs again."""
+"""The log of a game's commands. A save stores this log, so that a replay can run the commands again."""
 
 from collections.abc import Sized
 
@@ -11,18 +11,19 @@ from game.saves.save_file import ReplayOrigin, SavedLog, SavedState, SaveFile
 from systems import resource
 from systems.core.messages import COMMANDS_KEPT, MessageQueue
 
-# The log's size is counted in the numbers and strings of its encoded commands. A tick or a turn has one such value,
-# a click of the editor's brush has six, and a change of rules has about 1,500.
+# The command log's size is the count of the numbers and strings in its encoded commands. Ending a turn takes one such
+# value, a click of the editor's brush takes six, and reloading the rules takes about 1,500.
 MAX_LOG_VALUES = COMMANDS_KEPT
-# Before a command such as a drawn map is encoded, its size is estimated at this many values for each item in it.
+# A command may hold a long list, such as the tiles of a map. Its size in the log is estimated, without encoding it, at
+# this many values for each item of the list.
 _VALUES_PER_ITEM = 20
 
 
 class CommandLog:
     """The encoded commands of one game, which are brought up to date whenever the game is saved.
 
-    When the log outgrows MAX_LOG_VALUES, it drops its commands and takes the current world as its new `origin`.
-    `code` has the fingerprint of each running mod's code.
+    A replay starts at `origin`. When the log outgrows MAX_LOG_VALUES, it drops its commands and takes the current world
+    as its new `origin`. `code` maps each running mod's id to a hash of that mod's code.
     """
 
     def __init__(self, origin: ReplayOrigin, code: dict[str, str | None]) -> None:
@@ -30,24 +31,27 @@ class CommandLog:
         self._reset(origin, 0)
 
     def _reset(self, origin: ReplayOrigin, commands_before_origin: int) -> None:
+        """Empties the log. A replay will start at `origin`, by which `commands_before_origin` commands had run."""
         self.origin = origin
         self._commands_before_origin = commands_before_origin
-        # An integer n stands for n repeats of the command before it. Each command is wrapped in a Deferred, so that
-        # the thread which writes a long log yields to the main thread between commands.
+        # Each entry is an encoded command, or an integer n that stands for n repeats of the command before it. Commands
+        # are wrapped in `Deferred` only so that the saving thread pauses for the main thread between them.
         self._entries: list[Deferred | int] = []
         self._last_command: Json = None
         self._command_count = 0
         self._value_count = 0
+        # This is the loaded save, if the mods' code has changed since that save was written.
         self._save_with_other_code: SaveFile | None = None
 
     def continue_from(self, save: SaveFile) -> None:
-        """Takes over the log of a save that has just been loaded."""
+        """Fills this log with the commands of a save that has just been loaded, so that new commands follow them."""
         log = save.log
         self._entries = [entry if isinstance(entry, int) else Deferred.of(entry) for entry in log.commands]
         self._last_command = next((entry for entry in reversed(log.commands) if not isinstance(entry, int)), None)
         self._command_count = len(log.trail)
         self._value_count = log.size
-        # A running game never reads its past commands, so placeholders are enough to keep their count right.
+        # A running game never reads the commands from before it was loaded, but it does count them. The message queue
+        # therefore gets one placeholder for each.
         queue = resource(MessageQueue)
         queue.command_log = [Command()] * self._command_count
         queue.checksums.extend(log.trail.tolist())
@@ -62,7 +66,8 @@ class CommandLog:
         """Returns the log to store in a save of `state`, which must be the world after the latest command."""
         queue = resource(MessageQueue)
         if self._save_with_other_code and queue.delivered_count > self._command_count:
-            # A replay runs one version of the mods' code, so it must begin where that version took over.
+            # The mods' code has changed since the loaded save, and a replay can run only the current code. The replay
+            # must therefore begin at that save.
             self.restart_from(self._save_with_other_code.state, self._command_count)
         if not self._try_to_catch_up(queue, encoder):
             self.restart_from(state, queue.delivered_count)
@@ -75,12 +80,16 @@ class CommandLog:
         )
 
     def _try_to_catch_up(self, queue: MessageQueue, encoder: Encoder) -> bool:
-        """Appends the commands that have run since the last save. Returns False if they do not all fit in the log."""
+        """Appends the commands that have run since the last save.
+
+        Returns False if they do not all fit in the log, or if the message queue has already discarded some of the log's
+        commands.
+        """
         if self._commands_before_origin < queue.dropped_count:
             return False
         first_unlogged = self._commands_before_origin + self._command_count - queue.dropped_count
         for command in queue.command_log[first_unlogged:]:
-            # This estimate avoids encoding a large map only to find that it does not fit.
+            # Estimate the command's size first, to avoid encoding a large map only to find that it does not fit.
             item_count = sum(len(value) for value in vars(command).values() if isinstance(value, Sized))
             if item_count >= MAX_LOG_VALUES // _VALUES_PER_ITEM:
                 return False
@@ -90,6 +99,7 @@ class CommandLog:
         return True
 
     def _append(self, command: Json) -> None:
+        """Adds an encoded command to the log. Repeats of a command that has no fields are stored as a count."""
         is_repeat = _has_no_fields(command) and command == self._last_command
         if not is_repeat:
             self._entries.append(Deferred.of(command))
@@ -103,7 +113,10 @@ class CommandLog:
 
 
 def logged_commands(log: SavedLog, decoder: Decoder) -> list[Command]:
-    """Returns the log's commands, with repeats written out. Raises DecodeError if the code no longer accepts one."""
+    """Decodes a saved log into its commands, and expands each count of repeats.
+
+    Raises DecodeError if a command's class no longer exists, or no longer fits the saved fields.
+    """
     commands: list[Command] = []
     for entry in log.commands:
         if isinstance(entry, int):
@@ -114,11 +127,12 @@ def logged_commands(log: SavedLog, decoder: Decoder) -> list[Command]:
 
 
 def _has_no_fields(command: Json) -> bool:
+    """Returns whether an encoded command holds nothing but the name of its class."""
     return isinstance(command, dict) and command.keys() == {"type", "fields"} and not command["fields"]
 
 
 def _count_values(data: Json) -> int:
-    """Counts the numbers and strings in encoded data, at any depth. An array counts as many as it has elements."""
+    """Counts the numbers and strings in encoded data, at any depth. Each element of a numpy array counts as one."""
     if isinstance(data, dict):
         return sum(map(_count_values, data.values()))
     if isinstance(data, list):

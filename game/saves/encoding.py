@@ -1,7 +1,7 @@
 """Converts components and commands to a save's plain data, and back.
 
-A value that JSON has no type for becomes a tagged table, such as `{"hex": [1, 2]}` or `{"tuple": [...]}`. An instance
-of a saved class becomes `{"type": name, "fields": {...}}`, with up to three more keys:
+A value that JSON has no type for becomes a dict whose key names the type, such as `{"hex": [1, 2]}` or `{"tuple":
+[...]}`. An instance of a saved class becomes `{"type": name, "fields": {...}}`, with up to three more keys:
 
 - `extra` has the attributes that are not fields, which happens when a mod forgets an annotation.
 - `unchecked` lists the fields whose values did not match their annotations, so that loading accepts them as they are.
@@ -31,7 +31,8 @@ from game.saves.packing import Deferred, Json, hex_array, in_batches, yield_to_m
 
 _JSON_SCALARS = (str, int, bool, type(None))
 _COLLECTIONS_BY_TAG = {"tuple": tuple, "set": set, "frozenset": frozenset}
-# A set with more items than this is only copied during the frame. The thread that writes the save encodes it.
+# Encoding a set with more items than this would delay the frame. Such a set is only copied, and the thread that writes
+# the save encodes the copy.
 _MAX_SET_ENCODED_AT_ONCE = 200
 # For speed, only this many items of a collection are checked against its type annotation.
 _MAX_ITEMS_CHECKED = 16
@@ -41,7 +42,8 @@ _IMMUTABLE_TYPES = (int, float, str, bool, NoneType, HexPos)
 class RejectedFields(NamedTuple):
     """The saved fields of one instance that its class no longer accepts, still encoded.
 
-    These records are looked up by `id(instance)`. Holding the instance keeps Python from reusing that id.
+    The Encoder and the Decoder keep these records in a dict keyed by `id(instance)`. Each record holds its instance, so
+    that Python cannot reuse that id for another object.
     """
 
     instance: object
@@ -49,9 +51,10 @@ class RejectedFields(NamedTuple):
 
 
 class Encoder:
-    """Converts values to plain data. `names` gives each class that may be saved its name in a save.
+    """Converts values to plain data for a save. `names` maps each class that may be saved to its name in saves.
 
-    `rejected_fields` has the fields that the Decoder rejected on loading, by the id of their instance.
+    `rejected_fields` has the saved fields that did not fit their class when the game was loaded, keyed by
+    `id(instance)`. They are written to the next save, so that they are not lost.
     """
 
     def __init__(self, names: dict[type, str]) -> None:
@@ -70,6 +73,7 @@ class Encoder:
         if kind is HexPos:
             return {"hex": [int(value.q), int(value.r)]}
         if kind in self.names:
+            # A class sets `never_changes` to promise that it is safe to encode later, in the saving thread.
             if hasattr(kind, "never_changes"):
                 return Deferred(lambda: self._encode_instance(value))
             return self._encode_instance(value)
@@ -101,7 +105,7 @@ class Encoder:
         )
 
     def _encode_set(self, kind: type, items: list[Any]) -> Json:
-        """Sorts the items, so that equal sets give equal saves. A set of hexes is stored as one array."""
+        """Encodes a set in sorted order, so that equal sets give equal saves. A set of hexes becomes one array."""
         if kind is set and all(set(map(type, batch)) == {HexPos} for batch in in_batches(items)):
             hexes = hex_array(items)
             by_q_then_r = np.lexsort(hexes.T[::-1])
@@ -109,6 +113,7 @@ class Encoder:
         return {kind.__name__: sorted(map(self.encode, items), key=repr)}
 
     def _encode_instance(self, instance: Any) -> Json:
+        """Encodes an enum member, a dataclass or a named tuple under the name that its class has in saves."""
         yield_to_main_thread()
         kind = type(instance)
         name = self.names[kind]
@@ -150,7 +155,8 @@ class DecodeError(Exception):
 class Decoder:
     """Converts plain data back to values. It makes only the given `classes`, so opening a save runs no new code.
 
-    The fields of the classes of `trusted_mods` are accepted whatever their annotations say.
+    Each field is checked against its type annotation, except in the classes of the mods whose ids are in
+    `trusted_mods`.
 
     After decoding, `converted` names the fields that were converted to a new type. `newly_rejected` names the fields
     that their class has stopped accepting since the save. `rejected_fields` keeps the values of all rejected fields,
@@ -193,6 +199,7 @@ class Decoder:
         return data.copy() if is_array else data
 
     def _decode_instance(self, name: str, data: Json) -> Any:
+        """Rebuilds an enum member, a dataclass or a named tuple, and records any fields that no longer fit it."""
         kind = self._classes.get(name)
         if kind is None:
             raise DecodeError(name)
@@ -204,7 +211,7 @@ class Decoder:
         values, rejected = self._decode_fields(name, kind, data)
         instance = _construct(name, kind, values)
         if is_dataclass(kind):
-            # The saved values replace whatever __post_init__ made of them.
+            # The constructor's __post_init__ may have changed some fields, so they are set back to their saved values.
             for field, value in values.items():
                 object.__setattr__(instance, field, value)
             for attribute, item in data.get("extra", {}).items():
@@ -216,9 +223,10 @@ class Decoder:
         return instance
 
     def _decode_fields(self, name: str, kind: type, data: Json) -> tuple[dict[str, Any], dict[str, Json]]:
-        """Returns the decoded fields that the class accepts, and the encoded fields that it rejects.
+        """Splits an instance's saved fields into those that its class accepts (decoded) and the rest (still encoded).
 
-        A field that an earlier save set aside is tried again, unless play has given that field a newer value.
+        Fields that were rejected on an earlier load are stored under "aside". They are tried again, unless the save
+        also has a newer value for the same field.
         """
         hints = self._field_types(kind)
         _, saved_keys = saved_names(kind)
@@ -244,7 +252,7 @@ class Decoder:
 
 
 def saved_type_name(data: Json) -> str:
-    """Returns the saved name of an encoded component's class, or "" if the data is no instance of a class."""
+    """Returns the saved name of an encoded component's class, or "" for plain data such as a number or a list."""
     if not isinstance(data, dict):
         return ""
     return str(data.get("type", "HexPos" if "hex" in data else ""))
@@ -256,6 +264,7 @@ def _has_fields(kind: type) -> bool:
 
 
 def _find_enum_member(name: str, kind: type, saved_key: str) -> Any:
+    """Returns the member of the enum `kind` that was saved as `saved_key`. Raises DecodeError if it is gone."""
     _, saved_keys = saved_names(kind)
     members = {saved_keys.get(key, key): member for key, member in getattr(kind, "__members__", {}).items()}
     if saved_key not in members:
@@ -264,13 +273,13 @@ def _find_enum_member(name: str, kind: type, saved_key: str) -> Any:
 
 
 def _construct(name: str, kind: Any, values: dict[str, Any]) -> Any:
-    """Calls the class with those of the values that its constructor takes."""
+    """Creates an instance from its saved field values. Raises DecodeError if the constructor rejects them."""
     not_in_init = {field.name for field in fields(kind) if not field.init} if is_dataclass(kind) else set()
     arguments = {field: value for field, value in values.items() if field not in not_in_init}
     try:
         return kind(**arguments)
     except Exception as error:
-        # Python's message may start with "Class.__init__() ", which means nothing to a player.
+        # Python's error message may start with "Class.__init__() ". That means nothing to a player, so it is cut off.
         reason = str(error).rpartition("() ")[2]
         raise DecodeError(f"{name} (it no longer fits: {reason})") from None
 
@@ -321,6 +330,7 @@ def matches_type(value: Any, hint: Any) -> bool:
 
 
 def _first_items_match(items: Collection[Any], hint: Any) -> bool:
+    """Returns whether a collection's items have the type `hint`. For speed, only the first few are checked."""
     return all(matches_type(item, hint) for item in islice(items, _MAX_ITEMS_CHECKED))
 
 

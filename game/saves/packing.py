@@ -1,7 +1,9 @@
 """Packs a save's plain data into compressed bytes, and unpacks it.
 
-The bytes hold one line of JSON, followed by the numpy arrays that the JSON refers to. An autosave is packed in a
-background thread, so this module also has the tools that keep that thread from slowing the frames.
+The bytes hold one line of JSON, followed by the numpy arrays that the JSON refers to.
+
+An autosave is packed in a background thread. This module therefore also has the functions that pause that thread often,
+so that it does not lower the frame rate.
 """
 
 import json
@@ -20,12 +22,12 @@ from components import HexPos
 from components.errors import UserError
 
 Json = Any
-"""Plain data: the types of JSON, numpy arrays, and any `Deferred` that gives one of those."""
+"""Data that `pack` can write: the types of JSON, numpy arrays, and `Deferred` values that compute such data."""
 T = TypeVar("T")
 
 MAX_SAVE_BYTES = 400_000_000
-# This key marks an array's place in the JSON. No other table can have it, because TOML text holds no control
-# characters and the Encoder wraps a mod's dicts.
+# In the packed JSON, a dict with this key stands in for a numpy array. The game's own data cannot clash with it: keys
+# from the rules hold no control characters, and the Encoder wraps a mod's dicts.
 _ARRAY_KEY = "\0array"
 _TIME_SLICE_SECONDS = 0.0003
 _BATCH_SIZE = 1000
@@ -33,9 +35,9 @@ _this_thread = threading.local()
 
 
 class Deferred:
-    """A part of a snapshot that is computed when the save is packed, which may be in another thread.
+    """A part of a save that is computed later, when the save is packed. That may happen in a background thread.
 
-    `compute` must read only data that play can no longer change.
+    The game keeps running meanwhile, so `compute` must read only copies or immutable data.
     """
 
     def __init__(self, compute: Callable[[], Any]) -> None:
@@ -43,7 +45,7 @@ class Deferred:
 
     @classmethod
     def of(cls, value: Any) -> "Deferred":
-        """Wraps a finished value. `pack` yields to the main thread before each Deferred that it writes."""
+        """Wraps a value that is already computed, so that `pack` pauses for the main thread before writing it."""
         return cls(lambda: value)
 
     @cached_property
@@ -52,18 +54,21 @@ class Deferred:
 
 
 def pack(data: Json) -> bytes:
-    """Returns the data as a Zstandard frame. Raises UserError if the save would be too large to open again."""
+    """Returns a save's data as Zstandard-compressed bytes. Raises UserError if it would be too large to load."""
     arrays: list[bytes] = []
 
     def to_json_type(value: Any) -> Any:
+        """Converts a value that `json` cannot write. An array goes to `arrays`, and leaves a placeholder."""
         yield_to_main_thread()
         if isinstance(value, Deferred):
             return value.value
         if not isinstance(value, np.ndarray):
+            # The only other values are the save's pydantic models.
             return dict(value)
         flat = value.ravel("F").astype(value.dtype.newbyteorder("<"))
         if value.dtype.kind == "i":
-            # The integers in a column differ little from row to row, so their differences compress better.
+            # Neighbouring integers in an array, such as entity ids, are usually close, so storing their differences
+            # compresses better.
             flat[1:] = np.diff(flat)
         arrays.append(flat.tobytes())
         return {_ARRAY_KEY: [flat.dtype.str, value.shape]}
@@ -71,7 +76,7 @@ def pack(data: Json) -> bytes:
     json_line = json.dumps(data, separators=(",", ":"), default=to_json_type, check_circular=False)
     parts = [json_line.encode(), b"\n", *arrays]
     size = sum(map(len, parts))
-    # Data that does not compress grows by a third in base64, and the file must still be within the limit.
+    # The file must fit MAX_SAVE_BYTES even if the data does not compress, and base64 then adds a third to its size.
     if size > MAX_SAVE_BYTES * 7 // 10:
         raise UserError(f"This game would be over the limit of {MAX_SAVE_BYTES / 1e6:g} MB for a save.")
     compressor = zstandard.ZstdCompressor(write_checksum=True).compressobj(size)
@@ -79,7 +84,7 @@ def pack(data: Json) -> bytes:
 
 
 def pack_as_array(data: Json) -> NDArray[np.uint8]:
-    """Packs a large part of a save that never changes, so that each autosave can copy the bytes as they are."""
+    """Packs data into an array of bytes. Use it for large, constant data, so that each autosave need only copy it."""
     return np.frombuffer(pack(data), np.uint8)
 
 
@@ -92,6 +97,7 @@ def unpack(packed: bytes) -> Json:
     next_array_offset = json_end
 
     def read_if_array(table: dict[str, Any]) -> Any:
+        """Replaces an array's placeholder with the next array from the bytes. Other dicts stay as they are."""
         nonlocal next_array_offset
         if _ARRAY_KEY not in table:
             return table
@@ -99,6 +105,7 @@ def unpack(packed: bytes) -> Json:
         flat = np.frombuffer(raw, dtype, int(np.prod(shape)), next_array_offset)
         next_array_offset += flat.nbytes
         if flat.dtype.kind == "i":
+            # `pack` stored the differences between neighbouring integers.
             flat = flat.cumsum(dtype=flat.dtype)
         return flat.reshape(shape, order="F").copy()
 
@@ -108,8 +115,8 @@ def unpack(packed: bytes) -> Json:
 def yield_to_main_thread() -> None:
     """Sleeps briefly if this is a background thread that has used up its time slice.
 
-    The main thread releases the GIL in each of a frame's many OpenGL calls. A busy background thread would then hold
-    the GIL for 5 ms every time.
+    The main thread releases the GIL in each of a frame's many OpenGL calls. Without these pauses, a busy saving thread
+    would take the GIL each time and keep it for 5 ms, which would stall the frame.
     """
     slice_end = getattr(_this_thread, "slice_end", 0)
     if time.perf_counter() > slice_end and threading.current_thread() is not threading.main_thread():

@@ -1,6 +1,7 @@
 """Save files: what one contains, how it is read and written, and how the list of saves describes it.
 
-A save is one JSON object. Its first line holds a summary for the list of saves, and its second the packed game.
+A save is one JSON object on two lines. The first line holds a summary for the menu's list of saves. The second line
+holds the whole game, compressed and then encoded as base64.
 """
 
 import json
@@ -35,31 +36,38 @@ _SafeInFileName = Annotated[str, Field(pattern=f"^{SAFE_NAME_PATTERN}$")]
 
 
 class _SaveModel(BaseModel):
-    """The base of a save's models, which are immutable and reject unknown keys."""
+    """The base class of the pydantic models that make up a save. They are immutable and reject unknown keys."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class SavedState(_SaveModel):
-    """The whole world between two frames."""
+    """A snapshot of all the entities, components and rules of a game, taken between two frames."""
 
     rules: dict[str, Any]
-    """The rules in force, with all mods merged."""
+    """The rules in force when the game was saved, as parsed TOML with all mods merged."""
     retired: dict[str, Any]
-    """Entries that were removed from the rules while the world still used them."""
+    """Entries, such as terrains, that were removed from the rules while the game still used them."""
     tiles: Json
     """The arrays `entity`, `hex` and `terrain`, with a row for each tile. `terrain` indexes the list `terrains`."""
     entities: Json
     """The ids of the entities that are not tiles."""
     components: Json
-    """Pairs of an encoded component and the entities that have it. What follows from `tiles` is left out."""
+    """Pairs of (encoded component, ids of the entities that have it).
+
+    A tile's hex, terrain and default sprite are left out, because they are rebuilt from `tiles`.
+    """
     next_entity: int
     beats: Json
-    """The remaining steps of an action that is under way, such as a walk."""
+    """The queued `Beat` events, encoded. They are the remaining steps of something under way, such as a walk."""
 
 
 class ReplayOrigin(_SaveModel):
-    """The start of a replay: a new game with this seed and these rules or, if the log was restarted, `state`."""
+    """The point at which a replay begins.
+
+    That is normally a new game with this world seed and these rules. If the command log was restarted in mid-game, as
+    happens when it grows too long, the replay begins at the snapshot `state`.
+    """
 
     seed: str
     rules: dict[str, Any]
@@ -72,17 +80,17 @@ class SavedLog(_SaveModel):
 
     origin: ReplayOrigin
     commands: Json
-    """The encoded commands since the origin. An integer n stands for n repeats of the command before it."""
+    """The encoded commands that ran after `origin`. An integer n stands for n repeats of the command before it."""
     trail: Json
-    """For each command, a checksum of the events that followed it."""
+    """For each command, a checksum of the events that it caused. A replay compares its own events with these."""
     code: dict[str, str | None]
-    """The fingerprint of the code of each mod that ran, by the mod's id."""
+    """A hash of the Python code of each mod that ran, keyed by the mod's id."""
     size: int = 0
-    """How many values the commands hold. The log restarts when this passes MAX_LOG_VALUES."""
+    """How many numbers and strings the encoded commands hold. The log is emptied when this exceeds MAX_LOG_VALUES."""
 
 
 class SaveSummary(_SaveModel):
-    """The description of a save in the list of saves. The file's first line repeats it, for quick reading."""
+    """The text that the menu's list of saves shows for a save. It is also on the file's first line, to read quickly."""
 
     caption: str
     details: str
@@ -102,7 +110,7 @@ class SaveFile(_SaveModel):
     """The rules of each mod, with the base game first."""
     removed_plugins: list[str]
     setup: Json
-    """The commands that set the game up before `Start`, such as a drawn map, as `pack_as_array` stores them."""
+    """The commands that were sent before `Start` to set the game up, such as LayTiles, packed by `pack_as_array`."""
     state: SavedState
     queued: Json
     """The commands that were sent but had not run yet."""
@@ -145,6 +153,7 @@ def read_save(path: Path) -> SaveFile:
 
 
 def _parse_save(path: Path) -> SaveFile:
+    """Reads a save file and migrates it to the current format. Raises FileError if it cannot be opened."""
     text = read_text(path, MAX_SAVE_BYTES)
     game_name = current_spec().name
     try:
@@ -164,8 +173,8 @@ def _parse_save(path: Path) -> SaveFile:
 class SaveSlot:
     """The file to which one game is saved.
 
-    A slot overwrites only a file that it loaded or wrote itself. If anything else has written to `path` meanwhile,
-    the slot moves to a new name.
+    A SaveSlot overwrites only a file that it loaded or wrote itself. If another program or game has written to `path`
+    since then, the next save goes to a file with a new name.
     """
 
     def __init__(self, path: Path) -> None:
@@ -179,7 +188,7 @@ class SaveSlot:
         return cls(user_folder("saves") / f"{mode}-{datetime.now():%Y-%m-%d-%H%M}-{token_hex(3)}.json")
 
     def remember_file(self, path: Path) -> None:
-        """Records that this file holds the game as it is now, so that a later change to the file is noticed."""
+        """Records the file that the game was just loaded from or saved to, in order to notice outside changes."""
         self._known_file = path
         self._known_stamp = file_stamp(path)
 
@@ -193,14 +202,16 @@ class SaveSlot:
         stamp = file_stamp(self.path)
         overwrites = stamp is not None
         is_own_file = self._known_file == self.path and self._known_stamp == stamp
-        # A backup is the way to recover from a damaged save, so a game that was opened from one never overwrites it.
+        # A ".previous" backup is the way to recover from a damaged save. A game that was opened from a backup therefore
+        # saves under a new name, and never overwrites that backup.
         if overwrites and (not is_own_file or self.path.stem.endswith(_BACKUP_MARK)):
             self.path = _with_new_random_part(self.path)
             overwrites = False
         make_folder(self.path.parent)
         with atomic_write(self.path) as file:
             file.write(data)
-            # The backup is made after the new data is written, so that a full disk loses neither of the older saves.
+            # The old save is copied to the backup only after the new data is on disk. If the disk is full, both the old
+            # save and the old backup therefore survive.
             file.flush()
             if overwrites:
                 with atomic_write(previous_save_path(self.path)) as backup, self.path.open("rb") as current:
@@ -210,7 +221,10 @@ class SaveSlot:
 
 
 def _with_new_random_part(path: Path) -> Path:
-    """Returns the path with six new random hex digits at the end of its name, and without ".previous"."""
+    """Returns a fresh name for a save, by replacing or adding the six random hex digits that end its name.
+
+    A backup's ".previous" is removed from the name.
+    """
     stem = re.sub(r"(-[0-9a-f]{6})?(\.previous)?$", "", path.stem, count=1)
     return path.with_name(f"{stem}-{token_hex(3)}{path.suffix}")
 
@@ -218,7 +232,8 @@ def _with_new_random_part(path: Path) -> Path:
 def current_caption(mode: str) -> Caption:
     """Returns the line that describes the running game in the list of saves.
 
-    That is the game's own Caption resource, if it has one. A game with an Ending always counts as finished.
+    The line is the game's own Caption resource if there is one, and otherwise text such as "Sandbox, turn 12". A game
+    that has an Ending always counts as finished.
     """
     ending = try_resource(Ending)
     own_caption = try_resource(Caption)
@@ -257,7 +272,7 @@ def list_saves() -> list[SaveEntry]:
 
 
 def _read_entry(path: Path, modified: float) -> SaveEntry:
-    """Reads the summary from the save's first line alone, since the rest of the file may be large."""
+    """Returns a save's row for the list of saves. Only the file's first line is read, since the rest may be large."""
     when = f"{datetime.fromtimestamp(modified):%Y-%m-%d %H:%M}"
     try:
         with path.open("rb") as file:
@@ -265,5 +280,6 @@ def _read_entry(path: Path, modified: float) -> SaveEntry:
         summary = json.loads(first_line.rstrip(b",\r\n") + b"}")["about"]
         return SaveEntry(path, str(summary["caption"]), str(summary["details"]), when, bool(summary["finished"]))
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        # The save may still open, as when an editor has reformatted it. If not, opening it gives the reason.
+        # The save is listed even without a summary, because it may still open, as when a text editor has reformatted
+        # it. If it is damaged, the player sees why on trying to open it.
         return SaveEntry(path, path.stem, "No summary could be read.", when, False)

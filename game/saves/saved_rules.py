@@ -25,14 +25,16 @@ _MAX_NAMES_LISTED = 6
 def load_mods_of_save(
     save: SaveFile, path: Path, mods: ModList, view: Mapping[str, Plugin]
 ) -> tuple[LoadedMods, LoadedMods]:
-    """Loads the code of `mods`, and returns it twice: with the rules as they were saved, and with the current rules.
+    """Loads `mods` for a save, and returns two LoadedMods: one with the saved rules, and one with the current rules.
 
-    In the current rules, each of `mods` replaces its saved version or is layered over the saved mods.
+    Both run the same code. The current rules start from the mods stored in the save. Each of `mods` replaces its own
+    stored version, or is added on top if the save does not have it.
     """
     if save.command != current_spec().command:
         raise FileError(path, f"is a save of another game. Open it with {shell_command(save.command, '--load', path)}")
     setup = set_up_mods(mods, save.mode, view, in_save=[mod.id for mod in save.mods])
-    # A plugin stays removed even if the mod that removed it is absent, because the save has no data for its systems.
+    # A mod can remove a built-in plugin. That plugin stays removed even if the mod is now absent, because the save has
+    # no data for the plugin's systems.
     for plugin in save.removed_plugins:
         with suppress(UserError):
             setup.app.remove_plugin(plugin)
@@ -44,12 +46,15 @@ def load_mods_of_save(
 
 
 def _rules_as_text(mods: Sequence[StoredMod]) -> str:
-    """Returns text by which to compare the mods' rules. Comparing dicts would miss a change in the terrains' order."""
+    """Returns the mods' rules as text for comparing. Dicts would compare equal even if the terrains were reordered."""
     return repr([(mod.replaces, mod.sheets) for mod in mods])
 
 
 def with_saved_rules(loaded: LoadedMods, document: Document) -> LoadedMods:
-    """Returns the same mods and code with the rules of `document`, less any keys that the code no longer accepts."""
+    """Returns a copy of `loaded` whose rules are `document`, the parsed TOML from a save.
+
+    Any keys that the running code no longer accepts are dropped.
+    """
     if repr(document) == repr(loaded.rules.document):
         return loaded
     only_document = replace(loaded.mod_setup, named=(), saved=(StoredMod(id=BASE_MOD.id, sheets=[document]),))
@@ -58,7 +63,7 @@ def with_saved_rules(loaded: LoadedMods, document: Document) -> LoadedMods:
 
 
 def decoder_for(save: SaveFile, loaded: LoadedMods) -> Decoder:
-    """Returns a Decoder for the classes of the running code.
+    """Returns a Decoder that turns the save's data into instances of the running game's and mods' classes.
 
     A mod's classes are saved as "mod_id.Class". If a mod's folder was renamed and its code is unchanged, the Decoder
     finds those classes under the old id too.
@@ -74,7 +79,8 @@ def decoder_for(save: SaveFile, loaded: LoadedMods) -> Decoder:
                 mod_id, _, class_name = name.rpartition(".")
                 if mod_id == current_id:
                     classes[f"{saved_mod.id}.{class_name}"] = kind
-    # Version 1 did not list the fields that differ from their annotations, so it trusts all fields of unchanged code.
+    # A save in format 1 does not record which field values broke their type annotations. For such a save, the types are
+    # not checked for any mod whose code is unchanged.
     return Decoder(classes, unchanged_mods if save.version == 1 else ())
 
 
@@ -88,7 +94,7 @@ def describe_changes_since_save(save: SaveFile, loaded: LoadedMods) -> Iterator[
     """Yields a note for the player about each absent or changed mod, about changed rules, and about lost pictures."""
     yield from _describe_changed_mods(save, loaded)
 
-    # Removed keys are listed last, because many of them only follow from the other changes.
+    # Removed keys of the rules are listed last, because they are often just a side effect of another change.
     changes = sorted(changed_keys(save.state.rules, loaded.rules.document), key=lambda change: change.is_removed)
     if changes:
         cause = "The mods change these rules of" if loaded.added else "These rules have changed since"
@@ -102,7 +108,9 @@ def describe_changes_since_save(save: SaveFile, loaded: LoadedMods) -> Iterator[
 
 
 def _describe_changed_mods(save: SaveFile, loaded: LoadedMods) -> Iterator[str]:
-    # Both lists start with the base game. `loaded.stored` also holds the save's own record of each absent mod.
+    """Yields a note for the player about each mod in the save that is now absent, or whose code has changed."""
+    # The first item of both lists is the base game, and is skipped. `loaded.stored` includes the save's copy of each
+    # mod that is now absent, and those copies do not count as running.
     running = [mod for mod in loaded.stored[1:] if not any(mod is saved for saved in save.mods)]
     for saved in save.mods[1:]:
         current = next((mod for mod in running if mod.is_version_of(saved)), None)
@@ -127,7 +135,7 @@ class ChangedKey(NamedTuple):
 
 
 def changed_keys(before: Any, after: Any, key: KeyPath = ()) -> Iterator[ChangedKey]:
-    """Yields each key, at any depth, whose value differs between two rules documents."""
+    """Yields each key, at any depth, whose value differs between two versions of the rules as parsed TOML."""
     if isinstance(before, dict) and isinstance(after, dict):
         for name in before | after:
             yield from changed_keys(before.get(name), after.get(name), (*key, name))
@@ -136,6 +144,7 @@ def changed_keys(before: Any, after: Any, key: KeyPath = ()) -> Iterator[Changed
 
 
 def _list_first_names(names: list[str]) -> str:
+    """Lists the first few names and counts the rest, as in "a, b, c and 4 more"."""
     shown = ", ".join(names[:_MAX_NAMES_LISTED])
     hidden_count = len(names) - _MAX_NAMES_LISTED
     return f"{shown} and {hidden_count} more" if hidden_count > 0 else shown

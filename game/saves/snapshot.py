@@ -1,7 +1,7 @@
 """Copies the current esper world into a SavedState, and restores a world from one. Entities keep their ids.
 
-A snapshot is taken between two frames, so it must be quick. Data that grows with the size of the world is only copied
-then, and is wrapped in a `Deferred` that encodes it when the save is written.
+A snapshot is taken between two frames, so it must be quick. Large data, such as the tiles, is therefore only copied at
+that moment. The slower encoding is wrapped in a `Deferred`, and runs when the save is written.
 """
 
 import gc
@@ -58,7 +58,7 @@ class UnknownComponents:
 
 
 def snapshot_world(encoder: Encoder) -> SavedState:
-    """Returns the state of the current world. Call it only after all events are delivered: a save holds no events."""
+    """Returns a snapshot of the current world. Call it only when no events are waiting, as a save holds none."""
     esper.clear_dead_entities()
     tiles = resource(Tiles)
     possible_non_tiles = _possible_non_tiles()
@@ -68,10 +68,12 @@ def snapshot_world(encoder: Encoder) -> SavedState:
     tile_columns = Deferred(lambda: _encode_tiles(tile_entities, hexes, terrains))
 
     def non_tiles() -> NDArray[np.int64]:
+        """Returns the sorted ids of the entities that are not tiles."""
         ids = np.setdiff1d(int_array(possible_non_tiles), tile_columns.value["entity"], assume_unique=True)
         return np.sort(ids)
 
-    # Unknown components are saved last. If their mod returns, they then replace the defaults that play added meanwhile.
+    # Components of a switched-off mod (UnknownComponents) are saved last. When the mod is back and the save is loaded,
+    # they then overwrite any default components of the same class that were added meanwhile.
     owners_by_kind = entities_by_type()
     kinds = sorted(owners_by_kind, key=lambda kind: kind is UnknownComponents)
     group_makers = [_copy_components(kind, owners_by_kind[kind], encoder) for kind in kinds if kind not in VIEW_TAGS]
@@ -91,15 +93,16 @@ def snapshot_world(encoder: Encoder) -> SavedState:
 
 
 def _quick_copy(items: Collection[T]) -> Sequence[T]:
-    """Copies the items into a numpy array, which the garbage collector does not scan. A long list would slow frames."""
+    """Copies the items into a numpy array. Unlike a long list, an array costs the garbage collector no time."""
     return cast(Sequence[T], np.fromiter(items, object, len(items)))
 
 
 def _possible_non_tiles() -> Sequence[int]:
-    """Returns the ids of all the entities that are not tiles, and in rare cases those of the tiles too.
+    """Returns ids that include every entity that is not a tile. Usually no tile is among them.
 
-    Entities other than tiles nearly always have some rare component. Finding them that way avoids copying the id of
-    every tile. If the count shows that some were missed, this returns all entities.
+    An entity that is not a tile nearly always has a component that few entities have. Collecting the owners of such
+    components avoids copying the id of every tile. If the totals show that some entity was missed, this returns all
+    entities, including the tiles.
     """
     owners_by_kind = entities_by_type()
     tile_count = len(resource(Tiles).at)
@@ -110,7 +113,10 @@ def _possible_non_tiles() -> Sequence[int]:
 
 
 def _copy_components(kind: type, owners: set[int], encoder: Encoder) -> Callable[[], list[ComponentGroup]]:
-    """Copies the components of one class, and returns a function that finishes encoding them in any thread."""
+    """Copies the components of one class for a save, and returns a function that gives their encoded form.
+
+    That function returns (encoded component, entity ids) pairs, and is safe to call later from another thread.
+    """
     if kind in _TILE_COMPONENTS:
         owners = _without_tiles(owners)
     if kind is Sprite:
@@ -121,12 +127,12 @@ def _copy_components(kind: type, owners: set[int], encoder: Encoder) -> Callable
     entities = _quick_copy(owners)
 
     if kind in encoder.names and encoder.is_immutable(kind) and len(entities):
-        # A tag has no fields, so one instance stands for the tags of all the entities.
+        # A tag component has no fields, so one instance can stand for that tag on all the entities.
         is_tag = is_dataclass(kind) and not fields(kind)
         components = component_of_each(entities[:1] if is_tag else entities, kind)
         return partial(_group_equal_components, entities, components, encoder)
 
-    # Play may change a mutable component in the next frame, so it is encoded now.
+    # The running game may change a mutable component in the next frame, so the component is encoded now.
     owned = zip(entities, component_of_each(entities, kind), strict=True)
     if kind is UnknownComponents:
         groups = [(data, [entity]) for entity, unknown in owned for data in unknown.components]
@@ -136,7 +142,7 @@ def _copy_components(kind: type, owners: set[int], encoder: Encoder) -> Callable
 
 
 def _without_tiles(entities: set[int]) -> set[int]:
-    """Returns those of the entities that are not tiles. `entities` must include every tile."""
+    """Returns `entities` without the tiles. As a shortcut, it assumes that `entities` includes every tile."""
     tile_at = resource(Tiles).at
     if len(entities) == len(tile_at):
         return set()
@@ -146,14 +152,18 @@ def _without_tiles(entities: set[int]) -> set[int]:
 
 
 def _group_equal_components(entities: Sequence[int], components: list[Any], encoder: Encoder) -> list[ComponentGroup]:
-    """Encodes each distinct immutable component once. If only one component is given, all the entities share it."""
+    """Returns (encoded component, entity ids) pairs, in which entities with equal components share one pair.
+
+    `components` has a component for each entity, or else a single component that all the entities have.
+    """
     groups: dict[Any, tuple[Any, Any]] = {}
     if len(components) == 1:
         groups[None] = components[0], entities
     else:
         for entity, component in zip(entities, components, strict=True):
             yield_to_main_thread()
-            # Two equal components may still differ in the rejected fields that are saved with them.
+            # A loaded component may carry saved fields that its class no longer accepts. Those fields are saved again
+            # with it, so it must not be merged with an equal component.
             key = id(component) if id(component) in encoder.rejected_fields else component
             try:
                 _, owners = groups.setdefault(key, (component, []))
@@ -168,13 +178,14 @@ def _group_equal_components(entities: Sequence[int], components: list[Any], enco
 
 
 def _sort_groups(groups: list[ComponentGroup]) -> list[Deferred]:
-    """Sorts the groups by class and first entity, so that equal worlds give equal saves."""
+    """Sorts (encoded component, entity ids) pairs by class and first entity, so that equal worlds give equal saves."""
     keys = [(saved_type_name(data), int(entities[0])) for batch in in_batches(groups) for data, entities in batch]
     order = sorted(range(len(keys)), key=keys.__getitem__)
     return [Deferred.of(groups[index]) for index in order]
 
 
 def _encode_tiles(entities: Sequence[int], hexes: Sequence[HexPos], terrains: Sequence[Terrain]) -> Json:
+    """Returns the tiles as arrays with a row for each tile. "terrain" holds indices into the list "terrains"."""
     index_by_id: dict[str, int] = {}
     indices = [
         index_by_id.setdefault(terrain.id, len(index_by_id)) for batch in in_batches(terrains) for terrain in batch
@@ -188,11 +199,15 @@ def _encode_tiles(entities: Sequence[int], hexes: Sequence[HexPos], terrains: Se
 
 
 def restore_world(state: SavedState, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
-    """Fills the current world, which must hold only its resources. Returns notes about data that no longer fits.
+    """Loads a snapshot into the current world, which must so far hold only its resources.
 
-    Loading must emit no events, so this bypasses the hooks on esper's functions and fills the tile index itself.
+    Returns notes for the player about saved data that the running code no longer accepts.
+
+    Loading must emit no events, so this bypasses the engine's hooks on esper's functions, and fills the `Tiles` index
+    itself.
     """
-    # Nothing created here is garbage, and the collector would scan the growing world again and again.
+    # Garbage collection is paused for speed. Loading makes no garbage, but the collector would scan the growing world
+    # again and again.
     gc.disable()
     try:
         activate_rules(Rules(rules().schema, rules().document, state.retired))
@@ -216,7 +231,7 @@ def restore_world(state: SavedState, queued: list[Json], decoder: Decoder, path:
 
 
 def _create_entities(state: SavedState) -> None:
-    """Creates the tiles with their three components, and all other entities without any components."""
+    """Creates every saved entity under its old id. Tiles get their HexPos, Terrain and Sprite, and others nothing."""
     columns = state.tiles
     entities = columns["entity"].tolist()
     hexes = list(map(HexPos, *columns["hex"].T.tolist()))
@@ -238,20 +253,26 @@ def _create_entities(state: SavedState) -> None:
 
 
 def _add_components(state: SavedState, decoder: Decoder) -> list[str]:
-    """Gives the entities their components. Returns a text such as "3 my_mod.Purse" for each class that is unknown."""
+    """Decodes the saved components and adds them to their entities.
+
+    Components that cannot be decoded are kept as UnknownComponents. The result has a text for each such class, with its
+    count, as in "3 my_mod.Purse".
+    """
     unknown_counts: Counter[str] = Counter()
     for data, owners in state.components:
         entities = np.asarray(owners).tolist()
         try:
             component = decoder.decode(data)
         except DecodeError as error:
-            # A migration marks a component as obsolete when it has put another in its place.
+            # A save's migration marks a component "obsolete" when it has added a replacement. Such a component is
+            # dropped without a note.
             if "obsolete" not in data:
                 _keep_unknown_component(data, entities)
                 unknown_counts[str(error)] += len(entities)
             continue
         if isinstance(component, Sprite):
-            # A save lists a tile's Sprite only if it is not the default one for the tile's terrain.
+            # A save lists a tile's Sprite only if it differs from the terrain's default, so record that these tiles
+            # have their own. At this point, the entities that already have a Sprite are the tiles.
             tiles = (entity for entity in entities if esper.try_component(entity, Sprite))
             resource(Tiles).with_own_sprite.update(tiles)
         can_share = len(entities) == 1 or is_immutable(type(component))
@@ -261,6 +282,7 @@ def _add_components(state: SavedState, decoder: Decoder) -> list[str]:
 
 
 def _keep_unknown_component(data: Json, entities: list[int]) -> None:
+    """Stores an undecodable component in each entity's UnknownComponents, so that the next save still has it."""
     for entity in entities:
         kept = esper.try_component(entity, UnknownComponents) or UnknownComponents([])
         raw_add_component(entity, UnknownComponents([*kept.components, data]))

@@ -1,7 +1,8 @@
 """Makes a mod whose terrains show a Tiled map's own art, for `hexfarer new-mod --from MAP`.
 
-Each distinct stack of tiles on the map becomes one terrain. It copies how it plays from the base game's terrain that
-the import took it for.
+Each distinct stack of tiles on the map, such as a tree on grass, becomes one new terrain. The importer matches each
+stack to a terrain of the base game, and the new terrain copies that terrain's tags, movement cost and other gameplay
+keys.
 """
 
 import math
@@ -35,12 +36,14 @@ from game.storage import FileError
 _TILED_SUFFIXES = (".tmx", ".tmj", ".json")
 _GAMEPLAY_KEYS = {"tags", "passable", "move_cost", "blocks_sight", "shore"}
 _MAX_NAME_LENGTH = 40
-# A terrain that covers this fraction of the map counts as natural ground, whatever its name.
+# A terrain that covers at least this fraction of the map is generated beyond the map too, even if its label suggests a
+# building.
 _MIN_COMMON_FRACTION = 0.15
 _MAX_UNUSED_TILES_TRIED = 2000
-# A tile up to this many pixels across is taken for pixel art, which is rotated without blurring.
+# A tile up to this many pixels across is assumed to be pixel art, and is rotated without blurring.
 _MAX_PIXEL_ART_SIDE = 64
-# A picture is cut off where it reaches this many hexes out of its own. The rules allow four in all on each axis.
+# A terrain's picture is cropped where it sticks out of its hex by more than this many hexes on each side. The rules
+# allow a total overhang of four hexes on each axis.
 _MAX_OVERHANG = {"left": 1.5, "top": 3, "right": 1.5, "bottom": 0.9}
 _RULES_FILE_HEADER = """\
 # Each terrain is a tile of the map, or tiles that lie on one another there. Its `tiled` key names them.
@@ -50,7 +53,7 @@ _RULES_FILE_HEADER = """\
 
 @dataclass
 class ArtMod:
-    """A generated mod: its files by their paths in the mod's folder, its number of terrains, and notes for the user."""
+    """A mod made from a Tiled map's art: its files keyed by relative path, its terrain count, and any warnings."""
 
     files: dict[str, bytes] = field(default_factory=dict)
     terrain_count: int = 0
@@ -65,9 +68,9 @@ class _NewTerrain:
     base_terrain: str
     """The terrain of the base game that this one resembles."""
     hex_count: int
-    """How many hexes of the map show it."""
+    """How many hexes of the Tiled map have this stack of tiles."""
     generation_keys: dict[str, Any] = field(default_factory=lambda: {"weight": 0})
-    """The keys that say where it is generated beyond the map. By default it is not generated."""
+    """The TOML keys that say where the terrain is generated beyond the map. The default weight of 0 means nowhere."""
 
 
 def make_art_mod(path: Path, name: str, rules: Rules) -> ArtMod:
@@ -110,7 +113,7 @@ def _terrains_on_the_map(reader: MapReader, stacks: TileStacks) -> list[_NewTerr
     """Returns a terrain for each distinct stack of tiles, with the commonest first."""
     terrains = []
     for stack, hexes in stacks.hexes_by_stack().items():
-        # A hex that has only a faint overlay is not a tile of the map.
+        # The import makes no tile on a hex that has only a faint overlay, so such hexes are not counted.
         imported_as = Counter(reader.tiles[pos] for pos in hexes if pos in reader.tiles)
         if imported_as:
             ((base_terrain, _),) = imported_as.most_common(1)
@@ -121,7 +124,10 @@ def _terrains_on_the_map(reader: MapReader, stacks: TileStacks) -> list[_NewTerr
 
 
 def _with_bare_ground_first(terrains: list[_NewTerrain], stacks: TileStacks) -> list[_NewTerrain]:
-    """Puts a terrain for each ground tile, without its decoration, before the others, so that those survive a cut."""
+    """Returns a terrain for each ground tile without its decoration, followed by the decorated terrains.
+
+    The caller cuts off the end of the list when there are too many terrains, and this order keeps the plain ground.
+    """
     bare: dict[TileStack, _NewTerrain] = {}
     for terrain in terrains:
         stack = (DrawnTile(stacks.ground_gid(terrain.stack)),)
@@ -134,7 +140,7 @@ def _with_bare_ground_first(terrains: list[_NewTerrain], stacks: TileStacks) -> 
 def _terrains_of_unused_tiles(terrains: list[_NewTerrain], stacks: TileStacks) -> list[_NewTerrain]:
     """Returns terrains for the ground tiles that the map's tilesets have but the map does not use.
 
-    They fill the editor's palette, and let the mod open other maps that use the same tilesets.
+    These extra terrains appear in the map editor's palette, and let the mod open other maps that use the same tilesets.
     """
     addresses = {stacks.address_of(terrain.stack) for terrain in terrains}
     used_gids = {drawn.gid for terrain in terrains for drawn in terrain.stack}
@@ -153,7 +159,10 @@ def _terrains_of_unused_tiles(terrains: list[_NewTerrain], stacks: TileStacks) -
 
 
 def _stack_label(stack: TileStack, stacks: TileStacks) -> str:
-    """Returns the first short label among the stack's tiles, from the top down to its ground, or "" if none has one."""
+    """Returns a name for a stack of tiles: the first short class or property text that its tiles have in Tiled.
+
+    The search goes from the top tile down to the ground tile. Returns "" if it finds no such text.
+    """
     gids = [drawn.gid for drawn in reversed(stack)]
     for gid in gids[: gids.index(stacks.ground_gid(stack)) + 1]:
         for label in map(sanitize_name, stacks.tilesets.tile(gid).labels.values()):
@@ -163,9 +172,10 @@ def _stack_label(stack: TileStack, stacks: TileStacks) -> str:
 
 
 def _natural_terrains(terrains: list[_NewTerrain], stacks: TileStacks, rules: Rules) -> list[_NewTerrain]:
-    """Returns the terrains to generate beyond the map, which leaves out rare buildings such as a bridge.
+    """Returns the terrains that should be generated beyond the map. Rare buildings, such as a bridge, are left out.
 
-    A terrain counts as a building if it has a label, and that label suggests none of the base game's terrains.
+    A terrain counts as a building if its tiles have a label in Tiled, and that label suggests none of the base game's
+    terrains. If that would leave no passable terrain, all the terrains are returned.
     """
     common_from = _MIN_COMMON_FRACTION * sum(terrain.hex_count for terrain in terrains)
     natural = []
@@ -177,9 +187,10 @@ def _natural_terrains(terrains: list[_NewTerrain], stacks: TileStacks, rules: Ru
 
 
 def _assign_climates(terrains: list[_NewTerrain], rules: Rules) -> None:
-    """Sets `weight` and `where`, so that the new terrains fill the whole world beyond the map.
+    """Sets each new terrain's `weight` and `where` (its climate), so that they fill the world beyond the map.
 
-    Each takes over the climate of its own base terrain, and of any similar base terrain that the map lacks.
+    A new terrain gets the climate of the base game's terrain that it resembles. The climate of a base terrain that the
+    map lacks goes to the most similar terrain that the map has.
     """
     terrains_by_base = defaultdict(list)
     for terrain in terrains:
@@ -195,7 +206,8 @@ def _assign_climates(terrains: list[_NewTerrain], rules: Rules) -> None:
     total_hexes = sum(terrain.hex_count for terrain in terrains)
     for base, group in terrains_by_base.items():
         where = _combined_climate(replaced_rules[base])
-        # Decoration may be a road or a house, which should not be scattered over the world.
+        # A stack of several tiles may show a road or a house, which should not be scattered over the generated world.
+        # Terrains that are a single tile are therefore preferred.
         undecorated = [terrain for terrain in group if len(terrain.stack) == 1]
         for terrain in undecorated or group:
             weight = max(0.01, round(100 * terrain.hex_count / total_hexes, 2))
@@ -203,14 +215,17 @@ def _assign_climates(terrains: list[_NewTerrain], rules: Rules) -> None:
 
 
 def _similarity(substitute: TerrainRule, absent: TerrainRule) -> tuple[bool, bool, int]:
-    """Returns a sort key for how well one terrain replaces another. If they share no tag, passable ground is best."""
+    """Returns a sort key that is greater the better the terrain `substitute` can replace the terrain `absent`.
+
+    Sharing a tag counts most. Next comes being equally passable or, if the two share no tag, simply being passable.
+    """
     shared_tags = len(set(substitute.tags) & set(absent.tags))
     should_be_passable = absent.passable or not shared_tags
     return shared_tags > 0, substitute.passable == should_be_passable, 2 * shared_tags - len(substitute.tags)
 
 
 def _combined_climate(terrains: list[TerrainRule]) -> dict[str, list[float]]:
-    """Returns the narrowest `where` that includes the climates of all these terrains."""
+    """Returns the narrowest climate ranges (a terrain's `where` key) that include those of all these terrains."""
     where = {}
     for climate_field in terrains[0].where:
         if all(climate_field in terrain.where for terrain in terrains):
@@ -223,7 +238,8 @@ def _add_pictures_and_format_tables(
     mod: ArtMod, terrains: list[_NewTerrain], stacks: TileStacks, rules: Rules, replaces_base: bool
 ) -> list[str]:
     """Adds each terrain's picture to the mod's files, and returns each terrain's table as TOML."""
-    # An id that is also a tag, a site or a state would change what the rules mean by that word.
+    # Conditions in the rules name terrains, tags, sites and tile states in the same way. A new terrain must therefore
+    # not reuse one of those ids, or existing conditions would match it.
     tags = {tag for rule in rules.terrain.values() for tag in rule.tags}
     taken_ids = {"river", "road", *tags, *rules.site, *rules.state}
     prefix = ""
@@ -263,7 +279,7 @@ def _add_pictures_and_format_tables(
 
 
 def _unused_id(name: str, taken: set[str], fallback: str) -> str:
-    """Turns a name into an id that is not `taken`.
+    """Turns a name into a terrain id that is not in `taken`. It uses `fallback` if the name gives no valid id.
 
     The id also names a file, so it is lower-case ASCII, and is never a name that Windows reserves for a device.
 
@@ -296,7 +312,7 @@ def _toml_value(value: object) -> str:
 
 
 class _StackPicture(NamedTuple):
-    """A stack of tiles as one picture. `overhang` has the pixels by which it reaches out of its hex on each side."""
+    """A stack of tiles painted as one picture. `overhang` says by how many pixels each side sticks out of the hex."""
 
     image: Image.Image
     overhang: dict[str, float]
@@ -380,7 +396,10 @@ def _transform_tile(drawn: DrawnTile, stacks: TileStacks) -> _PositionedImage:
 
 
 def _mean_color(picture: _PositionedImage, grid: TiledGrid) -> str:
-    """Returns the picture's mean colour within its hex as "#rrggbb". If the hex is empty, the whole picture counts."""
+    """Returns the mean colour of the part of the picture that lies in its hex, as "#rrggbb".
+
+    If that part is fully transparent, the mean is taken over the whole picture.
+    """
     all_pixels = np.asarray(picture.image)
     xs, ys = grid.sample_points
     rows = (ys - picture.y).astype(int).clip(0, picture.image.height - 1)
@@ -388,6 +407,6 @@ def _mean_color(picture: _PositionedImage, grid: TiledGrid) -> str:
     pixels = all_pixels[rows, columns]
     if not pixels[:, 3].any():
         pixels = all_pixels.reshape(-1, 4)
-    # The tiny addend keeps the weights from summing to zero in a transparent picture.
+    # Pixels are weighted by alpha. Adding 1e-9 avoids a division by zero if the whole picture is transparent.
     mean = np.average(pixels[:, :3], axis=0, weights=pixels[:, 3] + 1e-9)
     return "#" + bytes(mean.round().astype(np.uint8)).hex()

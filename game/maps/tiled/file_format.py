@@ -22,41 +22,46 @@ from game.storage import FileError, read_bytes
 
 IntOrArray = TypeVar("IntOrArray", int, NDArray[np.int64])
 
-# A cell's number holds a gid in its low 28 bits. Its top four bits are flags that flip and rotate the tile.
+# Each cell of a Tiled layer is a 32-bit number. The low 28 bits are the gid (Tiled's global tile id), and the top four
+# bits are flags that flip and rotate the tile.
 GID_MASK = 0x0FFFFFFF
 FLIPPED_HORIZONTALLY = 1 << 31
 FLIPPED_VERTICALLY = 1 << 30
 ROTATED_60 = 1 << 29
 ROTATED_120 = 1 << 28
 
-# An export has these tilesets. Each also gets a property with its name, so that it is recognised after being renamed.
+# These are the names of the tilesets and layers in a map that the game exports. Each tileset also gets a custom
+# property of the same name, so that the importer still recognises it if the user renames the tileset.
 TERRAIN_TILESET = "Hexfarer"
 ROADS_LAYER = "Roads"
 STATES_LAYER = "States"
 FEATURE_TILESETS = {ROADS_LAYER: "Hexfarer roads", STATES_LAYER: "Hexfarer states"}
-# An export sets this property to "yes" or "no" on a site whose name could be mistaken for a mark or for a mere label.
+# On a site's Tiled object, this property says ("yes" or "no") whether the site has a name of its own. An export sets it
+# only if the object's name is ambiguous: it looks like a mark ("flag 2"), or the site's own name is also the name of
+# its kind ("Village").
 NAMED_SITE_PROPERTY = "named_site"
-# This is the heading of the note that lists the features of Tiled which the game ignores.
+# After an import, this heading starts the warning that lists the Tiled features which the game ignored.
 NOT_KEPT = "these are not kept"
 
 _JSON_SUFFIXES = (".tmj", ".tsj", ".tj", ".json")
 _MAX_NUMBER = 2**32
 _SAMPLES_ACROSS_CELL = 48
 _LAYER_TYPES_BY_TAG = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group", "imagelayer": "imagelayer"}
-# JSON lists these XML elements under the plural of their tag.
+# In Tiled's JSON, the XML elements with these tags become a list under the plural, such as "tilesets".
 _LISTED_TAGS = ("tileset", "tile", "object")
-# XML has these JSON keys in child elements, and not as attributes.
+# These keys of Tiled's JSON are written to XML as child elements, or inside them, and not as plain attributes.
 _KEYS_OF_CHILD_ELEMENTS = {"data", "encoding", "compression", "image", "imagewidth", "imageheight", "point"}
 
 
 class TiledNode(dict[str, Any]):
     """A map, a layer, a tileset, a tile or an object, with the keys of Tiled's JSON.
 
-    Its getters raise ValueError if a value has the wrong type. They accept numbers as text, which is how XML has them.
+    The getters raise ValueError if a value has the wrong type. They accept numbers written as text, because values read
+    from XML are always text.
     """
 
     def number(self, key: str, default: float | None = 0) -> float:
-        """Returns a number. A `default` of None makes the key required."""
+        """Returns the value of `key` as a number. If the key is missing, a `default` of None raises KeyError."""
         value = self[key] if default is None else self.get(key, default)
         try:
             number = float(value)
@@ -68,7 +73,7 @@ class TiledNode(dict[str, Any]):
         return number
 
     def integer(self, key: str, default: int | None = 0) -> int:
-        """Returns a whole number. A `default` of None makes the key required."""
+        """Returns the value of `key` as an integer. If the key is missing, a `default` of None raises KeyError."""
         number = self.number(key, default)
         if not number.is_integer():
             raise ValueError(f'"{key}" must be a whole number, not {quoted(self[key])}')
@@ -82,7 +87,7 @@ class TiledNode(dict[str, Any]):
         return list(map(TiledNode, children))
 
     def linked_path(self, key: str, own_file: Path) -> Path:
-        """Returns the path that a key gives relative to `own_file`, the file from which this node was read."""
+        """Returns the path of the file that `key` names, resolved against the folder of this node's `own_file`."""
         relative_path = self[key]
         if not isinstance(relative_path, str):
             raise ValueError(f'"{key}" must be the name of a file, not {quoted(relative_path)}')
@@ -90,9 +95,9 @@ class TiledNode(dict[str, Any]):
 
     @property
     def properties(self) -> "TiledNode":
-        """The node's custom properties, by their names in lower case."""
+        """The node's custom properties from Tiled, keyed by their names in lower case."""
         values = self.get("properties")
-        # Old versions of Tiled wrote a dict, and newer versions write a list.
+        # Old versions of Tiled wrote the properties as a dict. Newer versions write a list of names and values.
         if not isinstance(values, dict):
             values = {entry["name"]: entry.get("value") for entry in self.children("properties")}
         return TiledNode({str(name).strip().lower(): value for name, value in values.items()})
@@ -120,14 +125,20 @@ def read_tiled_file(path: Path) -> TiledNode:
 
 
 def note_unused_properties(reader: MapReader, node: TiledNode, owner: str, *used: str) -> None:
-    """Tells the user of each of the node's properties other than `used`. `owner` is text such as "a layer's"."""
+    """Warns the user that the import ignores the node's custom properties, except those named in `used`.
+
+    `owner` goes before each property's name in the warning, and is text such as "a layer's".
+    """
     for name in node.properties:
         if name not in used:
             reader.note_loss("these properties are not kept", f"{owner} {quoted(name)}")
 
 
 class TiledLayer(NamedTuple):
-    """A layer, with its opacity and its offset in pixels after those of its groups. A hidden layer has opacity 0."""
+    """A Tiled layer, with an opacity and a pixel offset that include those of the groups that contain it.
+
+    A hidden layer has opacity 0.
+    """
 
     node: TiledNode
     opacity: float
@@ -155,9 +166,9 @@ class TiledGrid:
     cell_width: int
     cell_height: int
     side_length: int
-    """Tiled's `hexsidelength`."""
+    """The length in pixels of a hex's two sides that are parallel to an axis. Tiled calls it `hexsidelength`."""
     origin: HexPos
-    """The hex of cell (0, 0)."""
+    """The game's hex that corresponds to Tiled's cell in column 0 and row 0."""
     pixel_offset: Point = (0, 0)
     """How far the whole grid is moved, in pixels."""
 
@@ -196,19 +207,22 @@ class TiledGrid:
         return self._layout.pick(x - grid_x, grid_y - y)
 
     def offset_within_hex(self, layer_offset: Point) -> Point:
-        """Returns the pixels that remain of a layer's offset after the whole hexes are taken away."""
+        """Returns what is left of a layer's offset, in pixels, after subtracting the whole hexes in it."""
         x, y = layer_offset
         whole_x, whole_y = self._layout.center(self.offset_in_hexes(layer_offset))
         return x - whole_x, y + whole_y
 
     @property
     def hex_size(self) -> Point:
-        """The width and the height of the game's hex that has this grid's spacing. It is centred on its cell."""
+        """The width and the height in pixels of a game hex that tiles at the same spacing as this Tiled grid.
+
+        That hex is centred on a Tiled cell, but may differ from the cell in size.
+        """
         return self._layout.width, self._layout.height
 
     @cached_property
     def sample_points(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The xs and the ys of points that are spread evenly over a hex, in pixels from its cell's top left."""
+        """Points spread evenly over one hex, for measuring a tile's picture: (xs, ys) from the cell's top left."""
         fractions = (np.arange(_SAMPLES_ACROSS_CELL) + 0.5) / _SAMPLES_ACROSS_CELL
         xs, ys = np.meshgrid(fractions * self.cell_width, fractions * self.cell_height)
         qs, rs = self._layout.pick_many(xs - self.cell_width / 2, ys - self.cell_height / 2)
@@ -217,7 +231,9 @@ class TiledGrid:
 
     @cached_property
     def _layout(self) -> Layout:
-        # Along the staggered axis, the game's hexes are spaced at three quarters of their length.
+        """The game's hex layout that has the same spacing as this Tiled grid."""
+        # The game spaces its hexes at three quarters of their corner-to-corner length, so dividing Tiled's spacing by
+        # 0.75 gives that length.
         cell_length = self.cell_width if self.is_flat else self.cell_height
         spacing = (cell_length - self.side_length) // 2 + self.side_length
         if self.is_flat:
@@ -288,10 +304,10 @@ def map_to_xml(tiled_map: dict[str, Any]) -> bytes:
 
 
 def _json_to_xml(tag: str, node: dict[str, Any]) -> Element:
-    """Converts a node to an XML element. It handles only the keys that an export uses."""
+    """Converts a node of Tiled's JSON to an XML element. It handles only the keys that this game's export writes."""
     element = Element(tag)
     for key, value in node.items():
-        # In XML, the tag gives the type of a map or a layer.
+        # In XML, the tag says that an element is a map or a layer, so those elements get no "type" attribute.
         is_given_by_tag = key == "type" and tag not in _LISTED_TAGS
         if not (is_given_by_tag or key in _KEYS_OF_CHILD_ELEMENTS or isinstance(value, list)):
             element.set(key, str(int(value) if isinstance(value, bool) else value))

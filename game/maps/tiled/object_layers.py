@@ -1,4 +1,4 @@
-"""Reads sites, marks, states and rivers from the objects of a Tiled map.
+"""Reads sites, marks (such as the start), tile states and rivers from the objects of a Tiled map.
 
 Points in this module are complex numbers, x + yj, so that a rotation is a multiplication.
 """
@@ -32,7 +32,7 @@ from game.storage import FileError
 
 
 class ObjectLayerReader:
-    """Adds each object to the hex under its centre, as the site, mark, state or river that its class names."""
+    """Imports Tiled objects. An object's class says which site, mark, tile state or river goes on the hex under it."""
 
     def __init__(self, reader: MapReader, tilesets: Tilesets, grid: TiledGrid) -> None:
         self._reader = reader
@@ -52,11 +52,12 @@ class ObjectLayerReader:
                 self._reader.note_loss("these objects cannot be placed, and are left out", cause)
 
     def _read_object(self, node: TiledNode, layer: TiledLayer) -> None:
+        """Imports one Tiled object onto the hex under its centre. If it has no class, its name serves as one."""
         node, tile = self._apply_template(node)
         name = str(node.get("name") or "")
         class_name = node.class_name or (tile.node.class_name if tile else "")
         is_river = (class_name or name).lower() == "river" and "flow" in node.properties
-        # Rivers are read even from a hidden layer, because an export hides theirs.
+        # Rivers are read even from a hidden layer, because the game's own export puts them in a hidden layer.
         if not (node.is_visible and (layer.opacity or is_river)):
             self._reader.note_loss("these objects are hidden, and left out", _describe(class_name, name))
             return
@@ -68,6 +69,7 @@ class ObjectLayerReader:
             self._add_object(node, pos, name, "", is_river)
 
     def _add_object(self, node: TiledNode, pos: HexPos, class_name: str, name: str, is_river: bool) -> None:
+        """Adds a Tiled object to the map as a river, site, mark or tile state, and warns of whatever is dropped."""
         reader = self._reader
         where = f"object {node.get('id', node.get('name') or '')}"
         mark_text = self._mark_text(class_name, name)
@@ -95,24 +97,32 @@ class ObjectLayerReader:
         note_unused_properties(reader, node, "an object's", "flow" if is_river else NAMED_SITE_PROPERTY)
 
     def _is_site(self, node: TiledNode, class_name: str, name: str) -> bool:
-        # A kind of site may have the same id as a kind of mark. An export then gives the site a property.
+        """Returns whether a Tiled object stands for a site, including a site that has been removed from the rules."""
+        # One id, such as "flag", may be both a kind of site and a kind of mark. Where a site could be mistaken for a
+        # mark, the export gives the site the property NAMED_SITE_PROPERTY.
         is_mark = looks_like_mark(self._rules, class_name, name) and NAMED_SITE_PROPERTY not in node.properties
         if not is_mark and self._match_site(class_name):
             return True
         retired = RETIRED_PATTERN.fullmatch(class_name)
+        # Only terrains have a stand-in, as in "tar (retired: swamp)", so a plain "mine (retired)" is a site.
         return retired is not None and not retired["stand_in"]
 
     def _add_site(self, node: TiledNode, pos: HexPos, class_name: str, name: str, where: str) -> None:
+        """Adds the site that a Tiled object's class names. The object's name becomes the site's own name."""
         site = self._match_site(class_name) or self._reader.find_entry("site", class_name, where)
         if not site:
             return
-        # An export labels a nameless site with the name of its kind, such as "Village".
+        # An export labels a nameless site with the name of its kind, such as "Village". Such a label must not become
+        # the site's own name.
         is_kind_name = name == sanitize_name(self._rules.site.name_of(site))
         is_mere_label = is_kind_name and node.properties.get(NAMED_SITE_PROPERTY) != "yes"
         self._reader.add_site(pos, site, "" if is_mere_label else name, where)
 
     def _mark_text(self, class_name: str, name: str) -> str:
-        """Returns the object's class, followed by the number at the end of its name if the class is a kind of mark."""
+        """Returns a Tiled object's text as a mark: the class "flag" and the name "North 2" give "flag 2".
+
+        Returns the class alone if it is not a kind of mark, or if the name does not end in a number.
+        """
         number = re.search(r"(?<![0-9])[0-9]{1,7}$", name.strip())
         if number and class_name.lower() in self._rules.schema.marks:
             return f"{class_name} {number[0]}"
@@ -140,7 +150,7 @@ class ObjectLayerReader:
         template = read_tiled_file(path)
 
         def as_list(key: str) -> list[TiledNode]:
-            # A JSON template has one "object" and one "tileset". The conversion from XML makes lists of them.
+            # A JSON template has a single "object" and "tileset". One read from XML has "objects" and "tilesets".
             return [TiledNode(template[key])] if key in template else template.children(f"{key}s")
 
         objects = as_list("object")
@@ -151,13 +161,17 @@ class ObjectLayerReader:
 
 
 def _describe(class_name: str, name: str) -> str:
+    """Returns how a warning refers to a Tiled object: by its class, its name, or both."""
     if class_name and name:
         return f"{quoted(class_name)} named {quoted(name)}"
     return quoted(class_name or name or "unnamed")
 
 
 def _center_of(node: TiledNode, tile: TiledTile | None) -> complex:
-    """Returns the centre of an object as Tiled draws it. The object's x and y are an anchor, about which it rotates."""
+    """Returns the centre of a Tiled object in pixels, as x + yj.
+
+    The object's own x and y give its anchor, which is the point about which Tiled rotates it.
+    """
     if tile:
         from_anchor = _center_of_tile_object(node, tile)
     elif node.get("polygon"):
@@ -178,10 +192,10 @@ def _center_of_tile_object(node: TiledNode, tile: TiledTile) -> complex:
     width = node.number("width") or tile_width
     height = node.number("height") or tile_height
     alignment = str(tile.tileset.get("objectalignment") or "unspecified").replace("unspecified", "bottomleft")
-    # The centre lies half the object's size away from the edge that the anchor is on.
+    # The anchor is on the edge that `alignment` names. For "left", the centre is half the width to its right.
     x_fraction = (("left" in alignment) - ("right" in alignment)) / 2
     y_fraction = (("top" in alignment) - ("bottom" in alignment)) / 2
-    # The tileset's offset is scaled along with the picture.
+    # A tileset can shift its pictures by some pixels. That shift grows with the object, so it is added as a fraction.
     offset_x, offset_y = tile.offset
     x_fraction += offset_x / max(1, tile_width)
     y_fraction += offset_y / max(1, tile_height)
@@ -189,6 +203,7 @@ def _center_of_tile_object(node: TiledNode, tile: TiledTile) -> complex:
 
 
 def _vertices(node: TiledNode, shape: str) -> NDArray[np.complex128]:
+    """Returns the points of a Tiled object's "polygon" or "polyline" as complex numbers, x + yj."""
     return np.array([complex(point.number("x"), point.number("y")) for point in node.children(shape)])
 
 
@@ -202,10 +217,11 @@ def _centroid(vertices: NDArray[np.complex128]) -> complex:
         centroid = complex((areas * (vertices + next_vertices)).sum() / (3 * areas.sum()))
         if low.real <= centroid.real <= high.real and low.imag <= centroid.imag <= high.imag:
             return centroid
-    # The polygon is flat, or it crosses itself so that its areas cancel. The centre of its bounding box must do.
+    # The polygon has no area, or crosses itself so that its areas cancel. Use the centre of its bounding box.
     return (low + high) / 2
 
 
 def _halfway_along(vertices: NDArray[np.complex128]) -> complex:
+    """Returns the point halfway along a polyline, whose vertices are complex numbers, x + yj."""
     distances = np.cumsum(abs(np.diff(vertices, prepend=vertices[0])))
     return complex(np.interp(distances[-1] / 2, distances, vertices))

@@ -1,6 +1,7 @@
 """The stack of tiles that a Tiled map's layers draw on each hex, and which tile in a stack decides the hex's terrain.
 
-That tile is called the ground. The other tiles, such as a tree or a faint overlay, are decoration.
+The tile that decides the terrain is called the ground. The other tiles, such as a tree or a faint overlay, are
+decoration.
 """
 
 from collections import defaultdict
@@ -25,17 +26,18 @@ from game.maps.tiled.tile_terrains import TileTerrains, split_words, terrains_in
 from game.maps.tiled.tilesets import TilePictures, Tilesets
 from game.storage import FileError
 
-# A tile that names no terrain, and hides less of its hex than this fraction, is decoration.
+# A Tiled tile counts as decoration if it names no terrain and covers less than this fraction of its hex.
 MIN_GROUND_COVERAGE = 0.5
-# A tile that hides this fraction of its hex leaves nothing worth drawing under it.
+# A tile that covers at least this fraction of its hex counts as opaque, and the tiles under it are dropped.
 _OPAQUE_COVERAGE = 0.95
 _MAX_OVERLAY_OPACITY = 0.5
-# A layer called "Base terrain" holds the ground. One called "Terrain shading" does not, because of its other word.
+# A layer's name marks it as the ground if, apart from neutral words, it has only words for ground. So "Base terrain" is
+# a ground layer, and "Terrain shading" is not.
 _WORDS_FOR_GROUND = {"terrain", "terrains", "ground"}
 _NEUTRAL_WORDS = {"base", "main", "map", "hex", "tile", "tiles", "layer", "type", "types"}
 
 PlacedTiles = NDArray[np.int64]
-"""An array of three rows, with a column for each filled cell of a layer: q, r, and the gid with its flip flags."""
+"""The tiles of one Tiled layer, as three rows: q, r, and the gid (global tile id) with its flip flags."""
 
 
 class DrawnTile(NamedTuple):
@@ -59,18 +61,19 @@ TileStack = tuple[DrawnTile, ...]
 class GroundRank(NamedTuple):
     """A sort key for the tiles on a hex. The tile with the greatest rank decides the hex's terrain.
 
-    `has_clue` and `visible_coverage` rank only decoration, which decides the terrain of a hex that has no ground.
+    A ground tile outranks all decoration. If a hex has only decoration, a tile whose names hint at a terrain
+    (`has_clue`) wins, and then the tile that covers most of the hex.
     """
 
     is_ground: bool
     has_clue: bool
     visible_coverage: float
     order: int
-    """Breaks ties in favour of the highest ground tile, or else of the lowest decoration."""
+    """A tie-breaker. Among ground tiles the topmost wins, and among decoration the bottommost wins."""
 
 
 class TileStacks:
-    """The tile layers of one Tiled map, with the grid, tilesets, pictures and terrains that give them their meaning.
+    """The tile layers of one Tiled map, with the grid, tilesets and pictures needed to find each hex's terrain.
 
     `layers` has the layers that hold any tiles, from the bottom up. A layer's "level" is its index in that list.
     """
@@ -86,18 +89,24 @@ class TileStacks:
         names = [str(layer.node.get("name") or "") for layer, _ in self.layers]
         self._is_named_ground = [_is_name_for_ground(name) for name in names]
         self._is_named_after_terrain = [bool(terrains_in_file_name(reader.rules, name)) for name in names]
-        # A DrawnTile does not hold its level, because equal stacks in different layers must count as one terrain.
+        # The index of the layer in which each DrawnTile was found. It is kept outside DrawnTile, so that equal stacks
+        # of tiles compare equal even if they lie in different layers.
         self._level_of: dict[DrawnTile, int] = {}
 
     def ground_rank(self, level: int, gid: int) -> GroundRank | None:
-        """Returns the rank of a tile in a layer, or None if the tile gives no terrain even when it lies alone."""
+        """Returns how strongly the tile `gid`, in the layer with index `level`, claims to decide its hex's terrain.
+
+        Returns None for a tile that never decides a terrain: a transparent tile, or a faint overlay whose names hint at
+        no terrain.
+        """
         layer, _ = self.layers[level]
         coverage = self.terrains.decoration_coverage(gid)
+        # None means that the tile counts as ground however it looks, for example because it names its terrain.
         if coverage is None:
             return GroundRank(True, False, 0, level)
         if coverage == 0:
             return None
-        # People fade the ground layer to see something through it, so the opacity of that layer is ignored.
+        # Map authors often fade the ground layer to see through it while editing, so its opacity is ignored.
         visible_coverage = coverage if self._is_named_ground[level] else coverage * layer.opacity
         has_clue = self.terrains.best_clue(gid) is not None
         if self._is_overlay(level) and not has_clue:
@@ -107,7 +116,11 @@ class TileStacks:
         return GroundRank(False, has_clue, round(visible_coverage, 2), -level)
 
     def _is_overlay(self, level: int) -> bool:
-        """Returns whether a layer is a faint overlay, such as fog, on a map where another layer is named as ground."""
+        """Returns whether the layer with index `level` is a faint overlay, such as fog.
+
+        A faint layer counts as an overlay only if another layer has a name such as "Ground", and its own name suggests
+        neither ground nor a terrain.
+        """
         if self._is_named_ground[level] or self._is_named_after_terrain[level]:
             return False
         layer, _ = self.layers[level]
@@ -116,7 +129,8 @@ class TileStacks:
     def hexes_by_stack(self) -> dict[TileStack, list[HexPos]]:
         """Returns each distinct stack of tiles, with the hexes that show it.
 
-        The result does not depend on the rules, so a mod that was made from these stacks finds the same stacks again.
+        The result does not depend on the game's rules. A mod that `new-mod --from` made from these stacks therefore
+        finds the same stacks when it opens the map.
         """
         stack_at: dict[HexPos, TileStack] = {}
         coverage_of = cache(self._picture_coverage)
@@ -137,7 +151,7 @@ class TileStacks:
         return dict(hexes_by_stack)
 
     def _drawn_tiles(self, layer: TiledLayer, cells: NDArray[np.int64]) -> dict[int, DrawnTile]:
-        """Returns how the layer draws each distinct number in its cells."""
+        """Maps each distinct cell value in a layer (a gid with flip flags) to the DrawnTile that the layer shows."""
         x, y = self.grid.offset_within_hex(layer.offset)
         grid_x, grid_y = self.grid.pixel_offset
         offset = (round(x - grid_x), round(y - grid_y))
@@ -162,10 +176,14 @@ class TileStacks:
         return max(ranks, key=ranks.__getitem__, default=stack[0].gid)
 
     def address_of(self, stack: TileStack) -> str:
-        """Returns the text by which a terrain's `tiled` key names a stack, such as "ground:3 + trees:0 mirrored"."""
+        """Returns the text that identifies a stack of tiles, such as "ground:3 + trees:0 mirrored".
+
+        A terrain in the rules lists such texts in its `tiled` key, to say which stacks are imported as that terrain.
+        """
         return " + ".join(map(self._address_of_drawn_tile, stack))
 
     def _address_of_drawn_tile(self, drawn: DrawnTile) -> str:
+        """Returns the text that identifies a tile and how it is drawn, such as "trees:0 mirrored turned 60"."""
         words = [self.tilesets.tile(drawn.gid).address]
         if drawn.flip_flags & FLIPPED_HORIZONTALLY:
             words.append("mirrored")
@@ -189,7 +207,8 @@ class TileStacks:
             try:
                 terrain = self.terrains.by_address.get(self.address_of(stack))
             except FileError:
-                # The stack has a gid that is in no tileset. That is an error only if the tile turns out to be ground.
+                # The stack has a tile id that is in no tileset. The error is raised later, and only if that tile
+                # decides the hex's terrain.
                 continue
             if terrain:
                 terrain_at |= dict.fromkeys(hexes, terrain)
@@ -199,5 +218,6 @@ class TileStacks:
 
 
 def _is_name_for_ground(layer_name: str) -> bool:
+    """Returns whether a Tiled layer's name, such as "Ground" or "Base terrain", says that it holds the ground."""
     words = set(split_words(layer_name)) - _NEUTRAL_WORDS
     return bool(words) and words <= _WORDS_FOR_GROUND

@@ -1,7 +1,8 @@
 """Decides which terrain each tile of a Tiled map stands for.
 
-A tile's class or properties may name a terrain. Otherwise the terrain is guessed from the words in those, from the
-names of the tile's picture, folder and tileset, and finally from the picture's colour.
+A tile's class or properties may name a terrain exactly. Otherwise the terrain is guessed: first from single words in
+the class and properties, then from the names of the tile's picture, folder and tileset, and finally from the picture's
+colour.
 """
 
 import re
@@ -21,20 +22,25 @@ from game.maps.tiled.file_format import NOT_KEPT, note_unused_properties
 from game.maps.tiled.tilesets import CLASS_LABEL, TiledTile, TilePictures, Tilesets
 from game.storage import FileError
 
-# A longer label is a description, whose words say little about the terrain.
+# A tile's class or property with more words than this is prose, and is not used to guess the terrain.
 _MAX_WORDS_IN_LABEL = 3
 _MAX_WORD_LENGTH = 30
 # These words are in the names of many files, and say nothing about what the picture shows.
 _FILLER_WORDS = {"hex", "hexagon", "tile", "tileset", "terrain", "ground", "sheet", "flat", "pointy", "x"}
-# A picture such as "grass_tiles_07.png" was probably cut from a larger one, and is named after that whole set.
+# These words show that a picture was cut from a larger sheet. The "grass" in "grass_tiles_07.png" then describes the
+# whole sheet, and perhaps not this tile.
 _WORDS_FOR_A_SET = {"tiles", "hexes", "set", "tileset", "sheet", "tilesheet", "spritesheet", "atlas", "pack"}
-# A name that many tiles share is trusted if this fraction of them is within this RGB distance of their median colour.
+# A name that many tiles share, such as their tileset's name, hints at their terrain only if they look alike. At least
+# this fraction of the tiles must be within this RGB distance of their median colour.
 _MIN_SIMILAR_FRACTION = 0.75
 _MAX_SIMILAR_DISTANCE = 45
 
 
 class TerrainClue(NamedTuple):
-    """A `text` that suggests each of `terrains` equally well. `source` tells the user where that text was found."""
+    """A hint at a Tiled tile's terrain, such as a file name. Its `text` fits each of `terrains` equally well.
+
+    `source` tells the user where the text was found, as in "the name of its picture".
+    """
 
     source: str
     text: str
@@ -49,18 +55,22 @@ class TileTerrains:
         self._rules = reader.rules
         self._tilesets = tilesets
         self._pictures = pictures
-        # A terrain's `tiled` key lists the addresses of the tiles, or the stacks of tiles, that always mean it.
+        # In the rules, a terrain's `tiled` key lists the Tiled tiles that always import as that terrain. Each is given
+        # by an address such as "ground:3", or "ground:3 + trees:0" for a stack of tiles.
         self.by_address = {address: terrain for terrain, rule in self._rules.terrain.items() for address in rule.tiled}
         self.decoration_coverage = cache(self._decoration_coverage)
         self.best_clue = cache(self._best_clue)
         self._terrains_in_file_name = cache(partial(terrains_in_file_name, self._rules))
         self._colors_in_tileset = cache(pictures.colors_in_tileset)
         self._typical_tiles = cache(self._find_typical_tiles)
-        # `_guesses[tileset][method][terrain]` lists the tiles for which that method guessed that terrain.
+        # `_guesses[tileset][method][terrain]` lists the tiles whose terrain was guessed by a method such as "colour".
         self._guesses: dict[str, dict[str, dict[str, list[str]]]] = defaultdict(lambda: defaultdict(dict))
 
     def terrain_of(self, gid: int) -> str | None:
-        """Returns a tile's terrain. Returns None for an exported tile whose terrain the rules lack."""
+        """Returns the terrain id for a Tiled tile, and guesses it if the tile does not name one.
+
+        Returns None if the tile comes from the game's own export, and names a terrain that the rules lack.
+        """
         tile = self._tilesets.tile(gid)
         labels = tile.labels
         label_source, named_terrain = self._find_named_terrain(labels) or (CLASS_LABEL, None)
@@ -82,12 +92,12 @@ class TileTerrains:
         """Tells the user if the tile has an animation or collision shapes, which the game ignores."""
         if tile.node.get("animation"):
             self._reader.note_loss(NOT_KEPT, "a tile's animation")
-        # JSON has the shapes under "objectgroup", and the conversion from XML puts them under "layers".
+        # A tile's collision shapes are under "objectgroup" in a JSON file, and under "layers" when read from XML.
         if "objectgroup" in tile.node or "layers" in tile.node:
             self._reader.note_loss(NOT_KEPT, "a tile's collision shapes")
 
     def note_guesses(self) -> None:
-        """Adds a note for each tileset that lists the guesses made so far, and says how to correct one."""
+        """Adds a warning for each tileset, which lists the guessed terrains and says how to correct a guess."""
         for tileset, guesses_by_method in self._guesses.items():
             sentences = []
             for method, tiles_by_terrain in guesses_by_method.items():
@@ -99,7 +109,7 @@ class TileTerrains:
             )
 
     def _decoration_coverage(self, gid: int) -> float | None:
-        """Returns the fraction of its hex that a tile hides, which shows whether the tile is mere decoration.
+        """Returns the fraction of its hex that a tile covers. A small fraction marks the tile as decoration.
 
         Returns None if the tile counts as ground however it looks: it names its terrain, or its picture is unreadable.
         """
@@ -110,11 +120,11 @@ class TileTerrains:
                 return None
             return self._pictures.appearance(gid).coverage
         except FileError:
-            # `terrain_of` raises this error later, if the tile turns out to decide the terrain of a hex.
+            # The error is ignored here. `terrain_of` raises it later if this tile decides the terrain of a hex.
             return None
 
     def _find_named_terrain(self, labels: dict[str, str]) -> tuple[str, str] | None:
-        """Returns (the label's source, the terrain) for the first label that is a terrain's id or name."""
+        """Returns (property name, terrain id) for the first of a tile's labels that names a terrain, or else None."""
         for source, label in labels.items():
             terrain = match_entry(self._rules.terrain, label)
             if terrain:
@@ -122,6 +132,7 @@ class TileTerrains:
         return None
 
     def _guess_from_names_and_color(self, gid: int) -> str:
+        """Guesses a tile's terrain from its labels and file names. If those do not settle it, the colour decides."""
         tile = self._tilesets.tile(gid)
         rules = self._rules
         clue = self.best_clue(gid)
@@ -140,14 +151,17 @@ class TileTerrains:
         return self._record_guess(tile, f"{clue.source} and then colour", nearest, clue.text)
 
     def _record_guess(self, tile: TiledTile, method: str, terrain: str, clue_text: str = "") -> str:
-        """Remembers a guess for `note_guesses`, and returns the terrain."""
+        """Records a guessed terrain, so that `note_guesses` can report it to the user, and returns that terrain."""
         label = clue_text or next(iter(tile.labels.values()), None)
         tiles = self._guesses[tile.quoted_tileset_name][method].setdefault(terrain, [])
         tiles.append(f"{tile.index} ({quoted(label)})" if label else str(tile.index))
         return terrain
 
     def _best_clue(self, gid: int) -> TerrainClue | None:
-        """Returns the most reliable clue, or a later clue that narrows it down, such as "forest" after "land"."""
+        """Returns the best hint at a tile's terrain among its labels and file names, or None if there is no hint.
+
+        The most reliable hint wins, unless a later one narrows it down, as "forest" narrows down "land".
+        """
         best = None
         for clue in self._clues(gid):
             if best is None or set(clue.terrains) < set(best.terrains):
@@ -157,7 +171,7 @@ class TileTerrains:
         return best
 
     def _clues(self, gid: int) -> Iterator[TerrainClue]:
-        """Yields the clues to a tile's terrain, with the most reliable first."""
+        """Yields hints at a tile's terrain, best first: from its class and properties, and then from file names."""
         tile = self._tilesets.tile(gid)
         labels = tile.labels.values()
         terrains = terrains_in_labels(self._rules, labels)
@@ -172,9 +186,10 @@ class TileTerrains:
                 yield TerrainClue(name.source, name.text, terrains)
 
     def _find_typical_tiles(self, first_gid: int, group: str) -> set[int]:
-        """Returns the gids of the tiles that a shared name describes: those with the usual colour of their group.
+        """Among the tiles that share a name (`group`), returns the gids of those near the group's median colour.
 
-        A tileset called "grass_tiles" may hold a whole landscape, so the set is empty unless most tiles look alike.
+        The shared name is trusted only for these tiles. A tileset called "grass_tiles" may hold a whole landscape, so
+        the result is empty unless most of the tiles look alike.
         """
         colors = {}
         for gid, color in self._colors_in_tileset(first_gid).items():
@@ -190,7 +205,8 @@ class TileTerrains:
 class _FileName(NamedTuple):
     """The name of a tile's picture, folder or tileset.
 
-    `group` is equal for all the tiles that share this name. It is None if the name belongs to one tile alone.
+    `group` is a key that is the same for all the tiles that share this name, such as all tiles in one folder. It is
+    None if the name belongs to one tile alone.
     """
 
     source: str
@@ -199,7 +215,7 @@ class _FileName(NamedTuple):
 
 
 def _file_names_of(tile: TiledTile) -> list[_FileName]:
-    """Returns the names that may hint at a tile's terrain, with the most reliable first."""
+    """Returns the names of a tile's picture, folder and tileset, with the likeliest to name its terrain first."""
     tileset = _FileName("the name of its tileset", str(tile.tileset.get("name") or ""), "tileset")
     # PureWindowsPath splits at both kinds of slash, so it reads a path that was written on any system.
     picture = PureWindowsPath(tile.node.get("image") or tile.tileset.get("image") or "")
@@ -213,7 +229,7 @@ def _file_names_of(tile: TiledTile) -> list[_FileName]:
 
 
 def terrains_in_labels(rules: Rules, labels: Iterable[str]) -> list[str]:
-    """Returns the terrains whose ids, names and tags best match the words of these short labels."""
+    """Returns the terrains whose ids, names and tags best match the words in a Tiled tile's class and properties."""
     words: set[str] = set()
     for label in labels:
         stems = _word_stems(label)
@@ -223,7 +239,7 @@ def terrains_in_labels(rules: Rules, labels: Iterable[str]) -> list[str]:
 
 
 def terrains_in_file_name(rules: Rules, name: str) -> list[str]:
-    """Returns the terrains that the name of a picture, a folder, a tileset or a layer suggests equally well."""
+    """Returns the terrains that best match the name of a picture, folder, tileset or layer. Several may tie."""
     terrain_words: set[str] = set()
     tag_words: set[str] = set()
     # A terrain's first tag is its category, such as "water". Its other tags are everyday words, such as "high".
@@ -236,12 +252,14 @@ def terrains_in_file_name(rules: Rules, name: str) -> list[str]:
     known_words = terrain_words | tag_words | _FILLER_WORDS
     words = {part for stem in _word_stems(name) for part in _split_compound(stem, known_words)}
 
-    # Beside an unknown word, as in "high_res.png", an everyday word is probably not meant as a tag.
+    # If the name has an unknown word, as "high_res.png" has "res", then a word such as "high" is probably not meant as
+    # a terrain's tag. Only terrain names and categories such as "water" count then.
     if not words <= known_words:
         words &= terrain_words.union(*categories.values())
     matches = _best_matching_terrains(rules, words)
 
-    # "grass_water.png" may show either, so the terrains of any other category that is named are candidates too.
+    # A picture called "grass_water.png" may show grass or water. So if the name has a category of terrain, such as
+    # "water", that no match belongs to, all terrains of that category become candidates too.
     matched_categories = [categories.get(terrain) for terrain in matches]
     for terrain, category in categories.items():
         if category and category <= words and category not in matched_categories:
@@ -250,7 +268,10 @@ def terrains_in_file_name(rules: Rules, name: str) -> list[str]:
 
 
 def _best_matching_terrains(rules: Rules, words: set[str]) -> list[str]:
-    """Returns the terrains that match the most words. On a tie, a name beats a tag, and a generated terrain wins."""
+    """Returns the terrains whose id, name and tags match the most of `words`.
+
+    On a tie, matching by id or name beats matching by tag. After that, terrains that world generation places win.
+    """
     generated = generated_terrains(rules)
     scores = {}
     for terrain, rule in rules.terrain.items():
@@ -284,7 +305,10 @@ def _word_stems(text: str) -> frozenset[str]:
 
 
 def _split_compound(stem: str, known_words: set[str]) -> frozenset[str]:
-    """Splits a word in two if both parts are known words. "grassland" then means grass, but "snowman" is not snow."""
+    """Splits a compound into two known words, as "grassland" into "grass" and "land", or else keeps it whole.
+
+    "snowman" stays whole, because "man" is not a known word, and so it does not suggest snow.
+    """
     if stem not in known_words:
         for cut in range(2, min(len(stem) - 1, _MAX_WORD_LENGTH)):
             parts = _word_stems(f"{stem[:cut]} {stem[cut:]}")

@@ -37,10 +37,11 @@ from systems.view.media import Pictures, load_font
 
 _Node = dict[str, Any]
 
-# These sizes are in pixels. A hex's two sizes are even, because Tiled computes in whole pixels.
+# These sizes are in pixels. A hex's width and height are even, because Tiled halves them in whole pixels.
 _HEX_CORNER_TO_CORNER = 64
 _HEX_EDGE_TO_EDGE = 56
-# Tiled draws a pin above a point object. This far right of and below a hex's centre, the pin hides no hex's centre.
+# Tiled draws a point object as a pin above its position. Objects are put this many pixels right of and below a hex's
+# centre, so that their pins hide no hex's centre.
 _PIN_OFFSET = 14
 _MAX_PROP_SIZE = (19, 28)
 _PROP_OFFSET = 15
@@ -49,7 +50,8 @@ _ROAD_BORDER = 1.5
 _ROAD_SPOKE_WIDTH = 2
 
 _TILESET_COLUMNS = 8
-# Pillow does not smooth edges, so roads and states are drawn this many times too large and are then shrunk.
+# Pillow does not anti-alias shapes, so the tiles for roads and tile states are drawn this many times too large and are
+# then shrunk.
 _SUPERSAMPLING = 3
 _DEFAULT_STATE_COLOR = "#f4efe2"
 
@@ -57,7 +59,8 @@ _TERRAIN_LAYER_ID = 1
 _SITES_LAYER_ID = 2
 _RIVERS_LAYER_ID = 3
 _FIRST_FEATURE_LAYER_ID = 4
-# Tiled has defaults for most of these keys. It always writes them, though, so other programs require them.
+# Tiled itself would open a map without most of these keys. It always writes them, though, so other programs that read
+# Tiled maps require them.
 _VERSION_KEYS = {"version": "1.8", "tiledversion": "1.8.2"}
 _LAYER_KEYS = {"x": 0, "y": 0, "opacity": 1, "visible": True}
 _OBJECT_LAYER_KEYS = {"type": "objectgroup", "draworder": "topdown", **_LAYER_KEYS}
@@ -79,7 +82,10 @@ def write_tiled(land: MapArray, file: BinaryIO, path: Path, orientation: Orienta
 
 
 class _FeatureLayer(NamedTuple):
-    """The roads or the states of a map, as a layer of tiles. A tile's class is the text for that road or state."""
+    """The roads or the tile states of a map, ready to export as a Tiled layer with its own tileset.
+
+    Both dicts use the tiles' classes, which are texts such as "trade to 0 3" or "burning".
+    """
 
     name: str
     pictures_by_class: dict[str, Image.Image]
@@ -106,7 +112,8 @@ class _TiledExporter:
         columns, rows = grid.cell_of(*land.rim())
         first_column = int(columns.min())
         first_row = int(rows.min())
-        # Along the staggered axis the map must start at an even index, or Tiled would shift the wrong half of it.
+        # Tiled shifts every odd column (flat hexes) or odd row (pointy hexes) by half a cell. The exported map must
+        # start at an even column or row, or Tiled would shift the wrong ones.
         if is_flat:
             first_column -= first_column % 2
         else:
@@ -116,7 +123,7 @@ class _TiledExporter:
         self._row_count = int(rows.max()) - first_row + 1
 
     def add_terrain_layer(self, pictures: Pictures) -> None:
-        """Adds the terrains' tileset and layer. It must be the first, because it takes the gids from 1 up."""
+        """Adds the terrain tileset and layer. Call this first, because the layer assumes tile ids that start at 1."""
         land = self._land
         rules = land.rules
         tiles = [
@@ -128,13 +135,14 @@ class _TiledExporter:
         self._add_tile_layer(_TERRAIN_LAYER_ID, "Terrain", map(self._terrain_gids_in_row, range(self._row_count)))
 
     def _terrain_gids_in_row(self, row: int) -> NDArray[np.uint16]:
+        """Returns the gid (Tiled's tile id) of the terrain in each cell of one row of the exported map."""
         columns = np.arange(self._column_count)
         indices = self._land.indices_at(*self._grid.hex_of(columns, np.full_like(columns, row)))
         # A terrain's gid is its index plus one. The modulo turns the index for "no tile" into 0, an empty cell.
         return (indices + 1) % (self._land.no_tile + 1)
 
     def add_feature_layers(self) -> None:
-        """Adds a tileset and a layer for the states, and then for the roads, if the map has any."""
+        """Adds a tileset and a layer for the tile states, and then for the roads, if the map has any."""
         layers = [_states_layer(self._land, self._layout), _roads_layer(self._land, self._layout)]
         for layer_id, layer in enumerate(filter(None, layers), _FIRST_FEATURE_LAYER_ID):
             classes = layer.pictures_by_class.keys()
@@ -149,13 +157,16 @@ class _TiledExporter:
             self._add_tile_layer(layer_id, layer.name, gids)
 
     def build_map(self) -> _Node:
-        """Returns the whole map: the tile layers that were added, a layer of sites and marks, and one of rivers."""
+        """Returns the whole map in Tiled's JSON form.
+
+        It has the tile layers that were added, an object layer of sites and marks, and a hidden object layer of rivers.
+        """
         land = self._land
         grid = self._grid
         sites = [self._site_object(pos, site) for pos, site in land.sites.items()]
         marks = [self._point_object(pos, mark.split()[0], mark) for pos, mark in land.landmarks.numbered()]
         rivers = [self._point_object(pos, "river", "", flow=text) for pos, text in format_rivers(land.rivers)]
-        # XML cannot hold some characters, so a seed that has any is written with URL escapes.
+        # XML cannot hold some characters, so a world seed that has any of them is written with URL escapes.
         seed = {"seed_escaped": quote(land.seed)} if UNWRITABLE_CHARACTERS.search(land.seed) else {"seed": land.seed}
         layers = [
             *self._tile_layers,
@@ -193,6 +204,7 @@ class _TiledExporter:
         return image
 
     def _add_tileset(self, name: str, note: str, classes: Iterable[str], image: Image.Image, file_label: str) -> None:
+        """Saves a tileset's picture beside the map, and adds the tileset. `classes` has the class of each tile."""
         image_path = _save_beside_map(image, self._path, file_label)
         column_count = image.width // self._grid.cell_width
         tile_count = column_count * (image.height // self._grid.cell_height)
@@ -242,6 +254,7 @@ class _TiledExporter:
         return self._point_object(pos, class_name, label)
 
     def _point_object(self, pos: HexPos, class_name: str, name: str, **properties: str) -> _Node:
+        """Returns a Tiled point object on a hex, with a new id and any custom properties."""
         x, y = self._grid.center(pos)
         node = {"id": next(self._object_ids), "name": name, "type": class_name}
         node |= {"x": x + _PIN_OFFSET, "y": y + _PIN_OFFSET, **_POINT_KEYS}
@@ -251,6 +264,7 @@ class _TiledExporter:
 
 
 def _property_list(properties: Mapping[str, int | str]) -> list[_Node]:
+    """Returns custom properties in Tiled's JSON form: a list with the name, type and value of each."""
     return [
         {"name": name, "type": "int" if isinstance(value, int) else "string", "value": value}
         for name, value in properties.items()
@@ -258,9 +272,10 @@ def _property_list(properties: Mapping[str, int | str]) -> list[_Node]:
 
 
 def _save_beside_map(image: Image.Image, map_path: Path, label: str) -> Path:
-    """Saves a picture as "MAP-label.png", and returns its path. It never overwrites a file.
+    """Saves a picture beside the map file, as "<map name>-<label>.png", and returns its path.
 
-    If that name is taken, a number is added to it. A file that already holds the same picture is used as it is.
+    No file is overwritten. If a file of that name holds the same picture, that file is reused. Otherwise a number is
+    added to the name.
     """
     buffer = BytesIO()
     image.save(buffer, "PNG")
@@ -275,7 +290,10 @@ def _save_beside_map(image: Image.Image, map_path: Path, label: str) -> Path:
 
 
 def _paint_terrain_tile(terrain: TerrainRule, rules: Rules, pictures: Pictures, layout: Layout) -> Image.Image:
-    """Returns an outlined hex of the terrain, with a prop on each side so that the centre stays free for a site."""
+    """Returns a terrain's tile for the exported tileset: an outlined hex with up to two props, such as trees.
+
+    The props stand left and right of the centre, which stays free for a site.
+    """
     width = int(layout.width)
     height = int(layout.height)
     corners = [(x + width / 2, y + height / 2) for x, y in layout.corners(HexPos(0, 0))]
@@ -286,7 +304,7 @@ def _paint_terrain_tile(terrain: TerrainRule, rules: Rules, pictures: Pictures, 
     outline_color = tuple(channel * 9 // 10 for channel in parse_color(terrain.color)[:3])
     ImageDraw.Draw(tile).polygon(corners, outline=outline_color)
 
-    # Repeating the list puts the same prop on both sides if the terrain has only one.
+    # Doubling the list puts the same prop on both sides of the hex if the terrain has only one prop.
     prop_ids = (terrain.props or terrain.rare_props) * 2
     for offset, prop_id in zip((-_PROP_OFFSET, _PROP_OFFSET), prop_ids, strict=False):
         prop = _prop_thumbnail(prop_id, terrain, rules, pictures)
@@ -311,7 +329,10 @@ def _prop_thumbnail(prop_id: str, terrain: TerrainRule, rules: Rules, pictures: 
 
 
 def _states_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
-    """Returns the layer of states. Its tileset has each single state to paint with, and each combination on the map."""
+    """Returns the Tiled layer of tile states, such as burning, or None if no hex has a state.
+
+    Its tileset has a tile for each state in the rules, and for each combination of states on the map.
+    """
     rules = land.rules
     state_ids_at = {pos: states.ids for pos, states in land.states.items() if states.ids}
     if not state_ids_at:
@@ -324,9 +345,10 @@ def _states_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
 
 
 def _roads_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
-    """Returns the layer of roads.
+    """Returns the Tiled layer of roads, or None if the map has no roads.
 
-    For each kind of road, its tileset has a tile that joins any neighbouring roads, and one for each set of sides.
+    For each kind of road, the tileset has a tile for each of the 64 sets of hex sides that a road can lead to. One more
+    tile gives no sides, and the importer links it to any neighbouring roads.
     """
     rules = land.rules
     if not land.roads:
@@ -350,7 +372,11 @@ def _roads_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
 
 
 def _paint_road_tile(color: str, sides: tuple[int, ...] | None, layout: Layout) -> Image.Image:
-    """Returns a road that leads to `sides`. None gives the tile that joins any neighbours: a hub with six spokes."""
+    """Returns the picture of a road that leads from a hex's centre to the given sides.
+
+    If `sides` is None, the picture is a hub with six thin spokes. It stands for a road that joins any neighbouring
+    roads.
+    """
     tile = _new_supersampled_tile(layout)
     draw = ImageDraw.Draw(tile)
     center = _to_supersampled_pixel(layout, 0, 0)
@@ -370,7 +396,10 @@ def _paint_road_tile(color: str, sides: tuple[int, ...] | None, layout: Layout) 
 
 
 def _paint_state_tile(rules: Rules, state_ids: tuple[str, ...], layout: Layout) -> Image.Image:
-    """Returns a tinted hex with the states' names on it. The names tell apart states of one colour, or of none."""
+    """Returns the picture for a set of tile states: a tinted hex with the states' names written on it.
+
+    The names tell apart states that have the same colour, or no colour.
+    """
     color = _DEFAULT_STATE_COLOR
     alpha = 0
     for state_id in state_ids:
@@ -384,7 +413,7 @@ def _paint_state_tile(rules: Rules, state_ids: tuple[str, ...], layout: Layout) 
     draw = ImageDraw.Draw(tile)
     corners = [_to_supersampled_pixel(layout, 0.94 * x, 0.94 * y) for x, y in layout.corners(HexPos(0, 0))]
     draw.polygon(corners, (*rgb, alpha), rgb, 2 * _SUPERSAMPLING)
-    # A tile has room for three lines of nine letters.
+    # The tile's picture has room for the names of three states, each cut to nine letters.
     names = "\n".join(rules.state.name_of(state_id)[:9] for state_id in state_ids[:3])
     center = _to_supersampled_pixel(layout, 0, 0)
     face = load_font("Sans_Bold", 10 * _SUPERSAMPLING)
@@ -393,6 +422,7 @@ def _paint_state_tile(rules: Rules, state_ids: tuple[str, ...], layout: Layout) 
 
 
 def _new_supersampled_tile(layout: Layout) -> Image.Image:
+    """Returns a transparent image that is _SUPERSAMPLING times a tile's size. Shrinking it later smooths its edges."""
     return Image.new("RGBA", (int(layout.width) * _SUPERSAMPLING, int(layout.height) * _SUPERSAMPLING))
 
 

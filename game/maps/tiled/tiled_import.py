@@ -1,4 +1,4 @@
-"""Reads a hexagonal Tiled map: its grid and properties, and the terrains, roads and states in its tile layers."""
+"""Reads a hexagonal Tiled map: its grid and properties, and the terrains, roads and tile states in its layers."""
 
 import re
 import zlib
@@ -41,14 +41,18 @@ from game.storage import FileError
 
 MAX_LAYER_CELLS = 8_000_000
 _BYTES_PER_CELL = 4
-# Tiled rounds an odd cell width or height down. From this version on, it keeps an odd size along the staggered axis.
+# Tiled rounds an odd cell width or height down to an even number. From this version of Tiled on, it no longer rounds
+# the size along the map's `staggeraxis`.
 _FIRST_VERSION_WITH_ODD_SIZES = (1, 10, 1)
 _ERRORS_FROM_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, zlib.error, ZstdError)
 _DECORATION_HEADING = "these tiles are left out as decoration, until they have a terrain property"
 
 
 def read_tiled(reader: MapReader) -> TileStacks:
-    """Reads the Tiled map at `reader.path` into the reader. Returns its tiles, for a caller that wants their art."""
+    """Reads the Tiled map at `reader.path` into the reader.
+
+    Returns the map's stacks of tiles, from which `new-mod --from` takes the pictures.
+    """
     document = read_tiled_file(reader.path)
     orientation = document.get("orientation")
     if orientation != "hexagonal":
@@ -62,7 +66,8 @@ def read_tiled(reader: MapReader) -> TileStacks:
         layers = _layers_to_read(reader, document)
         tile_layers = [layer for layer in layers if layer.node.class_name == "tilelayer"]
         if tile_layers:
-            # The grid follows the lowest layer's offset, so that objects stay on the tiles that Tiled shows them on.
+            # A Tiled layer can be shifted by some pixels. The hex grid is shifted along with the lowest tile layer, so
+            # that each object is imported onto the tile on which Tiled shows it.
             grid = replace(grid, pixel_offset=grid.offset_within_hex(tile_layers[0].offset))
         tilesets = Tilesets(reader, reader.path, document.children("tilesets"))
         stacks = _read_tile_layers(reader, tile_layers, grid, tilesets)
@@ -83,12 +88,14 @@ def reporting_damage(reader: MapReader) -> Iterator[None]:
 
 
 def _read_grid(document: TiledNode) -> TiledGrid:
+    """Returns the hex grid of a Tiled map: its orientation, its stagger, its cell size and its origin."""
     properties = document.properties
     is_flat = document.get("staggeraxis") == "x"
     version_text = str(document.get("tiledversion") or document.get("version"))
     version = tuple(map(int, re.findall(r"\d{1,9}", version_text)))
 
     def cell_size(key: str, is_staggered_axis: bool) -> int:
+        """Returns the cell's width or height as Tiled uses it, which is usually rounded down to an even number."""
         size = document.integer(key)
         if not (is_staggered_axis and version >= _FIRST_VERSION_WITH_ODD_SIZES):
             size -= size % 2
@@ -105,6 +112,7 @@ def _read_grid(document: TiledNode) -> TiledGrid:
 
 
 def _read_seed(properties: TiledNode) -> str | None:
+    """Returns the world seed from a Tiled map's properties, or None. "seed_escaped" holds it with URL escapes."""
     if properties.get("seed") is not None:
         return str(properties["seed"])
     if properties.get("seed_escaped"):
@@ -113,12 +121,13 @@ def _read_seed(properties: TiledNode) -> str | None:
 
 
 def _layers_to_read(reader: MapReader, document: TiledNode) -> list[TiledLayer]:
-    """Returns the visible layers from the bottom up, and tells the user what is ignored in or among them."""
+    """Returns the visible layers from the bottom up. Warns the user of hidden layers, image layers and tints."""
     layers = []
     for layer in flatten_layers(document):
         layer_type = layer.node.class_name
         name = layer.node.get("name") or ""
-        # An export hides its rivers, because Tiled would draw a pin on each of their hexes.
+        # The game's export hides its layer "Rivers", because Tiled would draw a pin on every river hex. That layer is
+        # read although it is hidden.
         is_exported_rivers = layer_type == "objectgroup" and name == "Rivers"
         if layer.opacity or is_exported_rivers:
             layers.append(layer)
@@ -133,6 +142,7 @@ def _layers_to_read(reader: MapReader, document: TiledNode) -> list[TiledLayer]:
 
 
 def _read_tile_layers(reader: MapReader, layers: list[TiledLayer], grid: TiledGrid, tilesets: Tilesets) -> TileStacks:
+    """Imports the roads, tile states and terrains in a Tiled map's tile layers, and returns the terrain's tiles."""
     _check_cell_count(reader, layers)
     features = _FeatureTileReader(reader, tilesets, grid)
     terrain_layers = [(layer, features.read_and_remove(_placed_tiles(layer, grid))) for layer in layers]
@@ -142,7 +152,9 @@ def _read_tile_layers(reader: MapReader, layers: list[TiledLayer], grid: TiledGr
 
 
 def _check_cell_count(reader: MapReader, layers: list[TiledLayer]) -> None:
-    # The largest export has as many cells again for its roads and for its states, so those layers are counted apart.
+    """Raises FileError if the Tiled map's layers declare more cells than can be imported."""
+    # An exported map has layers for roads and tile states that are as large as its terrain layer. Each of the three is
+    # counted separately, so that the largest export still passes the limit.
     cell_counts = Counter[str]()
     for layer in layers:
         name = str(layer.node.get("name"))
@@ -161,12 +173,14 @@ class _CellBlock(NamedTuple):
 
 
 def _cell_blocks(layer: TiledLayer) -> list[_CellBlock]:
+    """Returns the rectangles of cells that hold a layer's data: its chunks, or else the whole layer as one."""
     nodes = layer.node.children("chunks") or [layer.node]
     with_data = (node for node in nodes if node.get("data", "") not in ("", []))
     return [_CellBlock(node, node.integer("width", None), node.integer("height", None)) for node in with_data]
 
 
 def _placed_tiles(layer: TiledLayer, grid: TiledGrid) -> PlacedTiles:
+    """Returns the filled cells of a Tiled layer as three rows: q, r, and the tile's gid with its flip flags."""
     shift = grid.offset_in_hexes(layer.offset)
     parts = [np.empty((3, 0), np.int64)]
     for block in _cell_blocks(layer):
@@ -178,11 +192,12 @@ def _placed_tiles(layer: TiledLayer, grid: TiledGrid) -> PlacedTiles:
 
 
 def _decode_cells(block: _CellBlock, compression: str | None) -> NDArray[np.int64]:
-    """Returns the numbers in a block's cells, indexed by row and then by column."""
+    """Returns the gid and flip flags in each cell of a Tiled layer or chunk, indexed by row and then by column."""
     data = block.node["data"]
     cell_count = block.width * block.height
     if isinstance(data, str):
-        # Unpacking one extra cell is enough to detect data that is too long, and a huge layer is never unpacked whole.
+        # Decompress at most one cell more than expected. That is enough to detect data that is too long, and it stops a
+        # damaged file from filling the memory.
         raw = _decompress(b64decode(data), compression, _BYTES_PER_CELL * (abs(cell_count) + 1))
         cells = np.frombuffer(raw[: len(raw) - len(raw) % _BYTES_PER_CELL], "<u4").astype(np.int64)
     else:
@@ -199,7 +214,7 @@ def _decompress(data: bytes, compression: str | None, max_bytes: int) -> bytes:
     if not compression:
         return data
     if compression in ("zlib", "gzip"):
-        # Adding 32 makes zlib accept either header.
+        # Adding 32 to the window size makes zlib accept both the zlib and the gzip header.
         return zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, max_bytes)
     if compression == "zstd":
         return ZstdDecompressor().stream_reader(data).read(max_bytes)
@@ -207,7 +222,10 @@ def _decompress(data: bytes, compression: str | None, max_bytes: int) -> bytes:
 
 
 class _Feature(NamedTuple):
-    """A road or some states, as one tile of an export's tilesets stands for them. `text` is that tile's class."""
+    """The road or the tile states that one tile of an exported tileset stands for.
+
+    `text` is the tile's class, such as "trade to 0 3" or "burning". `where` names the tile in error messages.
+    """
 
     is_road: bool
     text: str
@@ -215,7 +233,7 @@ class _Feature(NamedTuple):
 
 
 class _FeatureTileReader:
-    """Reads the tiles of an export's tilesets for roads and states, in whichever layer the user has painted them."""
+    """Imports roads and tile states that are painted with the tilesets of the game's own export, in any layer."""
 
     def __init__(self, reader: MapReader, tilesets: Tilesets, grid: TiledGrid) -> None:
         self._reader = reader
@@ -226,7 +244,7 @@ class _FeatureTileReader:
         self._turned_sides = cache(self._turn_sides)
 
     def read_and_remove(self, tiles: PlacedTiles) -> PlacedTiles:
-        """Adds the roads and the states among these tiles to the map, and returns the other tiles."""
+        """Adds the roads and tile states among a layer's tiles to the map, and returns the remaining tiles."""
         _, _, cells = tiles
         gids = cells & GID_MASK
         features = {}
@@ -246,10 +264,11 @@ class _FeatureTileReader:
         return tiles[:, ~is_feature]
 
     def _feature_of(self, gid: int) -> _Feature | None:
+        """Returns the road or the tile states that a tile stands for, or None if it is from any other tileset."""
         try:
             tile = self._tilesets.tile(gid)
         except FileError:
-            # The gid is in no tileset. That is an error only if the tile turns out to decide the terrain of a hex.
+            # The tile id is in no tileset. The error is raised later, and only if this tile decides a hex's terrain.
             return None
         for layer_name, tileset_name in FEATURE_TILESETS.items():
             if tile.is_from_tileset(tileset_name):
@@ -273,7 +292,7 @@ class _FeatureTileReader:
 
 
 class _GroundCandidate(NamedTuple):
-    """A tile that may decide the terrain of some hexes, and the hexes on which one layer has it."""
+    """A Tiled tile that may decide the terrain of the hexes (`qs`, `rs`) on which one layer draws it."""
 
     rank: GroundRank
     gid: int
@@ -282,13 +301,16 @@ class _GroundCandidate(NamedTuple):
 
 
 def _choose_terrains(reader: MapReader, stacks: TileStacks) -> None:
-    """Gives each hex the terrain that lists its whole stack of tiles, or else that of its highest-ranking tile."""
+    """Decides the terrain of each hex from the stack of Tiled tiles on it, and fills `reader.tiles`.
+
+    A terrain whose `tiled` key lists that exact stack wins. Otherwise the tile with the highest GroundRank decides.
+    """
     matched = stacks.match_whole_stacks()
     candidates = sorted(_ground_candidates(reader, stacks, matched), key=lambda candidate: candidate.rank)
     qs, rs, candidate_indices = _sort_by_hex(candidates)
     gids = np.array([candidate.gid for candidate in candidates], np.int64)[candidate_indices]
     is_ground = np.array([candidate.rank.is_ground for candidate in candidates], bool)[candidate_indices]
-    # A hex's best candidate is the last one before the next hex begins.
+    # The candidate tiles are sorted by hex and then by rank, so the last one for each hex is its best.
     is_best = np.ones(len(gids), bool)
     is_best[:-1] = (qs[1:] != qs[:-1]) | (rs[1:] != rs[:-1])
     if is_best.sum() + len(matched) > MAX_MAP_TILES:
@@ -308,7 +330,10 @@ def _choose_terrains(reader: MapReader, stacks: TileStacks) -> None:
 
 
 def _sort_by_hex(candidates: list[_GroundCandidate]) -> NDArray[np.int64]:
-    """Returns a column (q, r, index of the candidate) for each hex of each candidate, sorted in that order."""
+    """Returns an array of three rows (q, r, index into `candidates`), with a column for each hex of each candidate.
+
+    The columns are sorted by q, then by r, and then by the index.
+    """
     parts = [np.empty((3, 0), np.int64)]
     for index, candidate in enumerate(candidates):
         parts.append(np.stack([candidate.qs, candidate.rs, np.full_like(candidate.qs, index)]))
@@ -317,7 +342,10 @@ def _sort_by_hex(candidates: list[_GroundCandidate]) -> NDArray[np.int64]:
 
 
 def _ground_candidates(reader: MapReader, stacks: TileStacks, matched: dict[HexPos, str]) -> Iterator[_GroundCandidate]:
-    """Yields the tiles that may decide the terrain of a hex outside `matched`, and tells the user of the others."""
+    """Yields the Tiled tiles that may decide a hex's terrain, and warns the user of tiles that are ignored.
+
+    The hexes in `matched` already have a terrain, and are skipped.
+    """
     for level, (_, tiles) in enumerate(stacks.layers):
         if matched:
             hexes = zip(*tiles[:2].tolist(), strict=True)

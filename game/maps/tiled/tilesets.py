@@ -1,4 +1,4 @@
-"""Finds the tile that a gid names in a Tiled map's tilesets, and loads and measures that tile's picture."""
+"""Looks up a gid (global tile id) in a Tiled map's tilesets, and loads and measures that tile's picture."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,7 +17,7 @@ from game.maps.map_reader import MapReader
 from game.maps.tiled.file_format import TERRAIN_TILESET, TiledGrid, TiledNode, read_tiled_file
 from game.storage import FileError, open_picture, read_bytes
 
-# A tile's class is listed among its labels under this key, which no property has.
+# `TiledTile.labels` is keyed by property name. The tile's class goes under this key, which no property has.
 CLASS_LABEL = ""
 
 _MAX_IMAGE_SIDE = 8192
@@ -36,9 +36,9 @@ class TiledTile:
     index: int
     """The tile's number within its tileset."""
     node: TiledNode
-    """What the tileset says about this tile alone. It is empty for a tile without a class or properties."""
+    """The tileset's entry for this tile, with its class and properties. It is empty if the tileset has no entry."""
     earlier_namesakes: int
-    """How many of the map's earlier tilesets have the same name as this tile's."""
+    """How many tilesets earlier in the map have the same name as this tile's tileset."""
 
     @property
     def quoted_tileset_name(self) -> str:
@@ -51,11 +51,11 @@ class TiledTile:
 
     @property
     def address(self) -> str:
-        """The text by which a terrain's `tiled` key names this tile, such as "ground:3"."""
+        """The tileset's name and the tile's index, such as "ground:3". A terrain's `tiled` key lists such texts."""
         tileset = _tileset_name(self.tileset)
         if self.earlier_namesakes:
             tileset += f" ({self.earlier_namesakes + 1})"
-        # Each export may number its tiles differently, so an exported tile is named by its class.
+        # The game's own exports may number their tiles differently each time, so the class replaces the index.
         if self.is_exported_terrain and self.node.class_name:
             return f"{tileset}:{sanitize_name(self.node.class_name)}"
         return f"{tileset}:{self.index}"
@@ -66,13 +66,17 @@ class TiledTile:
         return self.is_from_tileset(TERRAIN_TILESET)
 
     def is_from_tileset(self, name: str) -> bool:
-        """Returns whether the tile's tileset has this name, or a property of this name, as an export's tilesets do."""
+        """Returns whether the tile's tileset is called `name`, or has a custom property called `name`.
+
+        The game's exports add such a property, so that a tileset is still recognised after the user renames it.
+        """
         return self.tileset.get("name") == name or name.lower() in self.tileset.properties
 
     @property
     def labels(self) -> dict[str, str]:
-        """The texts that may name the tile's terrain, by the property that holds each, with the most reliable first."""
-        # The empty values reserve the first places for the property `terrain`, the class, and the property `type`.
+        """The tile's class and property texts that may name its terrain, most reliable first, keyed by property."""
+        # A dict keeps its order of insertion, so these keys put the property `terrain` first, then the class, then the
+        # property `type`. Empty values are dropped at the end.
         labels = {"terrain": "", CLASS_LABEL: self.node.class_name, "type": ""}
         for name, value in self.node.properties.items():
             if value is True or value == "true":
@@ -100,7 +104,7 @@ class TiledTile:
 
 
 class _LoadedTileset(NamedTuple):
-    """A tileset, with the file that holds it and the nodes of the tiles that it lists, by their index."""
+    """A Tiled tileset, with its file's path and its entries for single tiles, keyed by the tile's index."""
 
     first_gid: int
     node: TiledNode
@@ -109,11 +113,12 @@ class _LoadedTileset(NamedTuple):
 
 
 class Tilesets:
-    """The tilesets of the map or the template at `path`. Those that are in files of their own are read at once."""
+    """The tilesets of the Tiled map or template at `path`. The constructor reads any external tileset files."""
 
     def __init__(self, reader: MapReader, path: Path, entries: list[TiledNode]) -> None:
         self._reader = reader
-        # A gid belongs to the last tileset that starts at or below it, so the search goes from the highest down.
+        # A gid (global tile id) belongs to the tileset with the highest `first_gid` that is not above it. The tilesets
+        # are sorted from the highest down, so that the first match is the right one.
         self._tilesets = [self._load(entry, path) for entry in entries]
         self._tilesets.sort(key=lambda tileset: -tileset.first_gid)
         names = [_tileset_name(tileset.node) for tileset in self._tilesets]
@@ -135,6 +140,7 @@ class Tilesets:
         return sorted(first_gid + index for tileset in matching for index in tileset.tile_nodes)
 
     def _load(self, node: TiledNode, path: Path) -> _LoadedTileset:
+        """Loads a tileset that is embedded in a map or linked from it, and adds its files to the reader's `inputs`."""
         first_gid = node.integer("firstgid", None)
         if "source" in node:
             path = node.linked_path("source", path)
@@ -143,7 +149,7 @@ class Tilesets:
                 node = read_tiled_file(path)
             except FileError as error:
                 raise self._reader.error(f"its tileset cannot be read. {error}") from None
-        # Old versions of Tiled wrote a dict by index, and newer versions write a list.
+        # Old versions of Tiled wrote "tiles" as a dict keyed by the tile's index. Newer versions write a list.
         if isinstance(node.get("tiles"), dict):
             tile_nodes = {int(index): TiledNode(tile) for index, tile in node["tiles"].items()}
         else:
@@ -192,7 +198,8 @@ class TilePictures:
     def gids_in_same_tilesets(self, gids: set[int]) -> list[int]:
         """Returns the gids of all tiles in the tilesets that these gids belong to.
 
-        For a tileset that is one image, the count ignores margins and spacing, so the last gids may name no tile.
+        For a tileset that is one image, the number of tiles is estimated from the image's size without its margins and
+        spacing. The last gids may therefore belong to no tile.
         """
         tile_by_first_gid = {}
         for gid in gids:
@@ -211,7 +218,7 @@ class TilePictures:
         return found
 
     def colors_in_tileset(self, first_gid: int) -> dict[int, Sequence[float]]:
-        """Returns the colour of each tile in a tileset, by gid. Transparent and unreadable tiles are left out."""
+        """Returns the mean colour of each tile in a tileset, keyed by gid, except transparent or unreadable tiles."""
         colors: dict[int, Sequence[float]] = {}
         for gid in self.gids_in_same_tilesets({first_gid}):
             with suppress(FileError):
@@ -221,6 +228,7 @@ class TilePictures:
         return colors
 
     def _measure(self, gid: int) -> TileAppearance:
+        """Returns the mean colour of a tile's picture, and the fraction of its hex that the picture covers."""
         tile = self._tilesets.tile(gid)
         grid = self._grid
         pixels = np.asarray(self.picture(tile))
@@ -229,7 +237,8 @@ class TilePictures:
             return TileAppearance((0, 0, 0), 0)
         color = np.einsum("yx,yxc->c", alpha, pixels[..., :3], dtype=float) / alpha.sum(dtype=float)
 
-        # Find the pixel that Tiled draws at each sample point. It aligns a picture with its cell's bottom left corner.
+        # For points spread evenly over the hex, find the pixel of the picture that Tiled draws there. Tiled aligns a
+        # picture with the bottom left corner of its cell.
         height, width = alpha.shape
         drawn_width, drawn_height = (
             (grid.cell_width, grid.cell_height) if tile.is_stretched_to_cell else (width, height)
@@ -240,10 +249,12 @@ class TilePictures:
         rows = np.floor((ys - offset_y - grid.cell_height + drawn_height) * height / drawn_height).astype(int)
         is_on_picture = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
         covered_points = float(alpha[rows[is_on_picture], columns[is_on_picture]].sum())
+        # At least one point counts as covered, because a coverage of 0 must mean a fully transparent picture.
         return TileAppearance(tuple(color.tolist()), max(covered_points, 1) / len(xs))
 
 
 def _crop_tile(tile: TiledTile, image: Image.Image, path: Path) -> Image.Image:
+    """Cuts a tile's rectangle out of `image`, which is either the tile's own image or its tileset's sheet."""
     if tile.node.get("image"):
         left = tile.node.integer("x")
         top = tile.node.integer("y")

@@ -14,17 +14,19 @@ from game.saves.packing import Json
 
 _Components = dict[str, Json]
 
-# This entity holds the resources.
+# This is the id of the entity that holds all the resources.
 _RESOURCES = 1
 _DIRECTIONS = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
 
-# The last column of a row in the sandbox's journal is 0 to 5 for a tile that grew from the parent in that direction.
-# These are its other values: for a tile that grew with no parent, and for the tiles that stood near a growing one.
+# The sandbox's Journal records how the map grew, with a row for each tile involved in a growth step. The row's last
+# column is the tile's role. 0 to 5 means that the tile grew from the neighbour in that direction. The other roles are
+# below: a tile that grew from no neighbour, and a grown or painted tile that only stood nearby.
 _FIRST_TILE = 6
 _NEARBY_GROWN_TILE = 7
 _NEARBY_PAINTED_TILE = 8
 
-# Version 2 added these names to the base game's rules: tables, keys of single tables, and keys of entries.
+# The base game's rules gained these names in version 2: new tables, new keys in tables such as `[party]`, and new keys
+# in entries such as `[monster.wolf]`. A version 1 save that has any of them got it from a mod.
 _NEW_TABLES = "change period state edge road condition world action rite boon animation"
 _NEW_KEYS_OF_TABLES = {
     "rivers": "avoid move_cost seek",
@@ -49,7 +51,7 @@ _NEW_KEYS_OF_ENTRIES = {
     "hint": "until icon",
 }
 
-# Version 1 saved these classes under their Python names.
+# Version 1 saved these classes under their Python names. Version 2 saves them under lower-case names.
 _CLASS_NAMES = """
     Terrain Sprite River Site Marker Coat Tint Seed Home Draws Fog Daylight Caption
     Today Beacon Visited Foraged Blight Roll Encounter Ending Chronicle
@@ -66,7 +68,7 @@ def read(contents: Json) -> Json:
 
 
 def upgrade(game: Json) -> None:
-    """Changes a game of version 1 into one of version 2, in place."""
+    """Converts a save's contents from format version 1 to version 2, in place."""
     _index_components(game)
     _compact_sandbox_history(game)
     _split_actors_into_components(game)
@@ -85,6 +87,7 @@ def _instance(name: str, **fields: Json) -> Json:
 
 
 def _index_components(game: Json) -> None:
+    """Moves the saved components to `game["entities"][entity id][class name]`, where the other steps edit them."""
     game["entities"] = {
         entity: {_component_key(data, index): data for index, data in enumerate(components)}
         for entity, components in game["state"].pop("components")
@@ -99,9 +102,10 @@ def _component_key(data: Json, index: int) -> str:
 
 
 def _compact_sandbox_history(game: Json) -> None:
-    """Converts the sandbox's undo history and its journal of growth from an object for each tile to arrays.
+    """Converts the sandbox's undo history and its Journal (the record of how tiles grew) to compact arrays.
 
-    The component Birth, which each grown tile had, becomes the tag `wild`.
+    Version 1 stored an object for each tile in both. It also gave each grown tile the component Birth, which becomes
+    the tag `wild`.
     """
     for components in game["entities"].values():
         if components.pop("Birth", None):
@@ -116,7 +120,8 @@ def _compact_sandbox_history(game: Json) -> None:
     terrain_indices = {terrain: index for index, terrain in enumerate(tiles["terrains"])}
     terrain_index_at = _terrain_index_by_hex(tiles)
 
-    # Each stroke records the length that the journal has once that stroke is undone or redone.
+    # A stroke is one entry of the undo history. In version 2, it records how many growth steps the Journal will have
+    # after that stroke is undone or redone.
     done: list[Json] = []
     journal_length = steps_done
     for stroke in reversed(history["done"]):
@@ -133,6 +138,7 @@ def _compact_sandbox_history(game: Json) -> None:
 
 
 def _terrain_index_by_hex(tiles: Json) -> dict[Any, int]:
+    """Maps each (q, r) in a version 1 save's tile columns to the index of its terrain in `tiles["terrains"]`."""
     hexes = zip(tiles["q"], tiles["r"], strict=True)
     return dict(zip(hexes, tiles["terrain"], strict=True))
 
@@ -150,7 +156,8 @@ def _compact_stroke(stroke: Json, journal_length: int, tile_count: int, terrain_
             components = cell["fields"]["parts"]["tuple"]
             tile_features = [component for component in components if component["type"] != "Birth"]
             is_wild = len(tile_features) < len(components)
-            # A stroke on one hex may have placed a site. Undoing it removes that site only if the hex is listed here.
+            # An edit of a single hex may have placed a site there. Undo removes that site only if the hex is listed in
+            # `features`, so the hex is listed even if it had no features before.
             if tile_features or len(old_cells) == 1:
                 features.append([pos, {"tuple": tile_features}])
         rows.append((*pos["hex"], terrain_index, is_wild, -1))
@@ -166,12 +173,14 @@ def _compact_stroke(stroke: Json, journal_length: int, tile_count: int, terrain_
 
 
 def _journal_rows(steps: list[Json], terrain_index_at: dict[Any, int], terrain_indices: dict[str, int]) -> Json:
-    """Returns the journal of growth as an array of rows: (step, q, r, terrain index, role).
+    """Converts the sandbox's record of how tiles grew to an array of rows: (step, q, r, terrain index, role).
 
-    Each step has a row for every tile that it grew, and for every tile that already lay within two hexes of those.
+    Each growth step has a row for every tile that it grew, and for every older tile within two hexes of a new one. The
+    role says which of those a tile is.
     """
     offsets = [(q, r) for q in range(-2, 3) for r in range(-2, 3) if abs(q + r) <= 2]
-    # A grown tile is recorded with its present terrain. The game works out its earlier terrain when it needs that.
+    # Version 1 did not record the terrain that a tile first grew as, so the tile's terrain at the time of the save is
+    # used. The game works out the earlier terrain when it needs to.
     terrain_and_role_at: dict[Any, tuple[int, int]] = {}
     rows: list[tuple[int, ...]] = []
     for number, step in enumerate(steps):
@@ -200,7 +209,7 @@ def _decode_pairs(encoded: Json) -> list[tuple[Any, Json]]:
 
 
 def _split_actors_into_components(game: Json) -> None:
-    """Replaces the one large component of the party, of each monster and of each Skirmish unit with small ones."""
+    """Splits version 1's Party, Monster and Skirmish Unit components into small ones, such as Health and Mover."""
     entities = game["entities"]
     entities[_RESOURCES].get("Chronicle", {}).get("fields", {}).pop("mattered", None)
     for entity, components in list(entities.items()):
@@ -213,7 +222,7 @@ def _split_actors_into_components(game: Json) -> None:
 
 
 def _split_party(game: Json, party_entity: int) -> None:
-    """Splits the party's component, and makes an entity of each hero. Version 1 kept the heroes in a list."""
+    """Splits version 1's Party into small components, and turns each hero in its list into an entity."""
     state = game["state"]
     entities = game["entities"]
     party = entities[party_entity].pop("Party")["fields"]
@@ -246,6 +255,7 @@ def _split_party(game: Json, party_entity: int) -> None:
 
 
 def _split_monster(state: Json, components: _Components) -> None:
+    """Replaces version 1's Monster with small components, such as Health and Mover, and a tag for each flag."""
     monster = components.pop("Monster")["fields"]
     rule = _rule_with_defaults(state, "monster", monster["kind"], health=4, movement=3, sight=4, costs={})
     max_health = rule["health"] + monster["level"] * state["rules"].get("fight", {}).get("level_health", 1)
@@ -259,7 +269,8 @@ def _split_monster(state: Json, components: _Components) -> None:
 
 
 def _split_skirmish_unit(state: Json, components: _Components) -> None:
-    # The old component stays, because a player's own copy of the old Skirmish mod still reads it.
+    """Adds the engine's actor components, such as Health and Mover, to a unit of the old Skirmish mod."""
+    # The old Unit component is kept, because a player may have a copy of the old Skirmish mod that still reads it.
     components["skirmish.Unit"]["obsolete"] = True
     unit = components["skirmish.Unit"]["fields"]
     rule = _rule_with_defaults(state, "soldier", unit["kind"], health=3, movement=3, sight=4, costs={})
@@ -269,6 +280,10 @@ def _split_skirmish_unit(state: Json, components: _Components) -> None:
 
 
 def _rule_with_defaults(state: Json, table: str, entry: str, **defaults: Json) -> Json:
+    """Returns an entry of the saved rules, such as `[monster.wolf]`, with `defaults` for any missing keys.
+
+    An entry that was removed from the rules is looked up among the retired entries.
+    """
     rule = state["rules"].get(table, {}).get(entry) or state["retired"].get(table, {}).get(entry, {})
     return defaults | rule
 
@@ -280,6 +295,7 @@ def _actor_components(table: str, entry: str, faction: str, **fields_by_name: Js
 
 
 def _health_mover_and_vision(rule: Json, health: int, max_health: int, movement_left: float) -> dict[str, Json]:
+    """Returns the encoded fields of an actor's Health, Mover and Vision, keyed by their saved class names."""
     return {
         "health": {"current": health, "most": max(health, max_health)},
         "mover": {"speed": rule["movement"], "costs": {"table": rule["costs"]}, "points": movement_left},
@@ -288,7 +304,10 @@ def _health_mover_and_vision(rule: Json, health: int, max_health: int, movement_
 
 
 def _mark_names_that_belong_to_mods(game: Json) -> None:
-    """Puts "@" before each table or key whose name the base game took in version 2, since a mod must have added it."""
+    """Prefixes "@" to each of a mod's tables and keys whose name the base game began to use in version 2.
+
+    The prefix keeps the mod's values from being read as the base game's new tables and keys.
+    """
 
     def mark(table: Json, names: str) -> None:
         table.update({f"@{name}": table.pop(name) for name in names.split() if name in table})
@@ -303,7 +322,7 @@ def _mark_names_that_belong_to_mods(game: Json) -> None:
 
 
 def _add_turn_and_timers(game: Json) -> None:
-    """Adds the engine's turn counter and tile timers, in place of those that Seasons and Wildfire kept themselves."""
+    """Adds the engine's Turn and its timers on tiles, from the counters of the old Seasons and Wildfire mods."""
     resources = game["entities"][_RESOURCES]
     rules = game["state"]["rules"]
     calendar = _mark_obsolete(resources, "seasons.Calendar", turn=int)
@@ -322,16 +341,18 @@ def _add_turn_and_timers(game: Json) -> None:
             turns_left = rules.get("wildfire", {}).get("turns", 2) - fire["turns"]
             timer = {"tuple": ["burning", turn + turns_left - 1]}
             components["states"] = _instance("states", ids={"tuple": ["burning"]}, timers={"tuple": [timer]})
-            # The state now draws the flames, which the mod drew with a Tint and a Marker.
+            # The old Wildfire mod drew flames with a Tint and a Marker. The tile state "burning" now draws them.
             rules["state"] = {"burning": {"color": "#ff5a1f", "props": ["flames"]}}
             components.pop("Tint", None)
             components.pop("Marker", None)
 
 
 def _mark_obsolete(components: _Components, name: str, **field_types: type) -> Json:
-    """Marks a mod's component as obsolete and returns its fields. Returns None if it lacks fields of these types.
+    """Marks an old mod's component as obsolete and returns its fields.
 
-    The component stays in the save, because a player's own copy of the old mod still reads it.
+    Returns None, and marks nothing, if the component is absent or lacks fields with these names and types.
+
+    The component stays in the save, because a player may have a copy of the old mod that still reads it.
     """
     fields = components.get(name, {}).get("fields", {})
     if not all(type(fields.get(field)) is kind for field, kind in field_types.items()):
@@ -341,16 +362,19 @@ def _mark_obsolete(components: _Components, name: str, **field_types: type) -> J
 
 
 def _turns_left_in_season(seasons: Json, turns_passed: int) -> int:
+    """Returns how many turns of the current season remain, including this turn, in the old Seasons mod."""
     season_by_turn = [name for name, season in seasons.items() for _ in range(season.get("turns", 6))]
     rest_of_year = season_by_turn[turns_passed % len(season_by_turn) :]
     return rest_of_year.count(rest_of_year[0])
 
 
 def _add_rules_that_were_code(game: Json) -> None:
-    """Gives an expedition the rules for planting, fire and the moves of a fight, which release 0.1.0 had in its code.
+    """Adds the rules for planting, fire and combat moves to a saved expedition. Release 0.1.0 had them in code.
 
-    They come from version_1_additions.json, a copy of those rules in release 0.2.0 that must never be edited.
+    The added rules come from version_1_additions.json. That file is a copy of them from release 0.2.0, and must never
+    be edited.
     """
+    # Only an expedition has the resource Today.
     is_expedition = "Today" in game["entities"][_RESOURCES]
     if not is_expedition:
         return
@@ -365,7 +389,7 @@ def _add_rules_that_were_code(game: Json) -> None:
 
 
 def _put_the_fight_on_the_map(game: Json) -> None:
-    """Turns a fight that was under way in the Encounter panel into a monster that is engaged on the map."""
+    """Converts a fight in progress. Version 1 ran fights in the Encounter panel, and version 2 runs them on the map."""
     entities = game["entities"]
     encounter = entities[_RESOURCES].get("Encounter", {}).get("fields")
     if not encounter:
@@ -387,7 +411,10 @@ def _put_the_fight_on_the_map(game: Json) -> None:
 
 
 def _move_off_shared_hex(game: Json, monster: _Components) -> None:
-    """Moves the monster to a free neighbouring tile if it shares a hex. An event put its monster on the party's hex."""
+    """Moves the monster to a free neighbouring tile, preferably a passable one, if it shares a hex with an actor.
+
+    In version 1, an encounter at a site put its monster on the party's own hex.
+    """
     other_actors = [other for other in game["entities"].values() if "mover" in other and other is not monster]
     occupied = [tuple(actor["hex"]["hex"]) for actor in other_actors]
     q, r = monster["hex"]["hex"]
@@ -414,7 +441,7 @@ def _reencode(data: Json) -> Json:
             values = [float(item["float"]) if isinstance(item, dict) else item for item in items]
             return np.array(values, dtype).reshape(shape)
         case {"type": "Landmarks", "fields": fields}:
-            # Beacons were the only kind of mark that a map could have.
+            # In version 1, beacons were the only kind of mark that a map could have, so each becomes a "beacon" mark.
             marks = {"tuple": [{"tuple": ["beacon", pos]} for pos in fields["beacons"]["tuple"]]}
             return _instance("landmarks", start=fields["start"], marks=marks, center=fields["center"])
         case {"type": _}:
@@ -431,6 +458,7 @@ def _reencode_values(table: dict[str, Json]) -> dict[str, Json]:
 
 
 def _reencode_instance(data: Json) -> Json:
+    """Converts an encoded instance of a class to version 2, including its class name and all its field values."""
     name = data["type"]
     instance = data | {"type": _NEW_CLASS_NAMES.get(name, name)}
     for key in ("fields", "extra"):
@@ -438,14 +466,15 @@ def _reencode_instance(data: Json) -> Json:
             instance[key] = _reencode_values(data[key])
     is_class_of_a_mod = "." in name
     if is_class_of_a_mod:
-        # Release 0.1.0 did not check annotations, and a mod's `int` field often held a float or None.
+        # Release 0.1.0 did not check type annotations, and a mod's `int` field often held a float or None. Listing such
+        # fields as "unchecked" lets them load as they are.
         fields = data.get("fields", {})
         instance["unchecked"] = [field for field, value in fields.items() if isinstance(value, float | None)]
     return instance
 
 
 def _lay_out_as_version_2(game: Json) -> None:
-    """Gives the state, the log and the list of mods the layout of version 2."""
+    """Rearranges the save's world state, command log and list of mods into the structure of version 2."""
     state = game["state"]
     entities = game.pop("entities")
     tiles = state["tiles"]
@@ -466,5 +495,6 @@ def _lay_out_as_version_2(game: Json) -> None:
     game["log"] = {"origin": origin, "commands": [], "trail": np.empty(0, np.uint32), "code": code}
     del game["commands"], game["trail"], game["code_changed"]
 
-    # Version 1 stored only the merged rules of all mods, so those become the base game's rules.
+    # Version 1 did not store each mod's rules, but only the merged result. That result is stored as the base game's
+    # rules.
     game["mods"] = [{"id": "base", "sheets": [state["rules"]]}, *game["mods"]]

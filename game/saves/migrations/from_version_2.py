@@ -1,7 +1,8 @@
 """Migrates a save of release 0.2.0, which wrote version 2 of the format, to version 3.
 
-Most of the work is for saved expeditions, which are called runs. In version 2 the Blight spread as a flood, and the
-beacons could be lit in any order. Such a run goes on as a chain of legs, each of which is the journey to one beacon.
+Most of the work is for saved expeditions, which are called runs. In version 2, the Blight (the hazard that chases the
+party) spread over the map like a flood, and the beacons could be lit in any order. In version 3, a run is a fixed
+sequence of legs, each of which is the journey to one beacon.
 """
 
 from collections.abc import Container, Iterable, Iterator
@@ -13,17 +14,19 @@ from game.saves.packing import Json, pack_as_array
 
 _Hex = tuple[int, int]
 
-# The flood's array of arrival levels has this value for a hex that the flood could never reach.
+# Version 2's Blight stored the level at which it would reach each hex. This level meant "never".
 _NEVER = 2**29
 _DELETED_FIELDS = {
     "party": ("venture", "watched", "bid"),
     "today": ("next_offer",),
     "beacon": ("chain", "vigils"),
 }
-# The command "plant" still exists, but it would now grow another shape than the player chose. The seed stays in hand.
+# These queued commands are dropped from an old save. Only "plant" still exists, but it would now grow a different shape
+# from the one that the player chose, so the player keeps the seed card instead.
 _DROPPED_COMMANDS = ("burn", "eat_seeds", "hurry", "keep_vigil", "take_seed", "plant")
 
-# These tables of the rules hold entries, such as `[monster.wolf]`. The other tables named below hold keys directly.
+# These tables of the rules hold named entries, such as `[monster.wolf]`. Any other table named in this module, such as
+# `[party]`, holds its keys directly.
 _TABLES_OF_ENTRIES = ("action", "boon", "class", "difficulty", "item", "monster", "rite", "seed", "site")
 _DELETED_KEYS = {
     "beacons": "out leg_cost holds",
@@ -45,7 +48,7 @@ _NEW_KEYS = {
     "seed": "wounds burns_back",
     "site": "scenery",
 }
-# These are the defaults of version 2, for the keys whose defaults have changed since.
+# These keys have had new defaults since version 2. An old save gets the old defaults, so that it plays as before.
 _OLD_DEFAULTS: dict[str, Json] = {
     "party": {"gold": 6, "focus": 2, "most_focus": 4},
     "day": {"movement": 3, "movement_slots": 3, "eats": 1, "nights": 2},
@@ -57,16 +60,17 @@ _OLD_DEFAULTS: dict[str, Json] = {
 }
 _OLD_PARTY_ACTIONS = ("strike", "feint", "hide")
 _OLD_HINTS = "goal monster tired hungry rite plant answer walked root site blight night seed"
-# Within these tables of the rules, each of these keys holds a table of effects, at any depth.
+# Effects, such as `{ seeds = 3 }`, can occur at any depth in these tables of the rules, under any of _EFFECT_KEYS.
 _TABLES_WITH_EFFECTS = ("action", "boon", "condition", "event", "site", "state", "terrain")
 _EFFECT_KEYS = (
     "each", "success", "failure", "afterwards", "victory", "gain", "reward", "each_turn", "on_enter", "on_rest",
 )  # fmt: skip
 
-# This is the table `[leg]` for an old run. Such a run has single monsters in place of groups, and needs extra days for
-# what its rules still have: fights decided by dice, rites at the beacons, and camping.
+# These values make up the rules table `[leg]` for a run saved in version 2. Such a run has single monsters, not groups.
+# It also needs extra days for each leg, because its rules still have dice fights, rites at the beacons, and camping.
 _LEG_OF_OLD_RUN = {"fight_days": 7, "groups": 0, "groups_added": 0}
-# A difficulty's `slack` multiplied the days allowed for a walk. It is converted to the extra days for a usual walk.
+# In version 2, a difficulty's `slack` multiplied the days allowed for the walk to a beacon. Version 3 adds a fixed
+# number of days instead, which is worked out here for a walk of the usual length.
 _OLD_SLACK = 1.4
 _USUAL_WALK_DAYS = 14
 _MAX_EXTRA_DAYS = 20
@@ -74,7 +78,8 @@ _NEW_EMBER_KEYS = {"wounds": 3, "burns_back": 3}
 _VEIN_PROP = "root_awake"
 _ROOT_TEXT = "It lashes whoever comes near. The Blight no longer spreads from it."
 
-# Release 0.1.0 of the Seasons mod had these `changes`. The bundled mod now has [change] tables that do the same.
+# In release 0.1.0, the Seasons mod changed these terrains in each season. Today's Seasons mod has `[change]` rules that
+# do the same, so the migration need not add them.
 _BUNDLED_SEASON_CHANGES = {
     "autumn": {"forest": "red_forest"},
     "winter": {"grass": "frost", "forest": "frostwood", "taiga": "frostwood", "shallows": "ice"},
@@ -82,7 +87,7 @@ _BUNDLED_SEASON_CHANGES = {
 
 
 def upgrade(game: Json) -> None:
-    """Changes a game of version 2 into one of version 3, in place."""
+    """Converts a save's contents from format version 2 to version 3, in place."""
     _store_setup_commands(game)
     _mark_turns_in_undo_history(game)
     _write_out_season_changes(game)
@@ -93,7 +98,10 @@ def upgrade(game: Json) -> None:
 
 
 def _store_setup_commands(game: Json) -> None:
-    """Copies the commands that came before Start from the log to the key `setup`, and then empties the log."""
+    """Moves the commands that set up the game, before Start, from the command log to the key `setup`.
+
+    The rest of the command log is discarded.
+    """
     log = game["log"]
     setup = []
     log_has_the_start = not log["origin"].get("state")
@@ -111,7 +119,10 @@ def _store_setup_commands(game: Json) -> None:
 
 
 def _commands_to_muster_party(game: Json) -> list[Json]:
-    """Returns the command that starts a run with the same heroes and difficulty, or nothing for other games."""
+    """Returns a list with the encoded Muster command for the saved party's hero classes and difficulty.
+
+    The list is empty if the saved game has no party.
+    """
     parties = fields_by_entity(game, "party")
     if not parties:
         return []
@@ -122,9 +133,9 @@ def _commands_to_muster_party(game: Json) -> list[Json]:
 
 
 def _mark_turns_in_undo_history(game: Json) -> None:
-    """Marks the entries of the sandbox's undo history that were passing turns, as opposed to the user's own edits.
+    """Sets `automatic` on each entry of the sandbox's undo history: True for a turn's end, False for a user's edit.
 
-    An entry was a passing turn if the entry after it began in a later turn.
+    Version 2 did not record this. An entry counts as a turn's end if the next entry began in a later turn.
     """
     for history in fields_by_entity(game, "history").values():
         (turn,) = fields_by_entity(game, "turn").values()
@@ -136,26 +147,29 @@ def _mark_turns_in_undo_history(game: Json) -> None:
 
 
 def _mark_turn_as_ending(game: Json) -> None:
-    """Sets the new field `Turn.is_ending` if a stage of the turn's end was still waiting to run."""
+    """Sets the new field `Turn.is_ending` if the game was saved midway through the stages that end a turn."""
     if any(beat["type"] == "stage" for beat in game["state"]["beats"]):
         for turn in fields_by_entity(game, "turn").values():
             turn["is_ending"] = True
 
 
 def _write_out_season_changes(game: Json) -> None:
-    """Adds a [change] table for each pair of terrains in a season's `changes`, a key that Seasons no longer reads.
+    """Converts each season's old `changes` key, such as `grass = "frost"`, into `[change]` rules.
 
-    The table goes into the merged rules, and into the stored rules file that set the pair. It has the id under which
-    release 0.2.0 derived it. The old key stays, because a player's own copy of the old mod still reads it.
+    Each rule goes into the merged rules, and into the stored rules file that set that pair of terrains. Its id, such as
+    "winter grass", is the one that release 0.2.0 gave it.
+
+    Today's Seasons mod ignores `changes`. The key is kept, because a player may have a copy of the old mod that still
+    reads it.
     """
     rules = game["state"]["rules"]
-    # The migration from version 1 stores the merged rules themselves as the base game's only file.
+    # In a save that was just migrated from version 1, the base game's only rules file is the merged rules dict itself.
     is_from_version_1 = game["mods"][0]["sheets"][0] is rules
     terrains = list(rules.get("terrain", {}))
     rules_files = [rules_file for mod in game["mods"] for rules_file in mod.get("sheets", [])]
     for season, changes in _season_changes(rules).items():
         for old_terrain, new_terrain in changes.items():
-            # Another mod may have a table "season" of its own, whose `changes` are not about terrains.
+            # A mod other than Seasons may have its own table "season", whose `changes` do not name terrains.
             if old_terrain not in terrains or new_terrain not in terrains:
                 continue
             setters = [file for file in rules_files if old_terrain in _season_changes(file).get(season, {})]
@@ -170,7 +184,10 @@ def _write_out_season_changes(game: Json) -> None:
 
 
 def _season_changes(document: Json) -> dict[str, Json]:
-    """Returns the `changes` of each season that has them. Another mod's table "season" may have any other shape."""
+    """Returns each season's `changes` table from parsed rules, keyed by the season's id.
+
+    The types are checked, because a mod other than Seasons may have a table "season" with any structure.
+    """
     seasons = document.get("season")
     if not isinstance(seasons, dict):
         return {}
@@ -182,9 +199,12 @@ def _season_changes(document: Json) -> dict[str, Json]:
 
 
 def _upgrade_expedition_rules(game: Json) -> None:
-    """Upgrades every copy of the rules in the save. A save of any mode has the expedition's tables."""
+    """Upgrades the expedition's tables in every copy of the rules that the save holds.
+
+    This applies to a sandbox save too, because the base game's rules include those tables in every mode.
+    """
     base_files = game["mods"][0]["sheets"]
-    # A game made with `new-game` may leave the expedition out.
+    # A game made with `new-game` may lack the expedition's tables, such as `[beacons]`, and then needs no upgrade.
     if not any("beacons" in rules_file for rules_file in base_files):
         return
     state = game["state"]
@@ -199,7 +219,8 @@ def _upgrade_expedition_rules(game: Json) -> None:
     for rules in merged:
         for table in _OLD_DEFAULTS:
             rules.setdefault(table, {})
-    # The mods' files get no new keys, so that a mod which has not been edited still equals its saved version.
+    # The mods' stored rules get no new keys. Otherwise a mod that nobody has edited would seem to differ from its copy
+    # in the save.
     for document in [*merged, *retired, *base_files]:
         _add_keys(document, state["rules"])
     for document in documents:
@@ -207,14 +228,20 @@ def _upgrade_expedition_rules(game: Json) -> None:
 
 
 def _outdated_hints(rules: Json, mod_files: list[Json]) -> set[str]:
-    """Returns the hints that describe the old game: the base game's, unless a mod changed them, and any about roots."""
+    """Returns the ids of the saved hints to delete, because they describe how release 0.2.0 played.
+
+    They are the base game's hints that no mod changed, and any hint about the Blight's roots, which are gone.
+    """
     changed_by_mods = {name for rules_file in mod_files for name in rules_file.get("hint", {})}
     about_roots = {name for name, hint in rules.get("hint", {}).items() if hint.get("when") == "root"}
     return (set(_OLD_HINTS.split()) - changed_by_mods) | about_roots
 
 
 def _mark_names_that_belong_to_mods(document: Json) -> None:
-    """Puts "@" before each table or key whose name the base game took in version 3, since a mod must have added it."""
+    """Prefixes "@" to each of a mod's tables and keys whose name the base game began to use in version 3.
+
+    The prefix keeps the mod's values from being read as the base game's new tables and keys.
+    """
     if "leg" in document:
         document["@leg"] = document.pop("leg")
     for table, names in _NEW_KEYS.items():
@@ -223,7 +250,10 @@ def _mark_names_that_belong_to_mods(document: Json) -> None:
 
 
 def _add_keys(document: Json, rules: Json) -> None:
-    """Adds the keys that make an old run play as it did. They refer only to entries in the save's merged `rules`."""
+    """Adds keys to one copy of the saved rules (`document`), so that an old expedition plays as it did.
+
+    `rules` are the save's merged rules. A new key names an action, a site or a prop only if `rules` define it.
+    """
     for table, defaults in _OLD_DEFAULTS.items():
         for keys in _dicts_of_keys(document, table):
             keys.update({name: value for name, value in defaults.items() if name not in keys})
@@ -245,6 +275,7 @@ def _add_keys(document: Json, rules: Json) -> None:
 
 
 def _delete_keys(document: Json, outdated_hints: set[str]) -> None:
+    """Removes outdated keys and hints from one copy of the saved rules, and converts its `seeds` effects."""
     for table, names in _DELETED_KEYS.items():
         for keys in _dicts_of_keys(document, table):
             _delete(keys, names.split())
@@ -255,7 +286,7 @@ def _delete_keys(document: Json, outdated_hints: set[str]) -> None:
 
 
 def _dicts_of_keys(document: Json, table: str) -> list[Json]:
-    """Returns each entry of a table such as "monster", or the table itself for a single table such as "party"."""
+    """Returns the dicts that hold a rules table's keys: one for each entry of "monster", but just one for "party"."""
     if table not in document:
         return []
     candidates = document[table].values() if table in _TABLES_OF_ENTRIES else [document[table]]
@@ -263,6 +294,7 @@ def _dicts_of_keys(document: Json, table: str) -> list[Json]:
 
 
 def _effect_tables_in(table: Json) -> Iterator[Json]:
+    """Yields each table of effects, such as a `reward` or an `on_enter`, at any depth in a table of the rules."""
     for name, value in table.items():
         if isinstance(value, dict):
             if name in _EFFECT_KEYS:
@@ -271,19 +303,23 @@ def _effect_tables_in(table: Json) -> Iterator[Json]:
 
 
 def _reduce_offer_to_one_seed(effects: Json) -> None:
-    """Changes the effect `seeds = 3` to 1. It used to offer a choice of one from three, and would now give all."""
+    """Changes the effect `seeds = 2` or `seeds = 3` to `seeds = 1`.
+
+    In version 2, the player chose one of that many seed cards. In version 3, the player would get them all.
+    """
     if effects.get("seeds") in (2, 3):
         effects["seeds"] = 1
 
 
 def _upgrade_run(game: Json, blight: Json) -> None:
+    """Converts a saved expedition, whose Blight spread like a flood, into one that goes from beacon to beacon."""
     hexes = hexes_by_entity(game)
     (fog,) = fields_by_entity(game, "fog").values()
     fog["stays_lifted"] = True
     fog["in_view"] = deepcopy(fog["known"])
     goal = _chain_beacons(game, blight, hexes, known=_decode_hex_set(fog["known"]))
     flooded = _flooded_hexes(blight)
-    # The flood was drawn with a Coat on each of its tiles. Blighted land is now a state.
+    # Version 2 drew the Blight with a Coat component on each tile. Version 3 uses a tile state instead.
     _remove_components(game, "coat", {entity for entity, pos in hexes.items() if pos in flooded})
     _remove_components(game, "blight")
     _remove_components(game, "winded")
@@ -296,14 +332,15 @@ def _upgrade_run(game: Json, blight: Json) -> None:
     for command in game["queued"]:
         if command.get("type") == "walk_to":
             _delete(command["fields"], ("focus",))
-    # The leg begins before a saved walk or night goes on, so that the Blight already spreads in that night.
+    # The save may hold the remaining steps of a walk or a night. The new steps go before those, so that the leg of the
+    # run has begun, and the Blight can spread, when that night goes on.
     game["state"]["beats"][:0] = _opening_beats(game, blight, flooded, goal)
 
 
 def _chain_beacons(game: Json, blight: Json, hexes: dict[int, _Hex], known: set[_Hex]) -> _Hex | None:
-    """Numbers the beacons in the order of the legs, and returns the hex of the first unlit beacon, if there is one.
+    """Numbers the beacons in the order that the party must light them. Returns the first unlit one's hex, or None.
 
-    The lit beacons come first. The others follow in the order in which the flood would have reached them.
+    The lit beacons come first. The others follow in the order in which version 2's Blight would have reached them.
     """
     beacons = fields_by_entity(game, "beacon")
 
@@ -323,9 +360,12 @@ def _chain_beacons(game: Json, blight: Json, hexes: dict[int, _Hex], known: set[
 
 
 def _opening_beats(game: Json, blight: Json, flooded: set[_Hex], goal: _Hex | None) -> list[Json]:
-    """Returns the queued steps ("beats") that run on loading: blighting the flooded hexes, and beginning a leg."""
+    """Returns the encoded `Beat` events to run when an old expedition is loaded.
+
+    They blight the hexes that version 2's Blight covered (`flooded`), and begin the leg to the beacon at `goal`.
+    """
     if goal is None:
-        # All beacons are lit, so the run is won and the Blight has withered.
+        # All beacons are lit, so the run is won and no Blight remains.
         return []
     hexes = {"tuple": [{"hex": list(pos)} for pos in sorted(flooded)]}
     blight_land = {"type": "blight_land", "fields": {"hexes": hexes}}
@@ -334,15 +374,17 @@ def _opening_beats(game: Json, blight: Json, flooded: set[_Hex], goal: _Hex | No
     begin_leg = {"type": "begin_leg", "fields": {"days": _nights_until_flooded(blight, goal)}}
     (party,) = fields_by_entity(game, "party")
     if hexes_by_entity(game)[party] == goal:
-        # Any change to the land may light the beacon under the party, and that beacon's leg must have begun by then.
+        # The party stands on the beacon, so blighting the land could trigger the check that lights it. The leg that
+        # leads to this beacon must begin first.
         return [begin_leg, blight_land]
     return [blight_land, begin_leg]
 
 
 def _nights_until_flooded(blight: Json, pos: _Hex) -> int | None:
-    """Returns the number that a beacon's clock on this hex showed, or None if the flood could never reach the hex.
+    """Returns in how many nights version 2's Blight would have reached a hex, or None if it never would have.
 
-    The flood's level rose by `pace` each night after `wait` nights. It took a hex at the level given in `arrival`.
+    The Blight had a `level`, which rose by `pace` each night once `wait` nights had passed. It covered a hex when that
+    level reached the hex's value in the array `arrival`.
     """
     q, r = pos
     corner_q, corner_r = blight["corner"]["hex"]
@@ -358,16 +400,18 @@ def _nights_until_flooded(blight: Json, pos: _Hex) -> int | None:
 
 
 def _flooded_hexes(blight: Json) -> set[_Hex]:
+    """Returns the hexes that version 2's Blight had covered when the game was saved."""
     flooded = np.argwhere(blight["arrival"] <= blight["level"]) + blight["corner"]["hex"]
     return {(q, r) for q, r in flooded.tolist()}
 
 
 def _decode_hex_set(encoded: Json) -> set[_Hex]:
+    """Returns the (q, r) pairs in an encoded set of hexes. The result is empty for any other encoding."""
     return {(q, r) for q, r in encoded["hexes"].tolist()} if "hexes" in encoded else set()
 
 
 def _turn_roots_into_monsters(game: Json) -> None:
-    """Leaves each living root of the Blight as a monster that never moves, and deletes the entities of dead roots."""
+    """Removes the Blight's roots, a feature of version 2. A living root stays as a monster, and a dead one goes."""
     kinds = fields_by_entity(game, "kind")
     markers = fields_by_entity(game, "marker")
     monster_rules = game["state"]["rules"].get("monster", {})
@@ -375,14 +419,17 @@ def _turn_roots_into_monsters(game: Json) -> None:
         if root not in kinds:
             remove_entity(game, root)
         elif root in markers:
-            # A woken root had the picture that now shows the head of a vein, so it gets its usual picture back.
+            # The picture of a woken root now marks the tip of a vein of Blight, so the root gets its usual picture.
             prop = monster_rules.get(kinds[root]["id"], {}).get("prop", markers[root]["prop"])
             markers[root].update(prop=prop, color="#ffffff", landmark=False)
     _remove_components(game, "root")
 
 
 def _take_offered_seeds(game: Json) -> None:
-    """Gives the party the first seed of each pending offer, as release 0.2.0 did when the player made no choice."""
+    """Gives the party the first seed card of each choice of cards that the player had not yet made.
+
+    Release 0.2.0 did the same when the player did not choose.
+    """
     for stores in fields_by_entity(game, "stores").values():
         stores["seeds"] += [offer[0] for offer in stores.pop("offers", [])]
     for encounter in fields_by_entity(game, "encounter").values():
@@ -391,7 +438,10 @@ def _take_offered_seeds(game: Json) -> None:
 
 
 def fields_by_entity(game: Json, name: str) -> dict[int, Json]:
-    """Returns the encoded fields of each entity's component with this saved name. Entities may share one dict."""
+    """Returns the encoded fields of the component class saved as `name`, keyed by entity id.
+
+    Entities with equal components may share one dict of fields, so editing that dict changes them all.
+    """
     found = {}
     for data, entities in game["state"]["components"]:
         if _is_instance_of(data, name):
@@ -433,6 +483,7 @@ def _without(entities: Iterable[int], removed: Container[int]) -> list[int]:
 
 
 def _is_instance_of(data: Json, name: str) -> bool:
+    """Returns whether encoded data is an instance of the class that is saved as `name`."""
     return isinstance(data, dict) and data.get("type") == name
 
 
