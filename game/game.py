@@ -340,7 +340,7 @@ class Game:
     def setup_commands(self) -> list[Command]:
         """For the engine's own use. Returns the commands that were played before `Start`, such as `LayTiles`.
 
-        "Play again" passes these commands to the new game.
+        When the player asks to play again, the new game is set up with the same commands.
         """
         self.activate()
         classes = {name: saved_class for saved_class, name in self._encoder.names.items()}
@@ -427,7 +427,7 @@ class Game:
         return SaveSlot.new(self.loaded_mods.app.mode).write(serialize_save(save))
 
     def open_view(self, settings: Settings) -> None:
-        """For the engine's own use.
+        """For the engine's own use. Adds the resources and systems with which a window draws and takes input.
 
         Prepares the game for a window: adds the resources and systems for drawing and input.
         """
@@ -462,7 +462,8 @@ class Game:
     def _start(self, setup: Sequence[Command]) -> None:
         """Plays the `setup` commands and then `Start`, and remembers `setup` so that the game can be played again."""
         self.play(*setup, Start())
-        # The map editor has no "Play again", so its saves omit the setup commands, which can hold a whole map.
+        # A game in the map editor cannot be restarted, so its saves omit the setup commands, which can hold a whole
+        # map.
         if self.loaded_mods.app.mode != EDITOR_MODE:
             commands = list(setup)
             encoder = self._encoder

@@ -1,4 +1,4 @@
-"""Explains the validation errors of the merged rules, and adds a hint wherever following it would fix the error."""
+"""Turns the validation errors of the merged rules into messages for modders, often with a "Did you mean" hint."""
 
 import json
 import re
@@ -25,7 +25,7 @@ from systems import App
 
 _MAX_TABLES_IN_HINT = 3
 _ANY_ENTRY = "*"
-# Maps a key that modders know from other games to an example of the key that this game uses.
+# Modders may write a key that they know from other games. This maps each such key to an example of what to write here.
 _EQUIVALENT_KEYS = {"from": 'on = ["grass"]', "damage": "health = -2 for everyone there, or wounds = 2 for one"}
 _BOOLEAN_WORDS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
@@ -44,12 +44,19 @@ class ErrorExplainer:
         self._valid_names = _valid_names(merged, app, pictures)
 
     def add_derived_names(self, rules: Rules) -> None:
-        """Accepts references to the entries that plugins have derived from other entries, as `rules` has them."""
+        """Adds the ids of derived entries to the names that the rules may refer to.
+
+        A derived entry is one that a plugin generates from other rules, such as the period "night" from `[day]`.
+        """
         for name, table in self._schema.tables.items():
             if table.max_entries:
                 self._valid_names[name] |= dict.fromkeys(rules.named(name))
 
     def errors_in(self, document: Document) -> list[ErrorDetails]:
+        """Validates rules, given as parsed TOML, and returns pydantic's errors.
+
+        The list is empty if the rules are valid.
+        """
         context = {table: names.keys() for table, names in self._valid_names.items()}
         try:
             self._schema.model.model_validate(document, context=context)
@@ -58,12 +65,17 @@ class ErrorExplainer:
         return []
 
     def explain(self, error: ErrorDetails) -> RulesProblem:
+        """Returns a pydantic error as a problem for the modder, which names the file and key and says what is wrong."""
         return self._merged.problem_at(error["loc"], self._upgrade_message(error) or self._message(error))
 
     def _upgrade_message(self, error: ErrorDetails) -> str | None:
-        """Returns a message with the upgrade step, if the error concerns something that a plugin has dropped."""
+        """Returns a message on how to update an old mod, if the error comes from a key or value that the game dropped.
+
+        Returns None for any other error.
+        """
         key = error["loc"]
-        # An upgrade step for a table of the base game does not apply to a mod's own table of the same name.
+        # "@" marks a mod's own table or key that has the same name as a built-in one. Advice about updating the
+        # built-in one does not apply to it.
         if any(str(part).startswith("@") for part in key):
             return None
         match error["type"]:
@@ -85,6 +97,7 @@ class ErrorExplainer:
         return f"{message} {advice}" if advice else None
 
     def _message(self, error: ErrorDetails) -> str:
+        """Returns a validation error in plain words, with a hint on how to fix it if there is one."""
         if error["type"] == "unknown_name":
             return self._unknown_name_message(error["loc"], error["ctx"]["table"], error["input"])
         if error["type"] == "extra_forbidden":
@@ -96,6 +109,7 @@ class ErrorExplainer:
         return f"{message} {hint}" if hint else message
 
     def _hint_for_value(self, error: ErrorDetails) -> str | None:
+        """Returns a sentence that helps to fix a missing or invalid value, or None if there is no useful hint."""
         key = error["loc"]
         match error["type"]:
             case "missing":
@@ -106,16 +120,20 @@ class ErrorExplainer:
                 base_count = sum(self._merged.origins[key[0], entry].is_base for entry in error["input"])
                 return f"The base game's {base_count} count too." if base_count else None
             case "list_type" if isinstance(error["input"], str):
-                # The message about a string in place of a list already shows the corrected list.
+                # No hint is needed, because `describe_error` already shows the string rewritten as a list.
                 return None
         return self._suggest_value(key)
 
     def _is_entry(self, key: KeyPath) -> bool:
-        """Returns whether the key is a whole entry, such as terrain.forest."""
+        """Returns whether the key path names a whole entry of a table, such as terrain.forest."""
         return len(key) == 2 and bool(self._schema.tables[str(key[0])].max_entries)
 
     def _why_key_is_needed(self, key: KeyPath) -> str:
-        """Explains why an entry lacks a required key. Usually the modder meant to change an entry that exists."""
+        """Returns a hint for a new entry, such as [terrain.forrest], that lacks a required key.
+
+        Usually the modder meant to edit an existing entry, but misspelled its id or did not load the mod that defines
+        it.
+        """
         table, entry = map(str, key[:2])
         remover = self._merged.removed_by.get(key[:2])
         if remover:
@@ -125,6 +143,7 @@ class ErrorExplainer:
         return f"A new {table} needs it. {self._suggest_mod(key) or typo_hint}".rstrip()
 
     def _unknown_key_message(self, key: KeyPath, value: Any) -> str:
+        """Returns the message for a key that the rules do not have, with the likeliest explanation or correction."""
         table = str(key[0])
         name = str(key[-1])
         is_top_level = len(key) == 1
@@ -150,12 +169,18 @@ class ErrorExplainer:
         return f"unknown key. {suggestion(name, available_keys)}"
 
     def _is_declared_by_own_mod(self, table: str) -> bool:
-        """Returns whether the mod that uses this table has code which declares the table, perhaps in another mode."""
+        """Returns whether the mod that writes this unknown table also seems to declare the table in its Python code.
+
+        If so, the code probably declares the table only in a different game mode.
+        """
         file = self._merged.mod_file_that_sets((table,))
         return file is not None and table in guess_declared_names(file.mod, with_keys=False)
 
     def _keys_to_suggest(self, unknown_key: KeyPath) -> list[str]:
-        """Returns the valid keys of the table around an unknown key, except for those that its file sets already."""
+        """Returns the keys that the modder may have meant instead of an unknown key.
+
+        These are the valid keys of the same table, except for those that the modder's file has already set.
+        """
         table = unknown_key[:-1]
         valid_keys = _valid_keys(self._schema.model, table)
         if not table:
@@ -165,6 +190,7 @@ class ErrorExplainer:
         return [name for name in valid_keys if name not in used]
 
     def _headings_with_key(self, key_name: str) -> list[str]:
+        """Returns the heading, such as "[terrain.NAME]", of each rules table that accepts a key of this name."""
         headings = []
         for name, table in self._schema.tables.items():
             if any(key_name in model.model_fields for model in table.models):
@@ -196,14 +222,16 @@ class ErrorExplainer:
         return f"there is no {table} {quoted(name)}. {hint or suggestion(name, self._valid_names.get(table, ()))}"
 
     def _mod_that_removed(self, name: str, tables: list[str], could_be_tag: bool) -> str | None:
+        """Returns the name of the mod that removed the entry or terrain tag `name`, or None if no mod removed it."""
         for table in tables:
             if (table, name) in self._merged.removed_by:
                 return self._merged.removed_by[table, name]
         return self._merged.tag_removed_by.get(name) if could_be_tag else None
 
     def _suggest_value(self, key: KeyPath) -> str | None:
-        """Returns a hint with a corrected value for this key, if there is a likely correction that is valid."""
-        # A list is corrected as a whole, because all its items may have the same mistake.
+        """Returns a "Did you mean ...?" hint with a valid value for this key, or None if there is no good guess."""
+        # If the error is in an item of a list, the whole list is corrected, since other items may have the same
+        # mistake.
         while isinstance(key[-1], int):
             key = key[:-1]
 
@@ -218,7 +246,7 @@ class ErrorExplainer:
             for part in key:
                 value = value[str(part)]
         except (LookupError, TypeError):
-            # The error is in the name of a key, or in a table inside a list. Neither is corrected.
+            # The lookup fails if the error is in a key's name, or in a table inside a list. Such errors get no hint.
             return None
         correction = _guess_correction(value, is_valid)
         if correction in (None, []):
@@ -226,9 +254,12 @@ class ErrorExplainer:
         return f"Did you mean {json.dumps(self._pictures.as_written(correction), ensure_ascii=False)}?"
 
     def _suggest_mod(self, key: KeyPath, needs_code: bool = False) -> str | None:
-        """Returns a hint on how to load an installed mod that sets this key. Only a mod with code can add new keys."""
+        """Returns a hint that names an installed but unloaded mod which sets this key, or None if there is no such mod.
+
+        With `needs_code`, only mods with Python code are suggested, because only code can declare a new key.
+        """
         for parsed in self._unloaded_mods:
-            # A mod that replaces the whole table would take away more than it provides.
+            # A mod that lists this table in `mod.replaces` is not suggested, since it would delete the other entries.
             if key[0] in parsed.header.replaces or not any(_has_key(file.data, key) for file in parsed.rules_files):
                 continue
             name = quoted(parsed.mod.id)
@@ -245,14 +276,16 @@ class ErrorExplainer:
 
 
 def _valid_names(merged: MergedRules, app: App, pictures: PictureLoader) -> dict[str, dict[str, None]]:
-    """Returns the names that a value may refer to, for each table and each other kind of reference.
+    """Returns the names that a value in the rules may refer to, keyed by the kind of thing that is referred to.
 
-    The inner dictionaries are ordered sets. Their order matters, because a hint lists only the first few names.
+    A kind is a table, such as "terrain", or a special kind, such as "picture". Each inner dictionary serves as an
+    ordered set. The order matters, because a hint lists only the first few names.
     """
     tables = app.schema.tables
     names = {table: list(merged.entries(table)) for table in tables}
     for table in tables:
-        # "@name" is a mod's own table that shadows a table of the base game. A reference may mean an entry of either.
+        # If a mod declares a table with the same name as a built-in table, the mod's table is stored as "@name". A
+        # reference to "name" may then mean an entry of either table.
         if table.startswith("@"):
             names[table[1:]] += names[table]
     names[TERRAIN_OR_TAG] = [*sorted(merged.tags()), *merged.entries("terrain")]
@@ -267,12 +300,13 @@ def _valid_names(merged: MergedRules, app: App, pictures: PictureLoader) -> dict
 
 
 def _numeric_keys(models: Iterable[type[Table]]) -> Iterator[str]:
+    """Yields the name of each key of these models whose value is an int or a float."""
     for model in models:
         yield from (key for key, info in model.model_fields.items() if info.annotation in (int, float))
 
 
 def _has_key(table: Any, key: KeyPath) -> bool:
-    """Returns whether nested tables have this key path, in which _ANY_ENTRY matches every name."""
+    """Returns whether the nested dictionaries contain this key path. `_ANY_ENTRY` in the path matches any name."""
     if not key:
         return True
     if not isinstance(table, dict):
@@ -291,6 +325,7 @@ def _valid_keys(annotation: Any, table: KeyPath) -> list[str]:
         elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
             fields = annotations_of(annotation)
             if part is None:
+                # Any table also accepts the key `remove`, and the top level of a file accepts the table [mod].
                 return [*fields, "remove" if table else "mod"]
             annotation = fields.get(str(part))
     return []
@@ -303,12 +338,13 @@ def _guess_correction(value: Any, is_valid: Callable[[Any], bool]) -> Any:
     >>> [_guess_correction(value, is_chance) for value in ("30%", 30, "0,3", 1.5, "often")]
     [0.3, 0.3, 0.3, None, None]
     """
-    # Only a key that takes a fraction can have been meant as a percentage. A weight of "30%" does not mean 0.3.
+    # A key that rejects 2 is assumed to take a fraction from 0 to 1. Only for such a key can "30%" have meant 0.3.
     is_fraction = not is_valid(2)
     return next(filter(is_valid, _candidate_corrections(value, is_fraction)), None)
 
 
 def _candidate_corrections(value: Any, is_fraction: bool) -> Iterator[Any]:
+    """Yields values that the modder may have meant by an invalid value, such as 3 for "3", or true for "yes"."""
     if isinstance(value, list):
         numbers = [_read_number(item, is_fraction) for item in value]
         if None not in numbers:
@@ -332,8 +368,11 @@ def _candidate_corrections(value: Any, is_fraction: bool) -> Iterator[Any]:
 
 
 def _read_number(value: Any, is_fraction: bool) -> float | None:
-    """Reads a number that may be in quotes, or have a decimal comma or a percent sign. Returns None otherwise."""
-    # A comma with three digits after it may separate thousands, so "1,000" is not read.
+    """Parses a loosely written number, such as "3", "0,5" or "30%". Returns None if the value is not a number.
+
+    If `is_fraction` is true, a number from 2 to 100 is read as a percentage, so 30 gives 0.3.
+    """
+    # A comma counts as a decimal point only before one or two digits, because "1,000" may mean a thousand.
     match = re.fullmatch(r"\s*(-?\d{0,9}\.\d+|-?\d{1,9}(?:,\d{1,2})?)\s*(%?)\s*", str(value))
     if not match:
         return None

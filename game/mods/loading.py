@@ -31,12 +31,12 @@ from systems.view.media import Pictures
 
 # Mods in loading order. Each is a path, the name of an installed mod, or a Mod.
 ModList = Sequence[str | Path | Mod]
-# A save's migration puts this prefix on a mod's key if the base game has since added a key of the same name.
+# When an old save is upgraded, a mod's key gets this prefix if the base game has since added a key of the same name.
 _MIGRATED_KEY_PREFIX = "@"
 
 
 class StoredMod(BaseModel):
-    """A mod as a save stores it. The first stored mod of every save is the base game."""
+    """The copy of a mod that a save file holds. In every save, the first StoredMod holds the base game's rules."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -44,22 +44,24 @@ class StoredMod(BaseModel):
     name: str = ""
     # A hash of the mod's Python, or None if the mod has no code.
     code: str | None = None
-    # A hash of the mod's path, or None if the path does not identify the mod.
+    # A hash of the mod's path on the disk, which tells apart two mods with the same id. It is None if the path is
+    # unknown or does not matter.
     place: str | None = None
     replaces: list[str] = []
     # The contents of each of the mod's rules files.
     sheets: list[dict[str, Any]] = []
 
     def as_parsed_mod(self, save_path: Path) -> ParsedMod:
-        """Returns the stored rules as if they were the base game's, whose problems validation tolerates.
+        """Returns this saved mod as a ParsedMod that is marked as part of the base game.
 
-        The player could not fix such problems, because the mod's files may no longer exist.
+        Validation tolerates problems in the base game's rules. That suits a saved mod too: the player could not fix its
+        problems, because the mod's files may no longer exist.
         """
         header = ModHeader.model_validate({"name": self.name, "replaces": self.replaces})
         return ParsedMod(BASE_MOD, header, save_path, [RulesFile(BASE_MOD, save_path, data) for data in self.sheets])
 
     def is_version_of(self, other: "StoredMod") -> bool:
-        """Returns whether the two are the same mod, which may have been edited, moved or renamed.
+        """Returns whether this mod and `other` are the same mod, even if it has been edited, moved or renamed.
 
         The id alone does not decide that, because two unrelated mods may both be called rules.toml.
         """
@@ -69,38 +71,40 @@ class StoredMod(BaseModel):
         return self.id == other.id and (has_same_display_name or other.place in (None, self.place))
 
     def _rules_without_id(self) -> Any:
+        """Returns the mod's rules without the "id:" prefix on picture names, so that a renamed mod compares equal."""
         return map_picture_names(self.sheets, lambda name: name.removeprefix(f"{self.id}:"))
 
 
 @dataclass(frozen=True)
 class ModSetup:
-    """The result of the first step of loading: which mods to read, and the App that their code has built."""
+    """The result of `set_up_mods`: which mods to read, and the App that the plugins and the mods' code have built."""
 
     spec: GameSpec
     app: App
-    # The game's own package and the mods that the user asked for, without the mods that these require.
+    # The game's own package and the mods that the user named. Mods that come in only through `requires` are not listed.
     named: tuple[Mod, ...]
     # The modes that can be played with these mods, each with the text of its button.
     modes: dict[str, str]
-    # The imported module and the hash of each mod whose code has run, by the mod's id.
+    # For each mod whose code has run, its imported module and the hash of its code. Both are keyed by the mod's id.
     modules: dict[str, ModuleType]
     fingerprints: dict[str, str | None]
     # The mods whose code was not run, because `run_code` was false.
     skipped: tuple[Mod, ...]
-    # A loaded save's base game and mods. The save's copy of a mod is used if that mod is not loaded from the disk.
+    # If the game was loaded from a save, the save's copies of the base rules and of each mod. A mod's copy is used
+    # unless that mod is loaded from the disk.
     saved: tuple[StoredMod, ...] = ()
     save_path: Path = field(default_factory=Path)
 
     @property
     def base(self) -> Mod:
-        """Returns the base rules as a mod, without the rules of the optional plugins that this game does not use."""
+        """Returns the engine's base rules as a Mod. The rules of optional plugins that the game lacks are excluded."""
         unused_plugins = tuple(name for name in OPTIONAL_PLUGINS if name not in self.spec.builds_on)
         return replace(BASE_MOD, excluded=unused_plugins)
 
 
 @dataclass(frozen=True)
 class LoadedMods:
-    """The result of the second step of loading: the validated rules and their pictures, and where they came from."""
+    """The result of `read_rules`: the validated rules, their pictures, and the mods and files that they came from."""
 
     mod_setup: ModSetup
     # The mods that the user asked for and the mods that these require, in loading order.
@@ -125,12 +129,12 @@ class LoadedMods:
 
     @property
     def added(self) -> list[StoredMod]:
-        """Returns the stored mods, except for the base game and the game's own package."""
+        """Returns the mods that were added to the game: `stored` without the base rules and the game's package."""
         return [mod for mod in self.stored[1:] if mod.id != self.mod_setup.spec.package]
 
 
 def load_mods(mods: ModList = (), mode: str | None = None, *, run_code: bool = True) -> LoadedMods:
-    """Runs both steps of loading, for a game without a window."""
+    """Runs the mods' code, and then reads and validates their rules, for a game without a window."""
     return read_rules(set_up_mods(mods, mode, {}, run_code=run_code))
 
 
@@ -200,7 +204,8 @@ def _resolve_mods(mods: ModList) -> list[Mod]:
 
 
 def _unknown_mode_error(mode: str, modes: dict[str, str], parsed_mods: list[ParsedMod]) -> UserError:
-    # A mod's file that could not be read may be the file that declares the mode.
+    """Returns the error for an unknown game mode. If an installed mod declares that mode, the error names the mod."""
+    # If a mod's file could not be read, that problem is reported instead, since the file may declare the missing mode.
     problems = [problem for parsed in parsed_mods for problem in parsed.problems]
     if problems:
         return RulesError(problems)
@@ -211,7 +216,11 @@ def _unknown_mode_error(mode: str, modes: dict[str, str], parsed_mods: list[Pars
 
 
 def _mods_for_other_modes(parsed_mods: list[ParsedMod], mode: str, in_save: Container[str]) -> set[Path]:
-    """Returns the paths of the optional mods whose own modes are not being played, and of mods that require them."""
+    """Returns the paths of the mods that should not be loaded in this game mode.
+
+    An optional mod is left out if it declares game modes and `mode` is not among them, or if it requires a mod that is
+    left out. A mod whose id is in `in_save` is never left out.
+    """
     unused: list[ParsedMod] = []
     for parsed in parsed_mods:
         if parsed.header.modes:
@@ -225,7 +234,9 @@ def _mods_for_other_modes(parsed_mods: list[ParsedMod], mode: str, in_save: Cont
 
 
 def _app_with_built_in_plugins(spec: GameSpec, mode: str, view: Mapping[str, Plugin]) -> App:
-    # Without a window the view's plugins do nothing, but they exist, so that a game can still remove one by name.
+    """Returns a new App with the engine's plugins and the optional plugins that the spec builds on."""
+    # Without a window, the plugins for drawing and input are added as empty stand-ins, so that a game's call to
+    # `app.remove_plugin` still finds them.
     plugins = {**dict.fromkeys(VIEW_PLUGINS, lambda app: None), **view, **PLAY_PLUGINS}
     for name in sorted(spec.builds_on):
         if name not in OPTIONAL_PLUGINS:
@@ -241,17 +252,19 @@ def _app_with_built_in_plugins(spec: GameSpec, mode: str, view: Mapping[str, Plu
 def read_rules(setup: ModSetup, pictures: PictureLoader | None = None) -> LoadedMods:
     """Reads, merges and validates the rules. Raises RulesError with every problem that it finds.
 
-    Pass `pictures` to learn which picture files the rules name, even if the rules turn out to be invalid.
+    The `pictures` loader records the picture files that the rules name. Pass your own loader to get that list even
+    when the rules are invalid.
     """
     schema = setup.app.schema
     pictures = pictures or PictureLoader()
     parsed_mods = read_in_order(setup.named)
-    # A save brings its own copy of the base rules.
+    # The base rules are read from the disk only for a new game, because a save holds its own copy of them.
     from_disk = parsed_mods if setup.saved else [read_mod(setup.base), *parsed_mods]
     from_disk = [_qualify_names(parsed, schema, pictures) for parsed in from_disk]
     stored_from_disk = [_to_stored_mod(parsed, setup.fingerprints.get(parsed.mod.id)) for parsed in from_disk]
 
-    # A save's base game, and each of its mods that is not loaded from the disk, keep their positions in the order.
+    # The save's base rules, and each saved mod that is not loaded from the disk, are inserted at their original
+    # positions in the load order.
     stored = list(stored_from_disk)
     to_merge = list(from_disk)
     for index, saved in enumerate(setup.saved):
@@ -273,10 +286,14 @@ def read_rules(setup: ModSetup, pictures: PictureLoader | None = None) -> Loaded
 
 
 def _qualify_names(parsed: ParsedMod, schema: Schema, pictures: PictureLoader) -> ParsedMod:
-    """Returns the mod with qualified picture names, and with internal names for its keys that shadow built-in keys."""
+    """Returns a copy of the mod whose names cannot clash with those of the base game or of other mods.
+
+    Picture names become "mod:path". A key that a mod's code declared under the same name as a built-in key gets an
+    internal name.
+    """
     files = [replace(file, data=pictures.load_and_qualify(file.data, parsed.mod)) for file in parsed.rules_files]
     parsed = replace(parsed, rules_files=files)
-    # A bundled mod without code always means the base game's keys, even if another mod shadows them.
+    # A bundled mod without code always means the built-in keys, even if another mod declares keys with the same names.
     is_bundled_data = parsed.mod.is_bundled and not parsed.has_code
     if parsed.mod.is_base or is_bundled_data or not schema.shadowed:
         return parsed
@@ -289,7 +306,11 @@ def _qualify_names(parsed: ParsedMod, schema: Schema, pictures: PictureLoader) -
 
 
 def _redirect_shadowed(parsed: ParsedMod, schema: Schema, key_prefix: str = "") -> ParsedMod:
-    """Returns the mod with its values moved to the tables and keys that mods declared under built-in names."""
+    """Returns a copy of the mod in which tables and keys with clashing names are renamed.
+
+    A name clashes if a mod's code declares a table or key that the base game has too. The mod's version gets an
+    internal name, such as "@table".
+    """
     if not schema.shadowed:
         return parsed
     files = [
@@ -299,12 +320,13 @@ def _redirect_shadowed(parsed: ParsedMod, schema: Schema, key_prefix: str = "") 
 
 
 def _to_stored_mod(parsed: ParsedMod, code_hash: str | None) -> StoredMod:
+    """Returns the copy of a mod that is written into a save."""
     path_hash = sha256(os.fsencode(os.path.realpath(parsed.mod.source))).hexdigest()[:16]
     return StoredMod(
         id=parsed.mod.id,
         name=parsed.name,
         code=code_hash,
-        # A game's own package is the same mod wherever it is installed.
+        # The path is not stored for a game's own package, which counts as the same mod wherever it is installed.
         place=None if parsed.mod.is_game else path_hash,
         replaces=parsed.header.replaces,
         sheets=[file.data for file in parsed.rules_files],

@@ -36,20 +36,23 @@ _THEME_FILE = "theme.toml"
 
 @dataclass
 class PictureLoader:
-    """Reads the picture files that the rules name. Its dictionaries are keyed by qualified name."""
+    """Reads the picture files that the rules name. Its dictionaries are keyed by qualified name ("mod:path")."""
 
     # The pictures that decoded correctly in an earlier load. A file with the same bytes is not decoded again.
     checked: Mapping[str, bytes] = field(default_factory=dict)
     data: dict[str, bytes] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
-    # Hot reload watches these paths, because a picture that is missing now could appear at any of them.
+    # The paths at which missing pictures were looked for. Hot reload watches them, in case the modder adds the file.
     awaited: list[Path] = field(default_factory=list)
     _written_names: dict[str, str] = field(default_factory=dict)
     _root_folders: dict[Mod, list[Path]] = field(default_factory=dict)
 
     def load_and_qualify(self, rules: Any, mod: Mod) -> Any:
-        """Reads the pictures that a mod's rules name, and returns a copy of the rules with qualified names."""
+        """Reads the pictures that a mod's rules name.
+
+        Returns a copy of the rules in which each picture's name is "mod:path".
+        """
 
         def qualify(written_name: str) -> str:
             qualified_name = self._load(mod, written_name)
@@ -59,7 +62,7 @@ class PictureLoader:
         return map_picture_names(rules, qualify)
 
     def as_written(self, value: Any) -> Any:
-        """Returns a part of the rules with picture names as the modder wrote them, for use in messages."""
+        """Returns a value from the rules with each "mod:path" picture name turned back into what the modder wrote."""
         return map_picture_names(value, lambda name: self._written_names.get(name, name), is_picture=True)
 
     def load_for_save(self, saved_rules: Any, mods: list[Mod]) -> None:
@@ -76,9 +79,10 @@ class PictureLoader:
         map_picture_names(saved_rules, load)
 
     def overhang_problems(self, merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
-        """Yields a problem for each terrain whose `overhang` is too large for one of its pictures.
+        """Yields a problem for each terrain whose `overhang` is too large for one of the terrain's pictures.
 
-        Only the values that a mod sets are checked, so a save's own rules are never refused.
+        The overhang is the margin of a picture that sticks out beyond the hex. Only values that a mod has set are
+        checked, so the rules inside a save are never refused.
         """
         for name, terrain in rules.terrain.items():
             keys = [("terrain", name, key) for key in ("overhang", "pictures", "picture")]
@@ -96,7 +100,10 @@ class PictureLoader:
                     break
 
     def _load(self, mod: Mod, written_name: str) -> str:
-        """Reads one picture into `data`, or records the failure in `errors`. Returns the qualified name."""
+        """Reads one picture into `data`, or records the failure in `errors`.
+
+        Returns the picture's name as "mod:path".
+        """
         name = PureWindowsPath(written_name).as_posix()
         qualified_name = f"{mod.id}:{name}"
         try:
@@ -118,6 +125,7 @@ class PictureLoader:
         return qualified_name
 
     def _read_file(self, qualified_name: str, owner: Mod, path: Path) -> None:
+        """Reads a picture file into `data`. Raises FileError if a mod's picture is damaged or too large."""
         self.paths[qualified_name] = path
         data = owner.read(path, _MAX_PICTURE_BYTES)
         if not owner.is_base and data != self.checked.get(qualified_name):
@@ -132,13 +140,13 @@ class PictureLoader:
             if owner not in self._root_folders:
                 self._root_folders[owner] = owner.root_folders()
             for folder in self._root_folders[owner]:
-                # macOS may store the accents in a file's name as separate characters, which is the form NFD.
+                # Both Unicode forms of the name are tried, because macOS may store "é" as "e" plus an accent (NFD).
                 for form in ("NFC", "NFD"):
                     yield owner, folder / normalize(form, normpath(name))
 
 
 def map_picture_names(value: Any, convert: Callable[[str], object], is_picture: bool = False) -> Any:
-    """Returns a copy of some rules, with `convert` applied to each name under a key `picture` or `pictures`."""
+    """Returns a copy of some parsed TOML, with `convert` applied to each string under a key `picture` or `pictures`."""
     match value:
         case dict():
             return {key: map_picture_names(item, convert, key in _PICTURE_KEYS) for key, item in value.items()}
@@ -152,7 +160,7 @@ def map_picture_names(value: Any, convert: Callable[[str], object], is_picture: 
 def list_pictures(mod: Mod) -> list[str]:
     """Returns the names by which a mod's rules can refer to the mod's picture files."""
     if mod.is_base or mod.is_single_file:
-        # A single-file mod may lie in a huge folder, such as Downloads, so the search is limited.
+        # A single-file mod may be in a huge folder, such as Downloads, so the search goes only one subfolder deep.
         siblings = list_folder(mod.folder, "[!.]*")
         one_level_down = (path for folder in siblings for path in list_folder(folder, "[!.]*"))
         nearby = islice(chain(siblings, one_level_down), MAX_FILES_IN_MOD)
@@ -168,9 +176,10 @@ def list_pictures(mod: Mod) -> list[str]:
 
 
 def _suggest_picture(name: str, mod: Mod) -> str:
-    """Returns a hint about a missing picture, with a space in front, or "" if there is nothing to suggest.
+    """Returns a hint such as ' Did you mean "tree.png"?' for a missing picture, or "" if there is nothing to suggest.
 
-    The best match differs only in case. After that comes a different folder, a different suffix, and a typo.
+    The hint prefers a picture whose path differs only in case. The next best is the same file name in another folder,
+    then a different suffix, and then a similar spelling.
     """
     wanted = PurePosixPath(name.casefold())
     for owner in (mod, BASE_MOD):
@@ -186,7 +195,10 @@ def _suggest_picture(name: str, mod: Mod) -> str:
 
 
 def find_sounds(mods: Sequence[Mod]) -> Sounds:
-    """Returns the sounds of the base game and these mods, by file name without suffix. A later mod's sound wins."""
+    """Returns the sounds of the base game and of these mods, keyed by file name without its suffix.
+
+    If two sounds have the same name, the later mod's sound is used.
+    """
     files = _sound_files([_BASE_SOUNDS, *mods])
     return Sounds({normalize("NFC", Path(file.path).stem): file for file in files})
 
@@ -201,6 +213,7 @@ def sound_errors(mods: Sequence[Mod]) -> Iterator[str]:
 
 
 def _sound_files(mods: Sequence[Mod]) -> Iterator[SoundFile]:
+    """Yields each audio file that lies in a folder named "sounds" in one of these mods."""
     for mod in mods:
         for path in mod.files(SOUND_SUFFIXES):
             if path.parent.name.lower() == "sounds" and mod.has_file(path):
@@ -236,6 +249,7 @@ def _resolve_fonts(theme: Theme, theme_path: Path) -> None:
 
 
 def _deep_merge(default: Any, override: Any) -> Any:
+    """Returns `default` overridden by `override`. Nested dictionaries are merged key by key."""
     if not (isinstance(default, dict) and isinstance(override, dict)):
         return override
     return default | {key: _deep_merge(default.get(key), value) for key, value in override.items()}

@@ -1,4 +1,7 @@
-"""Merges mods over the base game. Tables merge key by key, and all other values, including lists, are replaced."""
+"""Merges the mods' rules over the base game's rules.
+
+TOML tables are merged key by key. Any other value, including a list, replaces the earlier value.
+"""
 
 import tomllib
 from collections.abc import Callable, Iterator
@@ -33,26 +36,31 @@ class RemovedAddition(NamedTuple):
 
 @dataclass
 class MergedRules:
-    """The rules of the base game and all mods as one document, with a record of which file set each key."""
+    """The rules of the base game and all mods, merged into one dictionary, with a record of which file set each key."""
 
     # This function takes a dotted key that the base game no longer has, and returns advice on upgrading the mod.
     upgrade_advice: Callable[[str], str | None]
-    # When mods are merged over a save's rules, it is not an error to remove or replace something that is missing.
+    # This flag is true if the mods are merged over a save's rules. A mod may then remove or replace a table that does
+    # not exist, without causing an error.
     is_over_save: bool
     document: Document = field(default_factory=dict)
-    # The file that last set each value, and the file that created each table.
+    # The file that last set each value, and the file that created each table. Both are keyed by key path.
     origins: dict[KeyPath, RulesFile] = field(default_factory=dict)
-    # The name of the mod that removed each key, and of the mod that removed the last terrain with each tag.
+    # `removed_by` names the mod that removed each key. `tag_removed_by` names, for each terrain tag that no longer
+    # exists, the mod that removed the tag's last use.
     removed_by: dict[KeyPath, str] = field(default_factory=dict)
     tag_removed_by: dict[str, str] = field(default_factory=dict)
     overrides: list[Override] = field(default_factory=list)
     removed_additions: list[RemovedAddition] = field(default_factory=list)
     problems: list[RulesProblem] = field(default_factory=list)
-    # The last file that changed anything in each table. The empty key stands for the whole document.
+    # For each table, the last file that changed anything in it. The empty key path stands for the rules as a whole.
     _last_changed_by: dict[KeyPath, Path] = field(default_factory=dict)
 
     def add(self, parsed: ParsedMod, declared_tables: list[str]) -> None:
-        """Merges one more mod. `declared_tables` has every top-level table, including those that no file has set."""
+        """Merges one more mod into the rules.
+
+        `declared_tables` names every top-level table that the rules may have, including tables that no file has filled.
+        """
         tags_before = self.tags()
         self.problems += parsed.problems
         self._last_changed_by[()] = parsed.header_path
@@ -63,11 +71,15 @@ class MergedRules:
         self.tag_removed_by.update(dict.fromkeys(tags_before - self.tags(), parsed.name))
 
     def origin(self, key: KeyPath) -> RulesFile | None:
-        """Returns the file that last set this key or, if no file did, the nearest table around the key."""
+        """Returns the file that last set this key.
+
+        If no file set the key, returns the file that created the nearest enclosing table, or None if there is no such
+        table.
+        """
         return next((self.origins[prefix] for prefix in _prefixes(key) if prefix in self.origins), None)
 
     def is_from_mod(self, key: KeyPath) -> bool:
-        """Returns whether a mod set this key or, if no file sets the key, the nearest table around it."""
+        """Returns whether a mod, and not the base game, set this key. An unset key is judged by its enclosing table."""
         origin = self.origin(key)
         return origin is not None and not origin.is_base
 
@@ -77,9 +89,10 @@ class MergedRules:
         return origin if origin and not origin.is_base else None
 
     def problem_at(self, key: KeyPath, message: str) -> RulesProblem:
-        """Returns a problem that names the file which the modder has to fix.
+        """Returns a RulesProblem for this key, which names the file that the modder has to fix.
 
-        A key of the base game can only be wrong because of a mod, so the last file that changed its table is named.
+        If the base game set the key, a mod must have made it invalid. The problem then names the last file that changed
+        the key's table.
         """
         origin = self.origin(key)
         if origin and not origin.is_base:
@@ -88,16 +101,17 @@ class MergedRules:
         return RulesProblem(self._last_changed_by[table], key, message)
 
     def entries(self, table: str) -> dict[str, Any]:
+        """Returns the contents of a top-level table, or {} if the table is missing or is not a table."""
         entries = self.document.get(table)
         return entries if isinstance(entries, dict) else {}
 
     def entries_from_other_mods(self, table: str, entry: str) -> list[str]:
-        """Returns the ids of a table's entries that were not added by the mod which added `entry`."""
+        """Returns the ids of all entries in `table`, except for those added by the same mod as `entry`."""
         own_mod = self.origins[table, entry].mod
         return [other for other in self.entries(table) if self.origins[table, other].mod != own_mod]
 
     def tags(self) -> set[str]:
-        """Returns the tags of all terrains. The document is not validated yet, so wrong types are skipped."""
+        """Returns the tags of all terrains. The rules are not validated yet, so values of a wrong type are skipped."""
         tags: set[str] = set()
         for terrain in self.entries("terrain").values():
             if isinstance(terrain, dict) and isinstance(terrain.get("tags"), list):
@@ -105,13 +119,14 @@ class MergedRules:
         return tags
 
     def _merge_table(self, target: Document, source: Document, path: KeyPath, file: RulesFile, mod_name: str) -> None:
+        """Merges a file's table `source` into `target`, recursively. A subtable with `remove = true` is deleted."""
         self._last_changed_by[path] = file.path
         for name, value in source.items():
             key = (*path, name)
             if not isinstance(value, dict):
                 self._set_value(target, key, value, file)
                 continue
-            # If `remove` holds a table, it is an ordinary entry that happens to be called "remove".
+            # `remove` is an instruction unless its value is a table. [terrain.remove] is just a terrain named "remove".
             if not isinstance(value.get("remove", {}), dict):
                 if value["remove"] is not False:
                     self._apply_remove(target, key, value, file, mod_name)
@@ -123,10 +138,11 @@ class MergedRules:
             self._merge_table(target[name], value, key, file, mod_name)
 
     def _set_value(self, table: Document, key: KeyPath, value: Any, file: RulesFile) -> None:
+        """Sets one value and records which file set it. Two files of one mod may not set different values for a key."""
         name = str(key[-1])
         earlier = self.origin(key) if name in table else None
         if earlier and table[name] != value:
-            # All the mods in a save are merged as the base mod, and they may override each other.
+            # A save's mods all count as one mod, the base game, so they are allowed to override each other's values.
             is_from_save = self.is_over_save and file.is_base
             if earlier.mod == file.mod and earlier is not file and not is_from_save:
                 self.problems.append(RulesProblem(file.path, key, f"is set in {earlier.path} too. Keep one of them."))
@@ -135,7 +151,10 @@ class MergedRules:
         self.origins[key] = file
 
     def _apply_remove(self, parent: Document, key: KeyPath, request: Document, file: RulesFile, mod_name: str) -> None:
-        """Removes the table at `key`. `request` is the mod's version of that table, which has the key `remove`."""
+        """Carries out `remove = true` for the table at `key`, or records a problem if the removal is invalid.
+
+        `request` is the table as the mod's file has it, including the key `remove`.
+        """
         name = str(key[-1])
         if request["remove"] is not True:
             message = f"expected true or false, not {quoted(request['remove'])}."
@@ -168,11 +187,12 @@ class MergedRules:
                 parent = parent[name]
 
     def _upgrade_step_for(self, key: KeyPath) -> str | None:
-        """Returns the upgrade step for this key or for a table around it, if the base game has dropped either."""
+        """Returns advice on updating an old mod, if the base game has dropped this key or a table that encloses it."""
         steps = (self.upgrade_advice(format_key(prefix)) for prefix in _prefixes(key))
         return next(filter(None, steps), None)
 
     def _delete(self, parent: Document, key: KeyPath, mod_name: str) -> None:
+        """Deletes a table from the rules, and records which mod removed it, for later error messages and reports."""
         deleted = parent.pop(str(key[-1]))
         self.removed_by[key] = mod_name
         if isinstance(deleted, dict):
@@ -180,13 +200,13 @@ class MergedRules:
         self._last_changed_by[key] = self._last_changed_by[()]
         for inner_key in [other for other in self.origins if other[: len(key)] == key]:
             file = self.origins.pop(inner_key)
-            # Whole entries such as terrain.lava are recorded, but not every key inside them.
+            # The report lists a removed entry, such as terrain.lava, once, and does not list each key inside the entry.
             if len(inner_key) <= max(2, len(key)) and not file.is_base:
                 self.removed_additions.append(RemovedAddition(inner_key, file, mod_name))
 
 
 def _prefixes(key: KeyPath) -> Iterator[KeyPath]:
-    """Yields the key itself, and then each table around it from the inside out."""
+    """Yields a key path and then ever shorter prefixes of it: (a, b, c), then (a, b), then (a,)."""
     for length in range(len(key), 0, -1):
         yield key[:length]
 

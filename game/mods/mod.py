@@ -51,7 +51,7 @@ class Mod:
     path: Path
     is_base: bool = False
     is_game: bool = False
-    # An optional mod that declares its own modes is loaded only when one of those modes is played.
+    # If this flag is true and the mod declares game modes, the mod is loaded only when one of those modes is played.
     optional: bool = False
     # The names of top-level files and folders that do not belong to the mod.
     excluded: tuple[str, ...] = ()
@@ -81,10 +81,10 @@ class Mod:
         return self.path.parent if self.is_single_file else self.path
 
     def root_folders(self) -> list[Path]:
-        """Returns the folders to which a path in the mod's rules may be relative, outermost first.
+        """Returns the folders in which a relative path in the mod's rules is looked up, outermost first.
 
-        These are the mod's folder, and each subfolder that holds all of its rules and code. That allows for a zip
-        with an outer folder, and for a folder that was unpacked one level too deep.
+        These are the mod's own folder, and each subfolder that contains all of the mod's rules and code. Subfolders are
+        included so that a mod still works if it was zipped or unpacked with an extra outer folder.
         """
         if self.is_base or self.is_single_file:
             return [self.folder]
@@ -95,7 +95,7 @@ class Mod:
     def files(self, suffix: str | tuple[str, ...]) -> list[Path]:
         """Returns the mod's files with this suffix, except for hidden files such as a text editor's backups.
 
-        A single-file mod also owns the sounds in a `sounds` folder next to it.
+        For a mod that is a single TOML file, the audio files in a `sounds` folder beside that file count too.
         """
         if self.is_single_file:
             sounds = [path for path in list_folder(self.folder / "sounds") if path.suffix.lower() in SOUND_SUFFIXES]
@@ -111,7 +111,7 @@ class Mod:
 
     def contains(self, path: Path) -> bool:
         """Returns whether a path stays inside the mod's folder when links are followed. The file need not exist."""
-        # The base game has no links, and following links would be most of the cost of finding its pictures.
+        # Symbolic links are not resolved for the base game, which has none. Resolving them would slow down loading.
         resolve = os.path.abspath if self.is_base else os.path.realpath
         return Path(resolve(path)).is_relative_to(resolve(self.folder))
 
@@ -145,6 +145,7 @@ def bundled_mods_folder() -> Path:
 
 
 def mod_at(path: Path) -> Mod:
+    """Returns the Mod at this path. Its id is the folder's name, or the file's name without its suffix."""
     # The absolute path gives a name even to a folder that was typed as "." or "..".
     name = Path(os.path.abspath(path)).name if path.is_dir() else path.stem  # noqa: PTH100
     return Mod(name, path)
@@ -197,7 +198,7 @@ def find_mod(path_or_name: str | Path) -> Mod:
 def list_folder(folder: Path, pattern: str = "[!._]*") -> list[Path]:
     """Returns a folder's entries in the same order on every system, or nothing if the folder does not exist.
 
-    Keep letters out of `pattern`: they would match either case on Windows, but not elsewhere.
+    Do not put letters in the glob `pattern`, because globbing ignores case on Windows but not on other systems.
     """
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on a very long name
         return []
@@ -205,7 +206,8 @@ def list_folder(folder: Path, pattern: str = "[!._]*") -> list[Path]:
 
 
 def _sorted_paths(paths: Iterable[Path]) -> list[Path]:
-    # The order of a mod's files affects the generated world, and Path objects would sort without case on Windows.
+    # The order of a mod's files affects the generated world, so it must be the same on every system. Paths are compared
+    # by their parts, because comparing Path objects ignores case on Windows.
     return sorted(paths, key=lambda path: path.parts)
 
 
@@ -214,6 +216,7 @@ def _could_be_mod(path: Path) -> bool:
 
 
 def _suggest_mod(missing: Path, installed: dict[str, Mod]) -> str:
+    """Returns a hint for a mod that was not found: a similarly named mod, or else a list of the installed mods."""
     # Only bare names are compared, because a shared folder or suffix would make any two paths look alike.
     argument_by_name = {name: name for name in installed}
     argument_by_name |= {mod_at(path).id: str(path) for path in list_folder(missing.parent) if _could_be_mod(path)}
@@ -223,6 +226,8 @@ def _suggest_mod(missing: Path, installed: dict[str, Mod]) -> str:
 
 
 def _walk_folder(top: Path) -> Iterator[Path]:
+    """Yields every file under a mod's folder, except hidden ones. Raises FileError if there are too many files."""
+
     def raise_file_error(error: OSError) -> None:
         raise FileError(Path(error.filename), f"cannot be read: {error.strerror}")
 
@@ -240,6 +245,7 @@ def _check_file_count(mod_path: Path, count: int) -> None:
 
 
 def _walk_zip(zip_path: Path) -> Iterator[Path]:
+    """Yields the path of every file in a mod's zip, except hidden files and files in hidden folders."""
     for path in _zip_contents(zip_path):
         *folders, name = path.parts[len(zip_path.parts) :]
         in_hidden_folder = any(folder.startswith(_HIDDEN_FOLDER_PREFIXES) for folder in folders)
@@ -292,8 +298,10 @@ def _checked_zip_entries(archive: ZipFile, zip_path: Path) -> dict[Path, ZipInfo
 
 
 def _zip_entry_name(entry: ZipInfo) -> str:
+    """Returns the name of a file in a zip, decoded correctly and in the Unicode form NFC."""
     name = entry.orig_filename
-    # macOS and Linux write names in UTF-8, often without setting the flag that says so.
+    # macOS and Linux often write UTF-8 names without setting the zip's UTF-8 flag. Python then decodes the name as
+    # cp437, which is undone here.
     if entry.create_system == _ZIP_SYSTEM_UNIX and not entry.flag_bits & _ZIP_FLAG_UTF8_NAME:
         name = name.encode("cp437").decode(errors="replace")
     return normalize("NFC", name)
@@ -311,7 +319,10 @@ def _check_zip_entry_is_readable(entry: ZipInfo, path: Path) -> None:
 
 
 def unzip_to_temp_folder(zip_path: Path) -> Path:
-    """Returns a temporary folder with a zip's files. A mod's code runs from there, so that it can open its files."""
+    """Unpacks a zipped mod into a temporary folder, and returns that folder.
+
+    A zipped mod's code runs from this folder, so that the code can open the mod's other files in the usual way.
+    """
     return _unzip(zip_path.absolute(), file_stamp(zip_path))
 
 
@@ -324,6 +335,7 @@ def restore_zip_paths(text: str) -> str:
 
 @cache
 def _unzip(zip_path: Path, stamp: object) -> Path:
+    """Unpacks a zip into a new temporary folder. `stamp` is only a cache key, so a changed zip is unpacked again."""
     contents = _read_zip(zip_path, stamp)
     _delete_old_temp_folders()
     try:

@@ -32,8 +32,8 @@ _MAX_CODE_BYTES = 1_000_000
 class ModError(UserError):
     """An exception that is blamed on a mod's code.
 
-    `file` and `line` are the place in the mod. They are None if the traceback passes through no mod, and `mods` then
-    lists every mod whose code could have corrupted the game's state earlier.
+    `file` and `line` say where in the mod's code the exception occurred. They are None if the traceback passes through
+    no mod. `mods` then lists every mod whose code could have corrupted the game's state earlier.
     """
 
     def __init__(self, mods: Sequence[str], file: str | None, line: int | None, cause: BaseException) -> None:
@@ -67,13 +67,14 @@ def blame_mods(mods: Sequence[Mod]) -> Iterator[None]:
 
 
 def raise_if_from_mod(error: BaseException, mods: Sequence[Mod]) -> None:
+    """Raises a ModError if the error's traceback passes through the code of one of these mods."""
     mod_error = as_mod_error(error, mods)
     if mod_error:
         raise mod_error from error
 
 
 def as_mod_error(error: BaseException, mods: Sequence[Mod]) -> ModError | None:
-    """Returns a ModError for the innermost line of a mod in the error's traceback.
+    """Returns a ModError that blames the innermost line of mod code in the error's traceback.
 
     Returns None if the traceback has no line of a mod, or if the error is a ModError already.
     """
@@ -86,7 +87,7 @@ def as_mod_error(error: BaseException, mods: Sequence[Mod]) -> ModError | None:
         locations.append((error.filename, error.lineno))
     mod_by_file = {os.path.realpath(path): mod for mod in mods if mod.path.is_dir() for path in mod.code()}
     for file, line in reversed(locations):
-        # Zips are matched by path and are not opened, because a zip may have been replaced while its code ran.
+        # A zipped mod is recognized by its path alone. The zip is not opened, since it may have changed on the disk.
         zipped_owners = (mod for mod in mods if mod.is_zip and mod.contains(Path(restore_zip_paths(file))))
         owner = mod_by_file.get(os.path.realpath(file)) or next(zipped_owners, None)
         if owner:
@@ -95,7 +96,10 @@ def as_mod_error(error: BaseException, mods: Sequence[Mod]) -> ModError | None:
 
 
 def source_location(function: object) -> str:
-    """Returns the file and line of a function, for an error about its return value, which has no useful traceback."""
+    """Returns where a function is defined, as "file, line N".
+
+    An error about a function's return value uses this text, because the function is no longer in the traceback.
+    """
     code = getattr(function, "__code__", None)
     return restore_zip_paths(f"{code.co_filename}, line {code.co_firstlineno}") if code else repr(function)
 
@@ -139,12 +143,16 @@ def guess_declared_names(mod: Mod, with_keys: bool = True) -> set[str]:
 
 
 def build_mod(app: App, mod: Mod) -> ModuleType:
-    """Imports a mod, runs its `build`, and lets saves hold its classes. Returns the module that defines `build`."""
+    """Imports a mod, runs its `build`, and registers its classes for saving.
+
+    Returns the module that defines `build`.
+    """
     entry_file = find_entry_file(mod)
-    # A game's package keeps its real name, so that its tests and its mods import the same classes that the game runs.
+    # A mod is imported under a generated name. A game's own package keeps its real name, so that the game's tests and
+    # mods import the same classes that the running game uses.
     package = mod.id if mod.is_game else _create_package(mod, entry_file)
     is_package_itself = mod.is_game and entry_file.stem == "__init__"
-    # Cached bytecode would litter the mod's folder, and Python's cache can miss an edit made within one second.
+    # No .pyc files are written. They would litter the mod's folder, and can hide an edit made within the same second.
     previous_setting = sys.dont_write_bytecode
     sys.dont_write_bytecode = True
     try:
@@ -159,7 +167,11 @@ def build_mod(app: App, mod: Mod) -> ModuleType:
 
 
 def _create_package(mod: Mod, entry_file: Path) -> str:
-    """Registers the mod's folder as a Python package, and returns a name that is unique to this folder and code."""
+    """Registers the mod's folder as a Python package, and returns the package's name.
+
+    The name includes hashes of the folder's path and of the code, so that two mods, or two versions of one, never
+    clash.
+    """
     folder = unzip_to_temp_folder(mod.path) if mod.is_zip else mod.path
     code_folder = os.path.realpath(folder / entry_file.parent.relative_to(mod.path))
     folder_hash = sha256(os.fsencode(code_folder)).hexdigest()[:8]
@@ -172,11 +184,13 @@ def _create_package(mod: Mod, entry_file: Path) -> str:
 
 
 def _call_build(module: ModuleType, app: App, file: Path) -> None:
+    """Calls a mod's `build(app)`. Raises FileError if `build` has the wrong signature or creates entities."""
     try:
         signature(module.build).bind(app)
     except TypeError:
         raise FileError(file, "build must take one argument: def build(app)") from None
-    # No game exists yet, so an entity that `build` creates would be lost. A scratch world detects that mistake.
+    # No game exists yet, so an entity that `build` creates would be lost. `build` runs in an empty temporary esper
+    # world, so that this mistake can be detected.
     previous_world = esper.current_world
     raw_switch_world(BUILD_WORLD)
     try:

@@ -1,6 +1,7 @@
-"""Warnings about a mod's tests of a place (`PlaceTest`), found from the rules alone and without generating a world.
+"""Finds mistakes in the mods' place tests, from the rules alone and without generating a world.
 
-A test finds hexes by *words*: terrain ids, tags, site ids, state ids, "river" and "road". This module finds tests that
+A place test (`PlaceTest`) is a rule's conditions on a hex: `on`, `beside`, `near`, `far_from` and `where`. The
+conditions name *words*: terrain ids, tags, site ids, tile state ids, "river" and "road". This module finds tests that
 no hex can pass, conditions that always hold, and words that have two meanings.
 """
 
@@ -21,6 +22,7 @@ _MAX_TERRAINS_NAMED = 3
 
 
 def place_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each impossible, redundant or ambiguous condition on a hex (`on`, `near`...) in a mod."""
     if not loaded.parsed_mods:
         return
     tests: dict[KeyPath, PlaceTest] = {}
@@ -32,7 +34,10 @@ def place_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 def _find_tests(value: Any, key: KeyPath) -> Iterator[tuple[KeyPath, PlaceTest]]:
-    """Yields every PlaceTest in a part of the rules, at any depth. An action's `stands` is such a nested test."""
+    """Yields every PlaceTest in a part of the rules, with its key path.
+
+    The search is recursive, because a test can be nested in an entry, as under the key `stands` of an `[action]`.
+    """
     if isinstance(value, PlaceTest):
         yield key, value
     children: dict[Any, Any] = {}
@@ -48,6 +53,7 @@ def _find_tests(value: Any, key: KeyPath) -> Iterator[tuple[KeyPath, PlaceTest]]
 
 
 def _impossible_or_redundant(loaded: LoadedMods, test_key: KeyPath, test: PlaceTest) -> Iterator[RulesProblem]:
+    """Yields a warning if no hex can pass a mod's place test, or else one for each condition that always holds."""
     merged = loaded.merged
     schema = loaded.rules.schema
     is_built_in_event = test_key[0] == "event" and schema.tables["event"].models[0] not in schema.mod_models
@@ -56,32 +62,33 @@ def _impossible_or_redundant(loaded: LoadedMods, test_key: KeyPath, test: PlaceT
     impossible = analysis.why_impossible()
     if impossible:
         keys_from_mods = [(*test_key, *key) for key in impossible.keys if merged.is_from_mod((*test_key, *key))]
-        # An impossible change is left out here, because the `check` command lists those in a section of their own.
+        # An impossible `[change]` rule gets no warning here, because `hexfarer check` reports those separately.
         if keys_from_mods and not isinstance(test, ChangeRule):
             message = f"the test can never hold, since {impossible.cause}. {impossible.advice}"
             yield merged.problem_at(keys_from_mods[0], message)
         return
     for redundant in analysis.redundant_conditions():
         key = (*test_key, *redundant.keys[0])
-        # Tables merge, so a mod can only switch off an earlier condition by overriding it with one that always holds.
+        # A mod cannot delete an earlier file's condition, and can only override it with a value that always holds. Such
+        # an override is deliberate, so it gets no warning.
         is_override = any(override.key == key for override in merged.overrides)
         if merged.is_from_mod(key) and not is_override:
             yield merged.problem_at(key, f"always holds, since {redundant.cause}. {redundant.advice}")
 
 
 class Finding(NamedTuple):
-    """A flaw in a test of a place."""
+    """A mistake in a place test (a rule's conditions on a hex, such as `on` and `near`)."""
 
-    # The keys that cause the flaw, relative to the test.
+    # The paths of the keys that cause the mistake, relative to the place test, such as ("near", "forest").
     keys: list[KeyPath]
-    # A clause that can follow the word "since".
+    # The reason, as a clause that completes a warning such as "the test can never hold, since ...".
     cause: str
-    # A full sentence that says how to fix the flaw.
+    # A full sentence that tells the modder how to fix the mistake.
     advice: str
 
 
 class _Requirement(NamedTuple):
-    """A condition of a test: some hex within `distance` of the tested hex must have one of `words`."""
+    """A condition of a place test: a hex within `distance` must match one of `words` (terrain ids, tags, sites...)."""
 
     key: KeyPath
     words: list[str]
@@ -89,7 +96,7 @@ class _Requirement(NamedTuple):
 
 
 class _NeighbourCount(NamedTuple):
-    """A condition of a test: from `minimum` to `maximum` of the neighbours must have one of `words`."""
+    """A `beside` condition: `minimum` to `maximum` neighbours must match one of `words` (terrain ids, tags...)."""
 
     key: KeyPath
     words: list[str]
@@ -98,12 +105,13 @@ class _NeighbourCount(NamedTuple):
 
 
 def find_impossible_climate(where: dict[str, list[float]], rules: Rules) -> Finding | None:
-    """Returns a finding for the first range in a `where` table that lies outside the range of its climate field."""
+    """Returns a Finding if a `where` table asks for values that a climate field never has. Returns None otherwise."""
     for name, (low, high) in where.items():
         field = rules.field[name]
         field_low, field_high = field.range
         overlap = min(high, field_high) - max(low, field_low)
-        # Noise almost never has one exact value, but a shaped field has many hexes at each of its steps.
+        # Ranges that only touch share a single value. Pure noise almost never has exactly that value, but a climate
+        # field with a `shape`, such as latitude, can have it on many hexes.
         is_noise = field.is_plain and field_low < field_high
         if overlap < 0 or (overlap == 0 and is_noise):
             cause = (
@@ -115,17 +123,21 @@ def find_impossible_climate(where: dict[str, list[float]], rules: Rules) -> Find
 
 @dataclass
 class PlaceTestAnalysis:
-    """Reasons about the conditions of one test of a place."""
+    """Finds contradictions and redundancies in one place test (a rule's conditions on a hex, such as `on` and `near`).
+
+    In this class, a "word" is anything that a condition can name: a terrain id, a tag, a site, a tile state, "river" or
+    "road".
+    """
 
     rules: Rules
     test: PlaceTest
-    # The id of the entry that has the test.
+    # The id of the rules entry that the place test belongs to, such as "shrine" for [site.shrine].
     entry_id: str
-    # An event's test is applied only to hexes that have one of these sites.
+    # If the place test belongs to an `[event]`, the sites at which that event can happen. Only their hexes are tested.
     at_sites: Collection[str] = ()
 
     def why_impossible(self) -> Finding | None:
-        """Returns the reason why no hex can pass the test, or None if some hex might."""
+        """Returns the reason why no hex can pass the place test, or None if some hex might pass it."""
         findings = [
             *self._impossible_requirements(),
             *self._conflicts_on_own_hex(),
@@ -135,7 +147,7 @@ class PlaceTestAnalysis:
         return findings[0] if findings else find_impossible_climate(self.test.where, self.rules)
 
     def redundant_conditions(self) -> Iterator[Finding]:
-        """Yields the conditions that hold whenever the rest of the test does. Each finding has that condition's key."""
+        """Yields a Finding for each condition of the place test that holds whenever the other conditions do."""
         yield from self._redundant_near()
         yield from self._redundant_far_from()
         for count in self._neighbour_counts():
@@ -144,17 +156,19 @@ class PlaceTestAnalysis:
                 yield Finding([count.key], cause, "For at least one, write [1, 6].")
 
     def _redundant_near(self) -> Iterator[Finding]:
+        """Yields a Finding for each `near` condition that another condition of the place test already guarantees."""
         requirements = self._requirements()
         for word, distance in self.test.near.items():
             others = [requirement for requirement in requirements if requirement.key != ("near", word)]
             for other in others:
                 if other.distance <= distance and self._implies(other.words, [word]):
                     yield _near_is_implied(word, other)
-                    # If two conditions imply each other, only one of the two is redundant.
+                    # The redundant condition is dropped, so that two conditions which imply each other get one warning.
                     requirements = others
                     break
 
     def _redundant_far_from(self) -> Iterator[Finding]:
+        """Yields a Finding for each `far_from` condition that can never reject a hex."""
         for word, distance in self.test.far_from.items():
             key = ("far_from", word)
             not_placed_yet = self._word_not_placed_yet(key, word)
@@ -170,6 +184,10 @@ class PlaceTestAnalysis:
                         break
 
     def _impossible_requirements(self) -> Iterator[Finding]:
+        """Yields a Finding for each condition that can never be met.
+
+        Such a condition has an empty list, needs something that is not generated yet, or needs what `far_from` forbids.
+        """
         for requirement in self._requirements():
             key, words, distance = requirement
             if not words:
@@ -183,6 +201,7 @@ class PlaceTestAnalysis:
                 yield self._banned_by_far_from(requirement, banned)
 
     def _banned_by_far_from(self, requirement: _Requirement, banned: list[str]) -> Finding:
+        """Returns the Finding for a condition that needs a terrain, tag or site which `far_from` forbids there."""
         culprits = [word for word in banned if any(self._overlap(required, word) for required in requirement.words)]
         keys: list[KeyPath] = [("far_from", word) for word in culprits]
         cause = f"it needs {join_with_or(requirement.words)} where `far_from` allows no {join_with_or(culprits)}"
@@ -193,6 +212,7 @@ class PlaceTestAnalysis:
         return Finding([*keys, requirement.key], cause, advice)
 
     def _conflicts_on_own_hex(self) -> Iterator[Finding]:
+        """Yields a Finding for each pair of conditions that need the tested hex to have two different terrains."""
         requirements = self._requirements_on_own_hex()
         for index, later in enumerate(requirements):
             for earlier in requirements[:index]:
@@ -201,6 +221,7 @@ class PlaceTestAnalysis:
                     yield Finding([later.key, earlier.key], cause, "Change one of them, or let `near` look beyond 0.")
 
     def _conflicting_neighbour_counts(self) -> Iterator[Finding]:
+        """Yields a Finding where one `beside` count needs more neighbours of a kind than another count allows."""
         counts = self._neighbour_counts()
         for count in counts:
             for limit in counts:
@@ -211,7 +232,7 @@ class PlaceTestAnalysis:
                     yield Finding([limit.key, count.key], cause, "Change one of the two counts.")
 
     def _too_many_neighbours(self) -> Iterator[Finding]:
-        """Yields a finding if counts that no single neighbour can share add up to more than six."""
+        """Yields a Finding if `beside` needs more than six neighbours in all, as with 4 forests and 3 lakes."""
         counts = sorted(self._neighbour_counts(), key=lambda count: -count.minimum)
         for first in counts:
             disjoint = [first]
@@ -223,7 +244,10 @@ class PlaceTestAnalysis:
                 yield Finding(keys, "it needs more than six neighbours", "Lower the counts in `beside`.")
 
     def _word_not_placed_yet(self, key: KeyPath, word: str) -> Finding | None:
-        """Returns a finding if the word is a site or a road that generation places only after this test has run."""
+        """Returns a Finding if `word` names a site or a road that does not exist yet when the place test runs.
+
+        World generation runs the `at_birth` rules first, then places sites, and then roads.
+        """
         if word in self.rules.terrain_words or word in self.rules.state:
             return None
         if isinstance(self.test, SiteRule) and word == self.entry_id:
@@ -238,10 +262,11 @@ class PlaceTestAnalysis:
         return None
 
     def _requirements(self) -> list[_Requirement]:
+        """Returns all the conditions of the place test that need something to be on or near the tested hex."""
         requirements = []
         if self.test.on is not None:
             requirements.append(_Requirement(("on",), self.test.on, 0))
-        # If a terrain has the same name as a site, that word finds only the terrain and cannot stand for the site.
+        # A name that is both a terrain and a site matches only the terrain, so `at` is skipped if it has such a name.
         if self.at_sites and self.rules.terrain_words.isdisjoint(self.at_sites):
             requirements.append(_Requirement(("at",), list(self.at_sites), 0))
         requirements += [_Requirement(count.key, count.words, 1) for count in self._neighbour_counts() if count.minimum]
@@ -252,6 +277,7 @@ class PlaceTestAnalysis:
         return [requirement for requirement in self._requirements() if requirement.distance == 0]
 
     def _neighbour_counts(self) -> list[_NeighbourCount]:
+        """Returns the `beside` conditions as counts. A plain list means that at least one neighbour must match."""
         beside = self.test.beside
         if beside is None:
             return []
@@ -260,7 +286,7 @@ class PlaceTestAnalysis:
         return [_NeighbourCount(("beside", word), [word], low, high) for word, (low, high) in beside.items()]
 
     def _implies(self, words: list[str], others: list[str]) -> bool:
-        """Returns whether every hex that has one of `words` also has one of `others`."""
+        """Returns whether every hex that matches one of `words` (terrain ids, tags...) also matches one of `others`."""
         remaining = [word for word in words if word not in others]
         if not remaining:
             return True
@@ -268,17 +294,21 @@ class PlaceTestAnalysis:
         return terrains is not None and terrains <= self._terrains_with(others)
 
     def _excludes(self, words: list[str], others: list[str]) -> bool:
-        """Returns whether no hex can have one of `words` and also one of `others`."""
+        """Returns whether no hex can match both one of `words` (terrain ids, tags...) and one of `others`."""
         terrains = self._only_terrains_for(words)
         other_terrains = self._only_terrains_for(others)
         return terrains is not None and other_terrains is not None and terrains.isdisjoint(other_terrains)
 
     def _overlap(self, word: str, other: str) -> bool:
-        """Returns whether the two words are the same, or some terrain has both."""
+        """Returns whether the two names (terrain ids, tags...) are equal, or some terrain matches both of them."""
         return word == other or bool(self._terrains_with([word]) & self._terrains_with([other]))
 
     def _only_terrains_for(self, words: list[str]) -> set[str] | None:
-        """Returns the terrains on which these words occur, or None if a word (such as a state) may be anywhere."""
+        """Returns the terrains that match these terrain ids or tags.
+
+        Returns None if any of the `words` names something else, such as a site or a tile state, which may be on any
+        terrain.
+        """
         if words and all(word in self.rules.terrain_words and word not in self.rules.state for word in words):
             return self._terrains_with(words)
         return None
@@ -288,7 +318,7 @@ class PlaceTestAnalysis:
 
 
 def _near_is_implied(word: str, implied_by: _Requirement) -> Finding:
-    """Returns the finding for a word in `near` that another condition of the test guarantees already."""
+    """Returns the Finding for a `near` condition that is redundant, because `implied_by` already guarantees it."""
     key = ("near", word)
     cause = f"`{implied_by.key[0]}` already asks for {join_with_or(implied_by.words)}"
     if implied_by.words != [word]:
@@ -300,14 +330,14 @@ def _near_is_implied(word: str, implied_by: _Requirement) -> Finding:
 
 
 class _Meaning(NamedTuple):
-    """A thing that a word stands for, such as "a site". `keys` are the rules that give the word this meaning."""
+    """One kind of thing that a name in the rules stands for, such as "a site". `keys` are the keys that define it."""
 
     description: str
     keys: list[KeyPath]
 
 
 def _ambiguous_words(loaded: LoadedMods, tests: dict[KeyPath, PlaceTest]) -> Iterator[RulesProblem]:
-    """Yields a warning for each word that some test uses, and to which a mod has given a second meaning."""
+    """Yields a warning for each name in a place test that a mod has made ambiguous, such as a site named like a tag."""
     merged = loaded.merged
     for word, example_test in _example_use_of_each_word(loaded, tests).items():
         meanings = _meanings_of(word, loaded.rules)
@@ -323,7 +353,10 @@ def _ambiguous_words(loaded: LoadedMods, tests: dict[KeyPath, PlaceTest]) -> Ite
 
 
 def _example_use_of_each_word(loaded: LoadedMods, tests: dict[KeyPath, PlaceTest]) -> dict[str, KeyPath]:
-    """Maps each word in use to a rule that uses it. A mod's rule is preferred, because the modder knows that rule."""
+    """Maps each terrain id, tag, site or tile state that the rules test for to the key of one rule that tests for it.
+
+    A mod's rule is preferred as the example, because the modder knows that rule.
+    """
     words_by_rule = {key: test.words_named for key, test in tests.items()}
     for name, edge in loaded.rules.edge.items():
         words_by_rule["edge", name] = set(edge.between)
@@ -337,6 +370,7 @@ def _example_use_of_each_word(loaded: LoadedMods, tests: dict[KeyPath, PlaceTest
 
 
 def _meanings_of(word: str, rules: Rules) -> list[_Meaning]:
+    """Returns everything that a name stands for in these rules: a river, road, tag, terrain, site or tile state."""
     meanings = []
     has_rivers = rules.rivers.height and "rivers" not in rules.generation.skip_passes
     if word == "river" and has_rivers:
@@ -350,7 +384,7 @@ def _meanings_of(word: str, rules: Rules) -> list[_Meaning]:
         if len(tagged) > _MAX_TERRAINS_NAMED:
             examples += " and others"
         meanings.append(_Meaning(f"a tag (of {examples})", [("terrain", name, "tags") for name in tagged]))
-    # If a terrain has its own id as a tag, the word is not ambiguous: it finds all the terrains with that tag.
+    # A terrain may have its own id as a tag. That name is not ambiguous: it matches every terrain with the tag.
     if word in rules.terrain and word not in tagged:
         meanings.append(_Meaning("a terrain", [("terrain", word)]))
     if word in rules.site:
@@ -361,11 +395,12 @@ def _meanings_of(word: str, rules: Rules) -> list[_Meaning]:
 
 
 def _comes_only_from_mods(meaning: _Meaning, merged: MergedRules) -> bool:
+    """Returns whether every key that gives a name this meaning was set by a mod, and not by the base game."""
     return bool(meaning.keys) and all(map(merged.mod_file_that_sets, meaning.keys))
 
 
 def _describe_ambiguity(word: str, rules: Rules, defining_key: KeyPath) -> str:
-    """Returns the end of the warning: what a test does with an ambiguous word, and how to fix the rules."""
+    """Returns the end of the warning about a name with two meanings: what a place test matches, and how to fix that."""
     kind = "tag" if len(defining_key) > 2 else defining_key[0]
     rename = f"Give this {kind} another name"
     if word in rules.state or word not in rules.terrain_words:

@@ -17,10 +17,11 @@ from game.spec import current_spec, set_current_spec
 
 JsonSchema = dict[str, Any]
 
-# The part of the reference that every game has. Each other part is named after an optional plugin.
+# The rules reference is split into parts. This part has the keys of every game. Each optional plugin has its own part.
 _COMMON_PART = "world"
 _COMMON_PAGE = f"rules-{_COMMON_PART}.md"
-# A smaller group of shared keys is repeated in each table, because a link would save the reader nothing.
+# Keys that several tables share get a section of their own, to which those tables link, if there are at least this many
+# of them. Fewer keys are simply repeated in each table.
 _MIN_GROUP_SIZE = 5
 _REMOVE_KEY = {"type": "boolean", "description": "Removes this table from the game."}
 _TYPE_NAMES = {"string": "text", "integer": "whole number", "number": "number", "boolean": "true or false"}
@@ -34,14 +35,14 @@ game's entries set the key, and the range of their values."""
 
 @dataclass
 class _Section:
-    """The part of a page that documents one TOML table, or one group of keys that several tables share."""
+    """A section of the rules reference. It documents one TOML table, or a group of keys that several tables share."""
 
     heading: str
     model: JsonSchema
-    # The base game's values: every entry of a table such as [terrain.ID], or else just the table itself.
+    # The base game's values for this table: one dictionary per entry for a table like [terrain.ID], or else just one.
     base_values: list[Document] = field(default_factory=list)
     max_entries: int | None = None
-    # The section links to these groups instead of listing their keys.
+    # The names of the groups of shared keys that this table also accepts. The section links to each group's section.
     groups: list[str] = field(default_factory=list)
     extends_common_page: bool = False
 
@@ -103,7 +104,7 @@ def _engine_rules(*plugins: str) -> Rules:
 
 
 def _sections(schema: Schema, base: Document) -> list[_Section]:
-    """Returns a section for each table, followed by a section for each nested table or shared group of keys."""
+    """Returns the sections of the rules reference: top-level tables, then nested tables and shared groups of keys."""
     sections = [_Section("`[mod]`", ModHeader.model_json_schema())]
     groups: dict[str, JsonSchema] = {}
     for name, shape in schema.tables.items():
@@ -125,7 +126,7 @@ def _sections(schema: Schema, base: Document) -> list[_Section]:
 
 
 def _shared_base_classes(schema: Schema) -> Iterator[type[Table]]:
-    """Yields the classes from which several tables inherit a large group of keys."""
+    """Yields each base class that has many keys and is shared by several rules tables, such as `PlaceTest`."""
     heirs = Counter(base for name in schema.tables for base in schema.model_of(name).mro() if issubclass(base, Table))
     for base, count in heirs.items():
         if count > 1 and len(get_annotations(base)) >= _MIN_GROUP_SIZE:
@@ -133,6 +134,7 @@ def _shared_base_classes(schema: Schema) -> Iterator[type[Table]]:
 
 
 def _replace_keys_with_links(section: _Section, group_keys: dict[str, dict[str, JsonSchema]]) -> None:
+    """If a section has all the keys of a shared group, removes those keys and makes the section link to the group."""
     for group, keys in group_keys.items():
         if group != section.heading and len(keys) >= _MIN_GROUP_SIZE and keys.keys() <= section.keys.keys():
             section.groups.append(group)
@@ -143,7 +145,7 @@ def _replace_keys_with_links(section: _Section, group_keys: dict[str, dict[str, 
 
 
 def _additions(sections: list[_Section], common_sections: list[_Section]) -> Iterator[_Section]:
-    """Yields the sections without the keys and groups that the common page has already."""
+    """Yields the sections of a plugin's reference page, without the keys that the page for all games already lists."""
     common_by_heading = {section.heading: section for section in common_sections}
     for section in sections:
         common = common_by_heading.get(section.heading)
@@ -157,6 +159,7 @@ def _additions(sections: list[_Section], common_sections: list[_Section]) -> Ite
 
 
 def _page(title: str, intro: str, sections: list[_Section], terrain_list: list[str]) -> str:
+    """Returns a whole page of the rules reference as Markdown."""
     headings = {section.heading for section in sections}
     blocks = [f"# {title}", intro, _HOW_TO_READ]
     for section in sections:
@@ -165,6 +168,7 @@ def _page(title: str, intro: str, sections: list[_Section], terrain_list: list[s
 
 
 def _summary(section: _Section, headings: set[str]) -> str:
+    """Returns the paragraph that introduces a section of the rules reference, above its table of keys."""
     if section.extends_common_page:
         link = f"{_COMMON_PAGE}#{_anchor(section.heading)}"
         sentences = [f"This table gains more keys, in addition to [those that it has in every game]({link})."]
@@ -177,6 +181,7 @@ def _summary(section: _Section, headings: set[str]) -> str:
 
 
 def _key_table(section: _Section, headings: set[str]) -> str:
+    """Returns a Markdown table with a row for each key of a section, or "" if the section has no keys."""
     columns = ["Key", "Value", "Default", "Meaning"]
     if section.base_values:
         columns.insert(-1, "Base game")
@@ -191,6 +196,7 @@ def _key_table(section: _Section, headings: set[str]) -> str:
 
 
 def _terrain_list(rules: Rules, names: Iterable[str]) -> list[str]:
+    """Returns the Markdown blocks of the section "Base terrains", or an empty list if `names` is empty."""
     rows = []
     for name in names:
         terrain = rules.terrain[name]
@@ -207,6 +213,7 @@ def _markdown_table(columns: list[str], rows: list[list[str]]) -> str:
 
 
 def _link(heading: str, headings_on_page: set[str]) -> str:
+    """Returns a Markdown link to a heading. A heading that is not on this page is on the page for all games."""
     page = "" if heading in headings_on_page else _COMMON_PAGE
     return f"[{heading}]({page}#{_anchor(heading)})"
 
@@ -216,12 +223,16 @@ def _anchor(heading: str) -> str:
 
 
 def _default_value(definition: JsonSchema) -> str:
+    """Returns a key's default as Markdown, or "" if the default is empty or the key is a nested table."""
     default = definition.get("default")
     return "" if default in (None, "", [], {}) or "$ref" in definition else _as_toml(default)
 
 
 def _base_value(section: _Section, key: str) -> str | None:
-    """Returns the base game's value of a key, or a summary of its values in many entries. None if the key is unset."""
+    """Returns the text of the column "Base game" for one key, or None if the base game never sets the key.
+
+    For a table with many entries, the text is a summary, such as "`1` to `3` in 5 of 12".
+    """
     values = [entry[key] for entry in section.base_values if key in entry]
     if not values:
         return None
@@ -243,6 +254,7 @@ def _as_toml(value: Any) -> str:
 
 
 def _describe_type(definition: JsonSchema, headings: set[str]) -> str:
+    """Returns a key's JSON Schema type in plain words, such as "list of text"."""
     match definition:
         case {"anyOf": options}:
             return " or ".join(_describe_type(option, headings) for option in options if option.get("type") != "null")
@@ -264,6 +276,7 @@ def _describe_type(definition: JsonSchema, headings: set[str]) -> str:
 
 
 def _describe_limits(definition: JsonSchema) -> str:
+    """Returns the allowed range of a number as text, such as ", 0 to 10", or "" if there is no lower limit."""
     high = f"to {definition['maximum']:,.10g}" if "maximum" in definition else "or more"
     match definition:
         case {"exclusiveMinimum": low}:

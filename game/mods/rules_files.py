@@ -47,16 +47,16 @@ class RulesError(UserError):
 
 
 class ModHeader(Table):
-    """Describes the mod itself. A mod does not need this table."""
+    """Describes the mod itself. This table is optional."""
 
     name: Text = Field("", description="The mod's name, as players see it. Default: the name of its file or folder.")
     description: Text = Field("", description="One line about the mod, which the Mods page shows.")
     world: bool = Field(
-        False, description="If true, the new-run page offers the mod as a world to play in, unless the mod has code."
+        False, description="If true, the New run menu offers the mod as a world to play in, unless the mod has code."
     )
     modes: dict[Annotated[str, AfterValidator(validate_mode_id)], Text] = Field(
         {},
-        description="The game modes that the mod adds. Each id has the text of its button on the title screen, "
+        description="The game modes that the mod adds, each as an id and the text of its button on the title screen, "
         'such as `{ duel = "Duel" }`.',
     )
     requires: list[Text] = Field([], description="The names of other mods that are loaded before this mod.")
@@ -89,10 +89,10 @@ class ParsedMod:
     header_file: Path | None = None
     rules_files: list[RulesFile] = field(default_factory=list)
     problems: list[RulesProblem] = field(default_factory=list)
-    # This is true if one of the mod's files, or a mod that it requires, could not be read.
+    # This flag is true if one of the mod's files, or a mod that it requires, could not be read.
     is_incomplete: bool = False
     has_code: bool = False
-    # This is false if the mod is loaded only because another mod requires it.
+    # This flag is true if the user asked for the mod, and false if it is loaded only because another mod requires it.
     is_requested: bool = False
 
     @property
@@ -140,6 +140,7 @@ def read_mod(mod: Mod) -> ParsedMod:
 
 
 def _read_header(parsed: ParsedMod, path: Path, table: Any) -> None:
+    """Stores a file's `[mod]` table in `parsed`. Invalid keys are recorded as problems, and the valid keys are kept."""
     if parsed.header_file:
         parsed.problems.append(RulesProblem(path, ("mod",), f"is in {parsed.header_file} already. Keep one of them."))
         return
@@ -181,7 +182,7 @@ def read_in_order(mods: Sequence[Mod]) -> list[ParsedMod]:
     """
     requested = [replace(read_mod(mod), is_requested=True) for mod in _with_unique_ids(_without_repeats(mods))]
     requested_ids = {parsed.mod.id for parsed in requested}
-    # The other installed mods are read only if some requirement is not among the requested mods.
+    # This list of the other installed mods is filled lazily, when a mod requires a mod that the user did not name.
     installed: list[ParsedMod] = []
     ordered: list[ParsedMod] = []
 
@@ -203,9 +204,10 @@ def read_in_order(mods: Sequence[Mod]) -> list[ParsedMod]:
 
 
 def _find_required_mod(name: str, chain: list[ParsedMod], available: list[ParsedMod]) -> ParsedMod | None:
-    """Returns the mod that the last mod in `chain` requires. If that mod cannot be loaded, records why.
+    """Returns the mod called `name`, which the last mod in `chain` requires.
 
-    Each mod in `chain` requires the next, which reveals circular requirements.
+    If that mod cannot be loaded, this adds a problem to the requiring mod and returns None. Each mod in `chain`
+    requires the next, so finding the required mod in `chain` means that the requirements are circular.
     """
     dependent = chain[-1]
     required = next((other for other in available if other.answers_to(name)), None)
@@ -225,7 +227,7 @@ def _find_required_mod(name: str, chain: list[ParsedMod], available: list[Parsed
 
 
 def _without_repeats(mods: Sequence[Mod]) -> list[Mod]:
-    """Keeps only the last mention of a mod that is given more than once."""
+    """Returns the mods without duplicates. A mod that is listed more than once keeps its last position."""
     by_path: dict[str, Mod] = {}
     for mod in mods:
         path = os.path.realpath(mod.path)
@@ -235,7 +237,10 @@ def _without_repeats(mods: Sequence[Mod]) -> list[Mod]:
 
 
 def _with_unique_ids(mods: list[Mod]) -> list[Mod]:
-    """Adds "-2", "-3" and so on to repeated ids. Two mods called rules.toml would otherwise mix up their pictures."""
+    """Returns the mods with "-2", "-3" and so on added to any repeated id.
+
+    Pictures are stored under their mod's id, so two mods that are both called rules.toml would otherwise mix them up.
+    """
     taken_ids = {BASE_MOD.id}
     renamed = []
     for mod in mods:

@@ -24,7 +24,7 @@ def startup_warnings(loaded: LoadedMods) -> list[str]:
 
 
 def find_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
-    """Yields likely typos in the mods' rules, keys that have no effect, and misleading tests of a place."""
+    """Yields warnings about the mods' rules: likely typos, keys with no effect, and faulty conditions on hexes."""
     yield from _misspelled_entries(loaded)
     yield from _misspelled_tags(loaded)
     yield from _wrong_picture_paths(loaded)
@@ -38,7 +38,7 @@ def find_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 def _misspelled_entries(loaded: LoadedMods) -> Iterator[RulesProblem]:
-    """Yields a warning for each new entry whose id is close to the id of an entry that existed already."""
+    """Yields a warning for each entry that a mod adds whose id resembles an existing id, such as terrain.forrest."""
     merged = loaded.merged
     for table, spec in loaded.rules.schema.tables.items():
         if not spec.max_entries:
@@ -53,6 +53,7 @@ def _misspelled_entries(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 def _misspelled_tags(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each new terrain tag that resembles a base game tag, or is several tags in one string."""
     origins = loaded.merged.origins
     tags_by_key = {("terrain", name, "tags"): terrain.tags for name, terrain in loaded.rules.terrain.items()}
     base_tags = {tag for key, tags in tags_by_key.items() for tag in tags if origins[key].is_base}
@@ -71,7 +72,7 @@ def _misspelled_tags(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 def _wrong_picture_paths(loaded: LoadedMods) -> Iterator[RulesProblem]:
-    """Yields a warning where a mod's rule finds a picture of the base game, though the mod has one of that name.
+    """Yields a warning where a mod's rule gets a base game picture, although the mod has a file of the same name.
 
     This happens when the modder leaves the folder out of the picture's path.
     """
@@ -79,7 +80,7 @@ def _wrong_picture_paths(loaded: LoadedMods) -> Iterator[RulesProblem]:
     for key, pictures in _pictures_by_key(loaded.rules).items():
         file = loaded.merged.mod_file_that_sets(key)
         base_pictures = {picture.removeprefix(base_prefix) for picture in pictures if picture.startswith(base_prefix)}
-        # The pictures next to a single-file mod may have nothing to do with the mod.
+        # A mod that is a single TOML file is skipped, because the pictures in its folder may be unrelated to it.
         if not (file and base_pictures) or file.mod.is_single_file:
             continue
         for own_picture in list_pictures(file.mod):
@@ -91,6 +92,7 @@ def _wrong_picture_paths(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 def _pictures_by_key(rules: Rules) -> dict[KeyPath, list[str]]:
+    """Returns the picture names of all props and terrains, keyed by the path of the key that lists them."""
     pictures: dict[KeyPath, list[str]] = {
         ("prop", name, "pictures"): prop.pictures for name, prop in rules.prop.items()
     }
@@ -100,7 +102,10 @@ def _pictures_by_key(rules: Rules) -> dict[KeyPath, list[str]]:
 
 
 def _resulting_terrains(rules: Rules) -> dict[KeyPath, str | list[str] | None]:
-    """Returns the value of each key that turns a tile into another terrain: a change's `to`, a state's `leaves`."""
+    """Returns the values of the keys that turn a tile into another terrain, keyed by key path.
+
+    These keys are `to` in each `[change]` rule, and `leaves` in each `[state]`.
+    """
     values: dict[KeyPath, str | list[str] | None] = {}
     values |= {("change", name, "to"): change.to for name, change in rules.change.items()}
     values |= {("state", name, "leaves"): state.leaves for name, state in rules.state.items()}
@@ -108,7 +113,8 @@ def _resulting_terrains(rules: Rules) -> dict[KeyPath, str | list[str] | None]:
 
 
 def _unknown_terrains_in_lists(loaded: LoadedMods) -> Iterator[RulesProblem]:
-    # This is a warning and not an error, because such a list may name the terrains of mods that are not loaded.
+    """Yields a warning for each name in a mod's `to` or `leaves` list that is neither a terrain id nor a tag."""
+    # An unknown name is only a warning, because the list may name terrains of other mods that are not loaded now.
     known_words = loaded.rules.terrain_words
     for key, names in _resulting_terrains(loaded.rules).items():
         file = loaded.merged.mod_file_that_sets(key)
@@ -120,6 +126,7 @@ def _unknown_terrains_in_lists(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 def _missing_sounds(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each `[animation]` of a mod that names a sound for which there is no file."""
     for name, animation in loaded.rules.animation.items():
         key = ("animation", name, "sound")
         file = loaded.merged.mod_file_that_sets(key)
@@ -132,18 +139,20 @@ def _missing_sounds(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 class _NoEffect(NamedTuple):
-    """Some keys of a table that have no effect under a condition."""
+    """A case that deserves a warning: the `keys` of a rules `table` have no effect while `condition` is true."""
 
     table: str
     # The names of the keys, separated by spaces.
     keys: str
-    # This function is called with the table, or with each of its entries, and with all the rules.
+    # This function returns whether the keys have no effect. Its arguments are the table (or one entry of it, such as a
+    # terrain) and the whole rules.
     condition: Callable[[Any, Rules], object]
     # This text completes the warning "has no effect ...".
     reason: str
 
 
 def _pass_is_skipped(name: str) -> Callable[[Any, Rules], bool]:
+    """Returns a condition for `_NoEffect` that is true if the rules switch off the named world generation pass."""
     return lambda _, rules: name in rules.generation.skip_passes
 
 
@@ -152,11 +161,13 @@ def _has_deck(_: object, rules: Rules) -> bool:
 
 
 def _state_never_ends(state: StateRule, rules: Rules) -> bool:
+    """Returns whether a tile state has no duration: neither it nor any `[change]` rule that sets it has `lasts`."""
     changes_that_set_it = (change for change in rules.change.values() if rules.state.get(change.set or "") is state)
     return not (state.lasts or any(change.lasts for change in changes_that_set_it))
 
 
 def _all_terrains_set_change_chance(_: object, rules: Rules) -> bool:
+    """Returns whether no terrain uses the default `generation.change_chance`. Terrains with `inside` never do."""
     return all(terrain.change_chance is not None or terrain.inside is not None for terrain in rules.terrain.values())
 
 
@@ -219,6 +230,7 @@ _NO_EFFECT_CASES = (
 
 
 def _keys_without_effect(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each key that a mod sets but that has no effect, with the reason."""
     # If a key has no effect for several reasons, only the last reason is reported.
     reasons = _no_effect_reasons(loaded.rules) | _useless_becomes_reasons(loaded.rules) | _unused_entry_reasons(loaded)
     for key, reason in reasons.items():
@@ -228,10 +240,11 @@ def _keys_without_effect(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 def _no_effect_reasons(rules: Rules) -> dict[KeyPath, str]:
+    """Returns, for each key that `_NO_EFFECT_CASES` shows to have no effect, the reason to put in its warning."""
     reasons: dict[KeyPath, str] = {}
     for case in _NO_EFFECT_CASES:
         spec = rules.schema.tables.get(case.table)
-        # A game may lack the table, or may have an unrelated table of the same name.
+        # The case is skipped if this game has no such table, or if the table is a mod's own with the same name.
         if spec is None or spec.models[0] in rules.schema.mod_models:
             continue
         tables: dict[KeyPath, Any]
@@ -246,7 +259,7 @@ def _no_effect_reasons(rules: Rules) -> dict[KeyPath, str]:
 
 
 def _useless_becomes_reasons(rules: Rules) -> dict[KeyPath, str]:
-    """Returns a reason for each item of a `becomes` table that cannot affect which terrain a new tile gets."""
+    """Returns a warning's reason for each item of a terrain's `becomes` that cannot affect which terrain grows."""
     reasons: dict[KeyPath, str] = {}
     for name, terrain in rules.terrain.items():
         for other in terrain.becomes:
@@ -261,8 +274,8 @@ def _useless_becomes_reasons(rules: Rules) -> dict[KeyPath, str]:
 
 
 def _unused_entry_reasons(loaded: LoadedMods) -> dict[KeyPath, str]:
-    """Returns a reason for each climate field and each prop that no rule refers to."""
-    # A mod's code may use any entry by name, so nothing can be called unused.
+    """Returns a warning's reason for each climate field and each prop (a tile decoration) that no rule refers to."""
+    # If any mod has code, nothing is reported as unused, because that code may look up any entry by its id.
     if any(parsed.has_code for parsed in loaded.parsed_mods):
         return {}
     rules = loaded.rules
@@ -278,20 +291,23 @@ def _unused_entry_reasons(loaded: LoadedMods) -> dict[KeyPath, str]:
         if name not in used_fields:
             reasons["field", name] = "until a `where` names it"
     for name in rules.prop:
-        # A prop that a mod has replaced may be one of those which the game's own code uses by name.
+        # A prop that a mod removed and defined again is not reported, because the game's own code may use it by id.
         if name not in used_strings and ("prop", name) not in loaded.merged.removed_by:
             reasons["prop", name] = "until a `props` or `prop` key names it"
     return reasons
 
 
 def _upgrade_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
-    """Yields an upgrade step where a mod uses a mechanic that is now off by default, once for each step and file."""
+    """Yields advice on updating a mod that sets keys of a game mechanic which is now switched off by default.
+
+    Each piece of advice is given at most once per file.
+    """
     schema = loaded.rules.schema
-    # A name that a mod declares for itself has nothing to do with the base game's key of the same name.
+    # Keys and tables that a mod's code declares are skipped, even if the base game has a key with the same name.
     mods_own_names = {name for model in schema.mod_models for name in model.model_fields}
     mods_own_names.update(str(problem.key[-1]) for problem in loaded.unchecked_keys)
     mods_own_names.update(name for name, spec in schema.tables.items() if spec.models[0] in schema.mod_models)
-    # A key whose value is 0 or empty does not use the mechanic.
+    # A key that is set to 0, false or an empty value does not use the mechanic, so it needs no advice.
     keys_in_use = {
         key for key, value in _leaf_values(loaded.merged.document) if value and mods_own_names.isdisjoint(key)
     }
@@ -315,11 +331,15 @@ _ADVICE_FOR_DECK = {
 
 
 def _keys_ignored_by_deck(loaded: LoadedMods) -> Iterator[RulesProblem]:
-    """Yields a warning for each key that controls how a terrain grows, in a world that is dealt from a deck."""
+    """Yields a warning for each terrain key, such as `weight`, that has no effect because the world has a deck.
+
+    With `world.deck`, terrains are dealt like shuffled cards, and the keys that control their growth are ignored.
+    """
     deck_file = loaded.merged.mod_file_that_sets(("world", "deck"))
     if not (deck_file and loaded.rules.world.deck):
         return
-    # A mod that loads before the deck's mod was written for land that grows, so its keys are not mistakes.
+    # Only the mod that sets `world.deck` and later mods are warned. Earlier mods were written for a world without a
+    # deck.
     mods_with_deck = loaded.mods[loaded.mods.index(deck_file.mod) :]
     chosen_in_play = _terrains_chosen_by_climate_in_play(loaded)
     warnings: dict[KeyPath, RulesProblem] = {}
@@ -337,7 +357,10 @@ def _keys_ignored_by_deck(loaded: LoadedMods) -> Iterator[RulesProblem]:
 
 
 def _terrains_chosen_by_climate_in_play(loaded: LoadedMods) -> set[str]:
-    """Returns the terrains among which a mod's changes and states choose during play, by `where` and `weight`."""
+    """Returns the terrains whose `where` and `weight` are used during play, and not only in world generation.
+
+    Those keys are used when a mod's `[change]` rule or `[state]` picks one of several terrains for a tile to become.
+    """
     rules = loaded.rules
     chosen: set[str] = set()
     for key, names in _resulting_terrains(rules).items():
@@ -349,7 +372,10 @@ def _terrains_chosen_by_climate_in_play(loaded: LoadedMods) -> set[str]:
 
 
 def _empty_tables(loaded: LoadedMods) -> Iterator[RulesProblem]:
-    """Yields a warning for each value such as `where = {}`, which looks as if it cleared the table but does nothing."""
+    """Yields a warning for each empty table, such as `where = {}`, that a mod sets over an existing table.
+
+    The modder probably meant to clear the table. Tables are merged key by key, so the empty table changes nothing.
+    """
     tables = loaded.rules.schema.tables
     for index, parsed in enumerate(loaded.parsed_mods):
         for file in parsed.rules_files:

@@ -24,7 +24,7 @@ from systems.terrain.climate import build_climate
 from systems.terrain.land import BLOCK_SIZE, Floats, Ints, Mask
 
 SURVEY_SEED = "survey"
-# The modder is warned if more than this share of the world gets the fallback terrain because nothing else fits.
+# The fallback terrain grows where no other terrain fits. The modder is warned if it fills over this share of the world.
 MAX_FALLBACK_SHARE = 0.05
 _SURVEYED_BLOCKS = 40
 _MAX_SURVEYED_SEEDS = 8
@@ -43,8 +43,8 @@ Climates = dict[str, Floats]
 def sampled_area(rules: Rules) -> WorldRule:
     """Returns the part of the world from which samples are taken, which is normally the whole world.
 
-    If an endless world has a latitude or a radial field, only its middle is sampled, because far from hex 0,0 such a
-    field is 1 everywhere.
+    If an endless world has a climate field with the shape "latitude" or "radial", only the area around hex 0,0 is
+    sampled. Far from that hex, such a field has the value 1 everywhere.
     """
     scales = [field.scale for field in rules.field.values() if field.shape in ("latitude", "radial")]
     if rules.world.is_finite or not scales:
@@ -53,7 +53,7 @@ def sampled_area(rules: Rules) -> WorldRule:
 
 
 def sampled_block_corners(rules: Rules, max_count: int, side: int) -> list[HexPos]:
-    """Returns the corners of square blocks of hexes, from all over the world.
+    """Picks up to `max_count` blocks of `side` by `side` hexes from all over the world, and returns their first hexes.
 
     In a finite area the blocks do not overlap, and they cover the whole area if `max_count` blocks are enough.
     """
@@ -67,7 +67,8 @@ def sampled_block_corners(rules: Rules, max_count: int, side: int) -> list[HexPo
     r_starts = _block_starts(area_corner.r, height, side)
     offsets = np.arange(side)
     corners: list[HexPos] = []
-    # A large area has millions of blocks, so their numbers are shuffled and their corners are never listed.
+    # A large area has millions of blocks, so only their indexes are shuffled, and each position is computed when
+    # needed.
     for block_number in rng.permutation(len(q_starts) * len(r_starts)):
         if len(corners) == max_count:
             break
@@ -80,16 +81,16 @@ def sampled_block_corners(rules: Rules, max_count: int, side: int) -> list[HexPo
 
 def _block_starts(first: int, length: int, side: int) -> range:
     """Returns the first coordinate of each block that is needed to cover `length` hexes along one axis."""
-    # The blocks are aligned as in the game, with hex 0,0 in the middle of a block.
+    # The blocks of hexes are aligned as world generation aligns them, with hex 0,0 in the middle of a block.
     start = first - (first + side // 2) % side
     return range(start, first + length, side)
 
 
 def sampled_climates(rules: Rules) -> Climates:
-    """Returns the value of each climate field at many hexes.
+    """Returns the value of each climate field at many random hexes.
 
-    A field's noise is uniform and independent of the other fields, so random numbers can stand in for the noise.
-    Shapes and mixes are then applied as in the game.
+    Each field's noise is uniformly distributed and independent of the others, so plain random numbers are used in its
+    place. Each field's `shape` and `mix` are then applied as in world generation.
     """
     rng = np.random.default_rng(0)
     qs, rs = _random_hexes(sampled_area(rules), rng)
@@ -97,11 +98,13 @@ def sampled_climates(rules: Rules) -> Climates:
 
 
 def _random_hexes(area: WorldRule, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """Returns the q and r coordinates of random hexes in a finite area. An endless area gives only hex 0,0."""
     if area.size:
         columns, rows = (rng.integers(side, size=_CLIMATE_SAMPLES) - side // 2 for side in area.size)
         return (columns, rows - columns // 2) if area.orientation == "flat" else (columns - rows // 2, rows)
     radius = area.radius or 0
-    # A hexagon fills three quarters of its bounding box, so twice as many draws leave enough hexes inside it.
+    # Points are drawn from the hexagonal area's bounding box, and a quarter of them fall outside the area. Drawing
+    # twice as many as needed leaves enough inside.
     qs, rs = rng.integers(-radius, radius + 1, (2, 2 * _CLIMATE_SAMPLES))
     inside = np.flatnonzero(abs(qs + rs) <= radius)[:_CLIMATE_SAMPLES]
     return qs[inside], rs[inside]
@@ -120,7 +123,10 @@ class Survey:
 
 
 def survey_world(world: EndlessWorld, passes: GenerationPasses) -> Survey:
-    """Generates and counts a sample of the world. A small world is sampled with several seeds, to even out luck."""
+    """Generates a sample of the world, and counts its terrains, sites, rivers and roads.
+
+    A small world is generated with several world seeds, so that the counts depend less on luck.
+    """
     rules = world.growth.rules
     area = sampled_area(rules)
     corners = sampled_block_corners(rules, _SURVEYED_BLOCKS, BLOCK_SIZE)
@@ -139,15 +145,16 @@ def survey_world(world: EndlessWorld, passes: GenerationPasses) -> Survey:
 
 
 class FallbackShares(NamedTuple):
-    """The shares of the world that get the fallback terrain because no other terrain fits, by cause."""
+    """The shares of the world that get the fallback terrain because no other terrain fits, split by the reason."""
 
-    # No terrain grows in the climate of these hexes.
+    # The share of hexes whose climate suits no terrain.
     uncovered_climate: float
-    # Some terrain suits the climate of these hexes, but `never_beside` forbids it there.
+    # The share of hexes whose climate suits some terrain, but where `never_beside` forbids that terrain.
     banned: float
 
 
 def fallback_shares(rules: Rules) -> FallbackShares:
+    """Estimates how much of the world gets the fallback terrain. A world dealt from `world.deck` never uses it."""
     if rules.world.deck:
         return FallbackShares(0.0, 0.0)
     growth = GrowthModel(rules)
@@ -156,6 +163,7 @@ def fallback_shares(rules: Rules) -> FallbackShares:
 
 
 def fallback_warning(rules: Rules) -> str | None:
+    """Returns a warning if the fallback terrain fills too much of the world, and otherwise None."""
     share = sum(fallback_shares(rules))
     if share <= MAX_FALLBACK_SHARE:
         return None
@@ -166,6 +174,7 @@ def fallback_warning(rules: Rules) -> str | None:
 
 
 def _banned_share(growth: GrowthModel) -> float:
+    """Estimates the share of hexes that get the fallback terrain because `never_beside` forbids all that would fit."""
     is_banned: list[bool] = []
     for corner in sampled_block_corners(growth.rules, _BAN_SAMPLE_BLOCKS, _BAN_SAMPLE_SIDE):
         land = grow_block(SURVEY_SEED, growth, corner, _BAN_SAMPLE_SIDE, _BAN_SAMPLE_SIDE)
@@ -181,8 +190,8 @@ def _uncovered_climates(growth: GrowthModel, climates: Climates) -> Mask:
 
 
 def _can_grow(growth: GrowthModel, climates: Climates, shape: tuple[int, ...]) -> Mask:
-    """Returns a mask with a row for each hex and a column for each terrain."""
-    # The last weight belongs to the index that means "no terrain".
+    """Returns a mask with a row per hex and a column per terrain: True where the terrain can grow in that climate."""
+    # `growth.weight` has one extra item at its end, which stands for "no terrain" and is left out here.
     return growth.suited(climates, shape) & (growth.weight[:-1] > 0)
 
 
@@ -193,13 +202,18 @@ class _Range(NamedTuple):
     high: float
 
 
-# A range for each of some climate fields, such as a terrain's `where`. A field that is left out may have any value.
+# A box in climate space: a range of values for each climate field, as in a terrain's `where`. A field that is left out
+# may have any value.
 _ClimateBox = dict[str, _Range]
 
 
 @dataclass(frozen=True)
 class _GapFix:
-    """A way to close a gap in the climates: give `terrain` the `widened` ranges. `gap` describes the gap itself."""
+    """A suggested fix for a gap, which is a range of climates in which no terrain grows.
+
+    The fix is to set the `where` of `terrain` to the `widened` ranges. `gap` holds the gap's own ranges, for the
+    report.
+    """
 
     terrain: str
     gap: tuple[tuple[str, _Range], ...]
@@ -207,7 +221,10 @@ class _GapFix:
 
 
 def climate_gaps(rules: Rules) -> Iterator[str]:
-    """Describes the largest climates that no terrain covers, each with its share of the world and a way to close it."""
+    """Yields a report line for each of the largest ranges of climate in which no terrain can grow.
+
+    Each line gives the share of the world that is affected, and suggests a terrain's `where` to widen.
+    """
     if rules.world.deck:
         return
     terrain_boxes = {}
@@ -234,13 +251,17 @@ def climate_gaps(rules: Rules) -> Iterator[str]:
 
 
 def _empty_box_around(sample: int, climates: Climates, terrain_boxes: list[_ClimateBox]) -> _ClimateBox:
-    """Grows a box around one uncovered climate, along one field at a time, until it meets some terrain's box."""
-    # Converting through text turns the 32-bit value nearest to 0.3 into the 0.3 that a rules file has.
+    """Returns ranges of climate, around one sampled climate, in which no terrain grows.
+
+    The ranges start at the climate with the index `sample`. Each climate field's range is widened in turn, until it
+    meets the `where` ranges of some terrain.
+    """
+    # The samples are float32. Converting through `str` gives 0.3, as a rules file has it, and not 0.30000001192.
     point = {field: float(str(values[sample])) for field, values in climates.items()}
     box = {field: _Range(value, value) for field, value in point.items()}
 
     def overlaps_box(field: str, limits: _Range) -> bool:
-        # A shaped field has many hexes exactly at the end of a terrain's range, and the terrain covers those hexes.
+        # The ends of a terrain's range count as inside it, since a field with a `shape` has many hexes exactly there.
         contains_point = limits.low <= point[field] <= limits.high
         return contains_point or (box[field].low < limits.high and limits.low < box[field].high)
 
@@ -258,7 +279,10 @@ def _empty_box_around(sample: int, climates: Climates, terrain_boxes: list[_Clim
 def _best_fix(
     gap_box: _ClimateBox, in_gap: Mask, covered: Mask, climates: Climates, terrain_boxes: dict[str, _ClimateBox]
 ) -> _GapFix:
-    """Chooses which terrain to widen over a gap. The best terrain gains the least land that is covered already."""
+    """Chooses the terrain whose `where` ranges should be widened to cover climates in which nothing grows.
+
+    The best choice is the terrain that would spread least into climates that other terrains already cover.
+    """
     gap_extent = {field: _Range(values[in_gap].min(), values[in_gap].max()) for field, values in climates.items()}
     costs = {}
     for terrain, where in terrain_boxes.items():
@@ -269,7 +293,8 @@ def _best_fix(
             if _Range(low, high) != limits:
                 widened[field] = _Range(low, high)
         gained = _is_in_box(where | widened, climates) & ~_is_in_box(where, climates)
-        # If one field alone keeps the terrain out, naming the other fields would send the modder to the wrong key.
+        # If only one climate field must be widened, the report names only that field, to point the modder to the right
+        # key.
         named_fields = widened if len(widened) == 1 else gap_box
         gap = tuple((field, gap_box[field]) for field in named_fields)
         costs[_GapFix(terrain, gap, tuple(widened.items()))] = (np.count_nonzero(gained & covered), len(widened))
@@ -277,6 +302,7 @@ def _best_fix(
 
 
 def _is_in_box(box: _ClimateBox, climates: Climates) -> Mask:
+    """Returns a mask of the sampled climates that lie within all of the box's ranges."""
     is_inside = np.ones(_CLIMATE_SAMPLES, bool)
     for field, limits in box.items():
         is_inside &= (climates[field] >= limits.low) & (climates[field] <= limits.high)
@@ -284,6 +310,7 @@ def _is_in_box(box: _ClimateBox, climates: Climates) -> Mask:
 
 
 def _describe_fix(fix: _GapFix, rules: Rules) -> str:
+    """Returns text that names a range of climates in which no terrain grows, and the `where` values that fix it."""
     ranges = []
     for field, limits in fix.gap:
         whole_range = _Range(*rules.field[field].range)

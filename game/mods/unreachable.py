@@ -1,6 +1,7 @@
-"""Finds content that a player would never see: terrains and sites that never appear, and changes that never fire.
+"""Finds content that a player would never see: absent terrains and sites, and `[change]` rules that never fire.
 
-As in a test of a place, a *word* is a terrain's id or tag, a site's or a state's id, "river" or "road".
+In this module, a *word* is anything that a rule's conditions on a hex can name: a terrain id, a tag, a site, a tile
+state, "river" or "road".
 """
 
 from collections import Counter
@@ -22,7 +23,7 @@ from systems.terrain.land import BLOCK_SIZE, join_with_or
 
 TRIAL_TURNS = 50
 _TRIAL_BLOCKS = 24
-# These keys of a change decide where and when it may fire.
+# These keys of a `[change]` rule decide where and when the rule may fire.
 _CONDITION_KEYS = {"on", "beside", "near", "far_from", "where", "during", "at_birth"}
 
 
@@ -31,18 +32,19 @@ class ChangeTrial:
     """The result of running the `[change]` rules on a sample of the world for some turns."""
 
     hex_count: int
-    # The number of hexes with each terrain and each state: at the start, at the end, and at its highest.
+    # The number of hexes with each terrain and each tile state: before the first turn, after the last, and at the peak.
     before: Counter[str]
     after: Counter[str] = field(default_factory=Counter)
     peak: Counter[str] = field(default_factory=Counter)
-    # The number of hexes on which each change fired.
+    # For each `[change]` rule, the number of hexes on which it fired, summed over all the turns.
     firings: Counter[str] = field(default_factory=Counter)
 
 
 class _SampledBlocks(CellGrid):
-    """Blocks of land from all over the world, on which the changes are tried out.
+    """Blocks of hexes from all over the world, on which the `[change]` rules are tried out.
 
-    The land between the blocks is missing, so each block has a margin that the changes read but never alter.
+    The land between the blocks is not generated. So each block has a border, `margin` hexes wide, that the rules can
+    read but never alter.
     """
 
     def __init__(self, world: EndlessWorld, margin: int) -> None:
@@ -59,13 +61,15 @@ class _SampledBlocks(CellGrid):
             self.block_codes(key)
 
     def initial_codes(self, corner: HexPos) -> Codes:
+        """Returns the cell codes (a number for each kind of hex) of one block. A block outside the sample is all 0."""
         if block_key(corner) not in self._keys:
             return np.zeros((BLOCK_SIZE, BLOCK_SIZE), np.intp)
         codes = self.cell_palette.encode_land(self._world.land_at(corner))
-        # Changes alter only the cells that are marked as grown.
+        # `[change]` rules alter only hexes that are marked as grown, so the block's border is left unmarked.
         return np.where(self._can_change, self.cell_palette.as_grown(codes), codes)
 
     def count_terrains_and_states(self) -> Counter[str]:
+        """Counts the hexes of each terrain and each tile state in the sample, except for the blocks' borders."""
         all_codes = np.concatenate([self.block_codes(key).ravel() for key in self._keys])
         totals: Counter[str] = Counter()
         for cell, count in zip(self.cell_palette.cells, np.bincount(all_codes).tolist(), strict=False):
@@ -76,6 +80,7 @@ class _SampledBlocks(CellGrid):
 
 
 def try_changes(world: EndlessWorld) -> ChangeTrial:
+    """Runs the `[change]` rules on a sample of the world for TRIAL_TURNS turns, and returns what they did."""
     margin = max(change.furthest for change in world.growth.rules.change.values())
     land = _SampledBlocks(world, margin)
     before = land.count_terrains_and_states()
@@ -90,7 +95,7 @@ def try_changes(world: EndlessWorld) -> ChangeTrial:
 def changes_that_never_fire(
     rules: Rules, survey: Survey, trial: ChangeTrial | None, merged: MergedRules
 ) -> Iterator[str]:
-    """Describes each change that a mod has added or edited, and that cannot fire or did not fire in the trial."""
+    """Yields a report line for each `[change]` rule of a mod that cannot fire, or that never fired in `trial`."""
     edited = {
         key[1] for key, file in merged.origins.items() if len(key) > 1 and key[0] == "change" and not file.is_base
     }
@@ -117,6 +122,7 @@ def changes_that_never_fire(
 
 
 def _why_change_is_impossible(name: str, rules: Rules) -> str | None:
+    """Returns why the named `[change]` rule can never alter a hex, or None if it might."""
     change = rules.change[name]
     if not change.chance:
         return "its chance is 0"
@@ -135,13 +141,16 @@ def _why_change_is_impossible(name: str, rules: Rules) -> str | None:
 
 
 def _why_change_is_overruled(name: str, rules: Rules) -> str | None:
-    """Returns a reason if a later change fires wherever this change does. On one hex, the last change wins."""
+    """Returns a reason if a later `[change]` rule always fires on the same hexes as the named rule, or else None.
+
+    When two rules fire on one hex, the later rule wins, so the named rule would never take effect.
+    """
     conditions = rules.change[name].model_dump(include=_CONDITION_KEYS)
     names = list(rules.change)
     for later_name in names[names.index(name) + 1 :]:
         later = rules.change[later_name]
         always_fires = later.chance == 1 and not later.chance_from and later.on and later.to
-        # A change does not fire on a hex that has its new terrain already, which leaves that hex to the earlier change.
+        # The later rule skips hexes that already have its `to` terrain, so the earlier rule can still fire on those.
         skips_hexes = not _words_of(rules, rules.outcome_terrains(later.to)).isdisjoint(later.on or ())
         if always_fires and not skips_hexes and later.model_dump(include=_CONDITION_KEYS) == conditions:
             return f"change.{later_name} has the same test and is written later, so it always wins"
@@ -149,13 +158,14 @@ def _why_change_is_overruled(name: str, rules: Rules) -> str | None:
 
 
 def absent_terrains(rules: Rules, survey: Survey, merged: MergedRules) -> list[str]:
-    """Returns the terrains that are not in the sample, except for those that are not meant to grow by themselves."""
+    """Returns the terrains that never appear in the sampled world, except those that are not meant to be generated."""
     words_in_play = _words_in_play(rules, survey)
     absent = []
     for name, terrain in rules.terrain.items():
         weight_file = merged.origins.get(("terrain", name, "weight"))
         has_base_weight = weight_file is not None and weight_file.is_base
-        # A weight of 0 is deliberate if the base game set it, or if a change produces the terrain.
+        # A terrain with weight 0 is absent on purpose if the base game set that weight, or if a `[change]` rule creates
+        # it.
         is_deliberate = not terrain.weight and (has_base_weight or name in words_in_play)
         if not (survey.terrain[name] or is_deliberate):
             absent.append(name)
@@ -163,7 +173,10 @@ def absent_terrains(rules: Rules, survey: Survey, merged: MergedRules) -> list[s
 
 
 def why_terrain_is_absent(name: str, rules: Rules, survey: Survey, uneven_climates: Climates) -> str:
-    """Returns the likeliest reason. `uneven_climates` has samples of the fields that may not fill their whole range."""
+    """Returns the likeliest reason why the named terrain does not appear in the sampled world.
+
+    `uneven_climates` has sampled values of the climate fields with a `shape` or `mix`, which may not reach every value.
+    """
     terrain = rules.terrain[name]
     for field_name, (low, high) in terrain.where.items():
         values = uneven_climates.get(field_name)
@@ -187,7 +200,10 @@ def why_terrain_is_absent(name: str, rules: Rules, survey: Survey, uneven_climat
 
 
 def content_that_cannot_appear(rules: Rules, survey: Survey) -> Iterator[str]:
-    """Describes each entry that needs a word which never appears, and the sites and rivers that the sample lacks."""
+    """Yields a report line for each entry of the rules that needs a terrain, tag or site which never appears.
+
+    Sites and rivers that are missing from the sampled world get a line too.
+    """
     words = _words_in_play(rules, survey)
     for table, spec in rules.schema.tables.items():
         if not spec.max_entries:
@@ -205,7 +221,10 @@ def content_that_cannot_appear(rules: Rules, survey: Survey) -> Iterator[str]:
 
 
 def _words_needed_by(entry: Table) -> list[tuple[list[str], int]]:
-    """Returns groups of words, each with the distance within which the entry needs one word of the group."""
+    """Returns what an entry needs around its hex, as pairs of (names, distance).
+
+    For each pair, one of the names (terrain ids, tags, sites or tile states) must be found within that distance.
+    """
     if isinstance(entry, EdgeRule):
         return [(entry.between[:1], 0), (entry.between[1:], 1)]
     if isinstance(entry, PlaceTest) and entry.of_wild_land:
@@ -214,6 +233,7 @@ def _words_needed_by(entry: Table) -> list[tuple[list[str], int]]:
 
 
 def _why_no_rivers(rules: Rules, survey: Survey) -> str:
+    """Returns the likeliest reason why the sampled world has no rivers."""
     if not rules.rivers.height:
         return "rivers.height names no field"
     if not _any_terrain_appears(rules.rivers.rise_on, rules, survey):
@@ -226,7 +246,10 @@ def _any_terrain_appears(ids_or_tags: list[str], rules: Rules, survey: Survey) -
 
 
 def _words_of_new_land(rules: Rules, survey: Survey) -> set[str]:
-    """Returns the words that the land has when the `at_birth` changes run, before sites and roads are placed."""
+    """Returns the terrain ids and tags in the sampled world, and "river" if it has rivers.
+
+    A `[change]` rule with `at_birth` can find only these, because it runs before sites and roads are placed.
+    """
     words = _words_of(rules, (terrain for terrain, count in survey.terrain.items() if count))
     if survey.river_hexes:
         words.add("river")
@@ -234,11 +257,14 @@ def _words_of_new_land(rules: Rules, survey: Survey) -> set[str]:
 
 
 def _words_in_play(rules: Rules, survey: Survey) -> set[str]:
-    """Returns the words that the generated world has, and all the words that changes can add to it over time."""
+    """Returns every terrain id, tag, site and tile state that can occur in play, and "river" and "road" if they do.
+
+    That includes what world generation creates, and what the `[change]` rules can create from it over time.
+    """
     words = _words_of_new_land(rules, survey) | set(survey.sites)
     if survey.road_hexes:
         words.add("road")
-    # One change may enable another, and no chain of changes is longer than the number of changes.
+    # One `[change]` rule may create what another needs. One pass per rule is enough to follow the longest such chain.
     for _ in range(len(rules.change) + 1):
         enabled = [change for change in rules.change.values() if _missing_words(change, words) is None]
         results = [change.to for change in enabled]
@@ -250,9 +276,13 @@ def _words_in_play(rules: Rules, survey: Survey) -> set[str]:
 
 
 def _words_of(rules: Rules, terrains: Iterable[str]) -> set[str]:
+    """Returns the ids and the tags of these terrains."""
     return {word for terrain in terrains for word in Cell(terrain).words(rules)}
 
 
 def _missing_words(change: ChangeRule, available: set[str]) -> list[str] | None:
-    """Returns the first group of words of which the change needs one, and of which none is available."""
+    """Returns the terrains, tags, sites or tile states for lack of which a `[change]` rule cannot fire.
+
+    The rule needs any one of the returned names, and none is in `available`. Returns None if the rule lacks nothing.
+    """
     return next((needed for needed, _ in change.words_needed if available.isdisjoint(needed)), None)

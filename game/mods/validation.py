@@ -30,34 +30,38 @@ _MAX_SITE_REACH = 120
 
 @dataclass
 class _ClassifiedErrors:
-    """Validation errors, grouped by what is done about them. An error that is in no list is tolerated."""
+    """Validation errors, grouped by what is done about them. An error that is in none of the lists is ignored."""
 
     to_report: list[ErrorDetails] = field(default_factory=list)
-    # These errors may concern keys that are declared by code which was not run.
+    # Errors about keys that a mod's code may declare. They cannot be judged, because that code was not run.
     unchecked: list[ErrorDetails] = field(default_factory=list)
-    # These keys are deleted from the rules, whether or not their errors are reported.
+    # The invalid keys, which are deleted from the rules whether or not their errors are reported.
     keys_to_drop: list[KeyPath] = field(default_factory=list)
 
 
 def validate_rules(
     merged: MergedRules, app: App, pictures: PictureLoader, is_incomplete: bool, skipped: Sequence[Mod]
 ) -> tuple[Rules, list[RulesProblem]]:
-    """Returns the rules, and the unknown keys that the `skipped` mods' code may declare. Raises RulesError.
+    """Validates the merged rules, and raises RulesError with every problem that the modder must fix.
 
-    `is_incomplete` means that some file could not be read. Nothing is then reported as missing, because it may be in
-    that file.
+    Returns the rules, and the unknown keys that were accepted because a mod in `skipped`, whose code was not run, may
+    declare them.
+
+    `is_incomplete` means that some rules file could not be read. No key or entry is then reported as missing, because
+    it may be in the unread file.
     """
     explainer = ErrorExplainer(merged, app, pictures)
     all_errors = explainer.errors_in(merged.document)
     errors = _classify_errors(all_errors, merged, app.schema, is_incomplete, skipped)
     if any(error["type"] == "unknown_name" for error in all_errors):
-        # An unknown name may belong to an entry that a plugin derives from the rest of the rules.
+        # A plugin may generate entries, such as the period "night" from `[day]`. The unknown name could be such an
+        # entry, so the entries are generated and the rules are validated again.
         with suppress(ValidationError):
             explainer.add_derived_names(Rules(app.schema, _without_keys(merged.document, errors.keys_to_drop)))
             errors = _classify_errors(explainer.errors_in(merged.document), merged, app.schema, is_incomplete, skipped)
     problems = list(merged.problems)
     if is_incomplete:
-        # The file that could not be read may have the tables that a mod removes or replaces.
+        # "There is no such table" problems are dropped, because the table may be in the file that could not be read.
         problems = [problem for problem in problems if not problem.message.startswith("there is no")]
     problems += map(explainer.explain, errors.to_report)
     try:
@@ -80,6 +84,7 @@ def validate_rules(
 def _classify_errors(
     errors: list[ErrorDetails], merged: MergedRules, schema: Schema, is_incomplete: bool, skipped: Sequence[Mod]
 ) -> _ClassifiedErrors:
+    """Sorts validation errors into those to report and those that cannot be judged, and lists the keys to delete."""
     result = _ClassifiedErrors()
     names_in_skipped_code = {name for mod in skipped for name in guess_declared_names(mod)}
     required_mod_is_missing = any(problem.key == ("mod", "requires") for problem in merged.problems)
@@ -115,7 +120,11 @@ def _code_could_declare(error: ErrorDetails) -> bool:
 
 
 def _spoils_whole_entry(error: ErrorDetails, schema: Schema) -> bool:
-    """Returns whether the entry would be invalid, or would mean something else, without the key that has the error."""
+    """Returns whether an invalid key forces its whole entry to be dropped from the rules, and not just the key.
+
+    That is so if the key is required, or if the entry would mean something else without the key, as a `[change]` rule
+    would without one of its conditions.
+    """
     key = error["loc"]
     if error["type"] == "extra_forbidden":
         return False
@@ -129,31 +138,32 @@ def _spoils_whole_entry(error: ErrorDetails, schema: Schema) -> bool:
 
 
 def _is_tolerated(error: ErrorDetails, merged: MergedRules, schema: Schema) -> bool:
-    """Returns whether the value with this error can stay in the rules, and need not be reported."""
+    """Returns whether a validation error is harmless, so that the value stays in the rules and nothing is reported."""
     origin = merged.origin(error["loc"])
     table = _referenced_table(error)
     name_was_removed = any(removed[-1] == error["input"] for removed in merged.removed_by)
     if table == "period" and name_was_removed:
-        # A mod removed the entry that the period was derived from, such as a season. The period just never comes.
+        # The rule names a `[period]`, such as a season, that a mod has removed. That period simply never occurs.
         return True
     if origin is None:
         return False
     # A tag that no terrain has just matches nothing, which is harmless unless the whole entry depends on it.
     is_harmless_tag = table in (TERRAIN_OR_TAG, WORD) and not _spoils_whole_entry(error, schema)
     if is_harmless_tag and origin.mod.is_bundled and not name_was_removed:
-        # A bundled mod such as Survival must work in a world that lacks some of the tags which the mod names.
+        # A bundled mod such as Survival must also load with other mods' terrains, which may lack tags that it names.
         return True
-    # The rules of the base game or of a save may also keep the keys of a mod that is not loaded now.
-    # They may name a missing picture too, because the terrain's colour is drawn instead.
+    # Errors are also tolerated in the base game's or a save's rules if they concern a key of a mod that is not loaded
+    # now, or a missing picture. A terrain without its picture is drawn in its colour.
     return origin.is_base and (
         is_harmless_tag or _code_could_declare(error) or table == "picture" or error["type"] == MOD_ONLY_ERROR
     )
 
 
 def _is_dropped_silently(error: ErrorDetails, merged: MergedRules) -> bool:
-    """Returns whether the error is in the rules of the base game or of a save, and is not the modder's to fix.
+    """Returns whether an invalid key is deleted without a report, because it is the base game's or a save's.
 
-    That happens if a mod removed an entry that those rules name, or if a mod's code now rejects a saved value.
+    Such a key becomes invalid if a mod removes the entry that it refers to, or if a mod's code now rejects a saved
+    value.
     """
     key = error["loc"]
     origin = merged.origin(key)
@@ -166,6 +176,7 @@ def _is_dropped_silently(error: ErrorDetails, merged: MergedRules) -> bool:
 
 
 def _without_keys(document: Document, keys: list[KeyPath]) -> Document:
+    """Returns a copy of the parsed rules without these keys. A key that does not exist is ignored."""
     document = deepcopy(document)
     # The keys are deleted in reverse, so that deleting an item from a list does not shift the indexes that remain.
     for key in reversed(keys):
@@ -179,18 +190,22 @@ def _without_keys(document: Document, keys: list[KeyPath]) -> Document:
 
 
 def _conflict(merged: MergedRules, keys: Sequence[KeyPath], message: str) -> RulesProblem:
-    """Returns a problem about keys that conflict. It names the last key that a mod set, or else the last key."""
+    """Returns a problem about several keys that conflict with each other.
+
+    The problem points to the last of the `keys` that a mod has set, or to the very last key if mods set none of them.
+    """
     return merged.problem_at(max(reversed(keys), key=merged.is_from_mod), message)
 
 
 def _world_shape_problems(merged: MergedRules, rules: Rules, world_keys_are_valid: bool) -> Iterator[RulesProblem]:
+    """Yields a problem if `[world]` has both a radius and a size, or a `deck` that does not have one tile per hex."""
     world = rules.world
     if world.radius is not None and world.size:
         advice = 'Over another mod\'s world, start afresh with mod.replaces = ["world"].'
         message = f"a world has a radius or a size, but not both. {advice}"
         yield _conflict(merged, [("world", "radius"), ("world", "size")], message)
         return
-    # If an invalid key was dropped from [world], a message about the size of the deck would only mislead.
+    # The deck's size is not checked if [world] has other errors, because the number of hexes may then be wrong.
     if not (world.deck and world_keys_are_valid):
         return
     deck_size = sum(world.deck.values())
@@ -204,6 +219,7 @@ def _world_shape_problems(merged: MergedRules, rules: Rules, world_keys_are_vali
 
 
 def _field_mix_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
+    """Yields a problem if a climate field's `mix` adds up to more than 1, or if fields mix each other in a cycle."""
     for name, rule in rules.field.items():
         if rule.own_share < 0:
             message = f"without their signs, the shares add up to {1 - rule.own_share:.9g}. The most is 1."
@@ -218,7 +234,7 @@ def _field_mix_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProb
 
 
 def _fallback_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
-    """Yields a problem unless there is a fallback: a terrain that can grow where no other terrain fits."""
+    """Yields a problem if no terrain can serve as the fallback, which grows wherever no other terrain fits."""
     fallback = rules.generation.fallback
     candidates = rules.possible_fallbacks
     ban_keys = {name: ("terrain", name, "never_beside") for name, banned in rules.bans.items() if banned}
@@ -239,6 +255,7 @@ def _fallback_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProbl
 
 
 def _river_and_site_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
+    """Yields a problem if the rivers' length limits conflict, or if placing a site depends on too distant hexes."""
     rivers = rules.rivers
     if rivers.min_length > rivers.max_length:
         message = f"min_length ({rivers.min_length}) is over max_length ({rivers.max_length})."
