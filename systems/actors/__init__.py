@@ -19,7 +19,9 @@ These words have a fixed meaning here:
 
 - An actor's *entry* is the table of the rules from which the actor was spawned, such as `[beast.goat]`.
 - A *group*, such as a party, is an entity that stands on the map for its *members*, which have `MemberOf`.
-- A *perk* is an entry whose numbers are added to an actor's stats, such as an item or a condition.
+- A *perk* is an entry whose numbers are added to an actor's stats, such as an item or a status condition.
+- A *combat move* is an `[action]` entry, such as an attack. Names in the code call it an action.
+- A *dice slot* is one die in the roll of a combat move. Each slot passes or fails by chance.
 - *Worth* is the value that a bot puts on something, measured in gold coins.
 """
 

@@ -1,4 +1,4 @@
-"""Actions, such as attacks: which ones an actor can use and on whom, what they would do, and carrying them out."""
+"""Combat moves (`[action]` entries), such as attacks: finding their targets, predicting them and performing them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -30,23 +30,23 @@ from systems.actors.queries import body_of, kind_name, perks_of, position_of, ru
 
 # A mapping from every actor to its hex.
 Places = Mapping[int, HexPos]
-# The target's cover never lowers a slot's chance below this.
+# The target's cover, such as trees, never lowers the chance that one of the attacker's dice passes below this.
 _MIN_CHANCE_AGAINST_COVER = 0.05
 
 
 class ActionContext:
-    """The source of the land, stats and health that `attempt` and `uses_of` check an action against.
+    """The land, stats and health against which `attempt` and `uses_of` check whether a combat move is possible.
 
-    This class answers for the game as it is now. To preview several actions in a row, write a subclass that answers
-    for the state after the earlier actions, and pass an instance to `attempt`.
+    This class reads the game as it is now. To preview several combat moves in a row, write a subclass that reports the
+    game as the earlier moves would leave it, and pass an instance to `attempt`.
     """
 
     def __init__(self) -> None:
         self.land = LandView()
-        """The land. To preview a change of the land, replace it with `land.with_cells(cells)`."""
+        """A view of the map. To preview changed hexes, set this attribute to `land.with_cells(cells)`."""
 
     def stat(self, entity: int, name: str, base: float, at: HexPos) -> float:
-        """Returns an entity's stat on the hex `at`, as the function `stat` does."""
+        """Returns the value that an entity's stat, such as "armor", would have if the entity stood on the hex `at`."""
         return stat(entity, name, base, at)
 
     def health_of(self, entity: int) -> Health | None:
@@ -59,26 +59,27 @@ class ActionContext:
 
 
 class ActionResult(NamedTuple):
-    """A possible outcome of an action, as `results_of` returns it."""
+    """A possible outcome of a combat move, as `results_of` returns it."""
 
     chance: float
     """The probability of this outcome, from 0 to 1."""
     wounds: int
     """The wounds that the enemy takes."""
     worth: float
-    """The value of the outcome to the actor's side, in coins."""
+    """How good the outcome is for the side that makes the move, as a bot's estimate in coins."""
 
 
 def actions_of(actor: int) -> list[str]:
-    """Returns the ids of the `[action]` entries that an actor has.
+    """Returns the ids of an actor's combat moves, which are `[action]` entries of the rules.
 
-    The actions of the actor's own entry come first. Next are those that gear, traits and conditions grant to the actor
-    or its group, and last those of the group's entry.
+    The moves that the actor's own entry lists come first. Next are the moves that gear, traits and status conditions
+    grant to the actor or its group (such as its party), and last the moves that the group's entry lists.
     """
     body = body_of(actor)
     own_table = esper.component_for_entity(actor, Kind).table
     entries = [rule_of(actor)]
-    # The perks from the actor's own table are the group's other members, and members do not share their actions.
+    # `perks_of` lists a group's members as well as its gear. The members are skipped here, so that one hero cannot use
+    # another hero's combat moves.
     entries += [rule for kind, rule in perks_of(body) if kind.table != own_table]
     if body != actor:
         entries.append(rule_of(body))
@@ -87,7 +88,10 @@ def actions_of(actor: int) -> list[str]:
 
 
 def action_range(actor: int, action: str) -> range:
-    """Returns the distances, in hexes, at which an actor can use an action. It is `range(1)` for `target = "self"`."""
+    """Returns the distances, in hexes, at which an actor can use a combat move.
+
+    For a move that the actor aims at itself (`target = "self"`), the only distance is 0.
+    """
     rule = _action_rule(action)
     if rule.target == "self":
         return range(1)
@@ -98,9 +102,10 @@ def action_range(actor: int, action: str) -> range:
 
 
 def uses_of(actor: int, action: str, places: Places | None = None, context: ActionContext | None = None) -> list[Use]:
-    """Returns a `Use` for every target that an actor could use an action on now, the nearest target first.
+    """Returns a `Use` (a planned combat move) for every target that the move can reach now, the nearest target first.
 
-    Enemies are the actors of another `Faction`. `places` and `context` are as for `attempt`. A simple bot is:
+    Enemies are the actors of another `Faction`. To ask about an imagined situation, pass `places` (every actor's hex)
+    or `context` (other land, stats or health). A simple bot is:
 
         uses = [use for action in actions_of(goat) for use in uses_of(goat, action)]
         if uses:
@@ -122,10 +127,10 @@ def uses_of(actor: int, action: str, places: Places | None = None, context: Acti
 def attempt(
     actor: int, action: str, pos: HexPos, places: Places | None = None, context: ActionContext | None = None
 ) -> Use | str:
-    """Checks whether an actor can use an action on the hex `pos`, and changes nothing.
+    """Checks whether an actor can aim a combat move at the hex `pos`, and changes nothing.
 
-    Returns a `Use` to pass to `perform`, or else a sentence for the player that says why the action is impossible.
-    The `Use` of a rolled action has a `check`. The `Use` of a certain action has none, and has a `power` instead.
+    Returns a `Use` to pass to `perform`, or else a sentence for the player that says why the move is impossible. If the
+    move rolls dice, `Use.check` describes the roll. Otherwise `Use.power` says how many times its effects apply.
 
     To ask about other positions than the current ones, pass `places`, a dict from every actor to its hex. To ask about
     other land, stats or health, pass an `ActionContext`.
@@ -169,10 +174,11 @@ def attempt(
 
 
 def perform(use: Use, focus: int = 0, cause: str = "battle") -> None:
-    """Carries out an action: rolls its check if it has one, marks the actor `Spent`, and emits `Acted`.
+    """Carries out a combat move: rolls its dice if it has any, tags the actor as `Spent`, and emits `Acted`.
 
-    The action's effects are emitted as `ApplyEffects`, so they happen in the next frame. `focus` is the number of the
-    roll's slots that pass for certain. `cause` is passed on in events such as `Damaged` and `Died`.
+    The move's effects are emitted as `ApplyEffects`, so they happen in the next frame. `focus` is the number of dice
+    slots that pass without being rolled. `cause` labels the source of any harm, and is passed on in events such as
+    `Damaged` and `Died`.
     """
     roll = use.check.roll(stream("actions"), focus) if use.check else None
     passes = sum(roll.slots) if roll else use.power
@@ -185,7 +191,10 @@ def perform(use: Use, focus: int = 0, cause: str = "battle") -> None:
 
 
 def useful_focus(use: Use, focus: int) -> int:
-    """Returns how many of the `focus` guaranteed slots would help an action. It is 0 for an action without a roll."""
+    """Returns how many of `focus` points are worth spending on a combat move, or 0 if the move rolls no dice.
+
+    Each point of focus makes one dice slot pass without being rolled.
+    """
     if use.check is None:
         return 0
     every_pass_counts = _action_rule(use.action).each.given
@@ -195,9 +204,11 @@ def useful_focus(use: Use, focus: int) -> int:
 
 
 def triggered_effects(use: Use, passes: int, cause: str) -> Iterator[tuple[Effects, Hit]]:
-    """Yields each table of effects that an action sets off, with the `Hit` that says whom it reaches and how often.
+    """Yields each table of effects that a combat move sets off, such as its `success` or its `failure` table.
 
-    `passes` is the number of slots that passed or, for an action without a roll, the action's power.
+    Each table comes with a `Hit`, which says whom the effects reach and how many times they apply.
+
+    `passes` is the number of dice slots that passed or, for a move that rolls no dice, the move's power.
     """
     rule = _action_rule(use.action)
     successes = int(_succeeds(use, passes))
@@ -209,7 +220,7 @@ def triggered_effects(use: Use, passes: int, cause: str) -> Iterator[tuple[Effec
 
 
 def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:
-    """Predicts what one of an action's tables of effects would do, and changes nothing.
+    """Predicts what one of a combat move's tables of effects would do, and changes nothing.
 
     `part` names the table: "each", "success", "failure" or "afterwards". `times` is how often "each" or "success"
     applies. The result has a pair for every effect in the table: the `Hit`, and the effect's prediction.
@@ -220,10 +231,10 @@ def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:
 
 
 def results_of(use: Use, focus: int = 0) -> list[ActionResult]:
-    """Returns the chance, the wounds and the worth of each possible outcome of an action.
+    """Returns each possible outcome of a combat move, with its chance, the wounds dealt and its value to a bot.
 
-    A rolled action has one result for each number of slots that may pass, from 0 up. A certain action has one result.
-    `focus` is the number of slots that pass for certain.
+    A move that rolls dice has one result for each number of dice slots that may pass, from 0 up. Any other move has a
+    single result. `focus` is the number of dice slots that pass without being rolled.
     """
     chance_by_passes = dict(enumerate(use.check.spread(focus))) if use.check else {use.power: 1.0}
     # Most tables of effects occur in several outcomes, so each table's prediction is made only once.
@@ -244,7 +255,7 @@ def results_of(use: Use, focus: int = 0) -> list[ActionResult]:
 
 
 def expected_worth(use: Use, focus: int = 0) -> float:
-    """Returns the average value in coins of an action to the actor's side. Bots use it to choose between actions."""
+    """Returns the average value in coins of a combat move to the side that makes it. Bots choose moves by this."""
     return sum(result.chance * result.worth for result in results_of(use, focus))
 
 
@@ -253,26 +264,30 @@ def _action_rule(action: str) -> ActionRule:
 
 
 def _current_places() -> dict[int, HexPos]:
+    """Returns a dict from every actor on the map to the hex on which it stands now."""
     return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover))}
 
 
 def _succeeds(use: Use, passes: int) -> bool:
+    """Returns whether a combat move succeeds when `passes` of its dice pass. A move without dice always succeeds."""
     return use.check is None or passes >= use.check.need
 
 
 def _make_hit(use: Use, part: str, cause: str, times: int) -> Hit:
+    """Returns the `Hit` that says who receives the table of effects named `part` of a combat move, and from whom."""
     if part in ("afterwards", "failure"):
-        # These effects apply to the actor, so the actor and the target swap roles.
+        # The "afterwards" and "failure" effects apply to the attacker itself, so attacker and target swap roles.
         return Hit(body_of(use.actor), cause, use.target, use.pos, use.origin, use.taken)
     return Hit(use.target, cause, use.actor, use.origin, use.pos, use.taken, times)
 
 
 def _predict(effects: Effects, hit: Hit) -> list[Foreseen]:
+    """Returns a prediction for each effect in a table that can apply to the hit's target, and changes nothing."""
     return [effect.foresee(hit, TURN_WORTH) for effect in applicable_effects(effects, hit.target)]
 
 
 def _predict_wounds_and_worth(use: Use, effects: Effects, hit: Hit) -> tuple[int, float]:
-    """Returns the wounds that a table of effects does to the enemy, and the table's worth to the actor's side."""
+    """Returns the wounds that a table of effects deals to the enemy, and its value in coins to the attacker's side."""
     predictions = _predict(effects, hit)
     worth_to_target = sum(prediction.worth for prediction in predictions)
     is_on_own_side = hit.target in (body_of(use.actor), tile_at(use.pos))
@@ -282,7 +297,7 @@ def _predict_wounds_and_worth(use: Use, effects: Effects, hit: Hit) -> tuple[int
 
 
 def _find_target(pos: HexPos, rule: ActionRule, body: int, places: Places, context: ActionContext) -> int | str:
-    """Returns the actor or the tile that an action on `pos` would affect, or else the reason why there is none."""
+    """Returns the actor or the tile that a combat move aimed at `pos` would affect, or else why there is none."""
     if rule.target == "self":
         return body
     occupants = [entity for entity, place in places.items() if place == pos]
@@ -296,7 +311,7 @@ def _find_target(pos: HexPos, rule: ActionRule, body: int, places: Places, conte
 
 
 def _why_useless(rule: ActionRule, body: int, target: int, context: ActionContext) -> str | None:
-    """Returns the reason why an action would have no effect, or None if it would have one."""
+    """Returns a sentence for the player that says why a combat move would do nothing, or None if it would work."""
     effects_on_target = [*applicable_effects(rule.each, target), *applicable_effects(rule.success, target)]
     if effects_on_target:
         reasons = [context.why_in_vain(effect, target) for effect in effects_on_target]
@@ -306,12 +321,14 @@ def _why_useless(rule: ActionRule, body: int, target: int, context: ActionContex
 
 
 def _is_hurt_enough(health: Health | None, rule: ActionRule) -> bool:
+    """Returns whether an actor meets a combat move's `hurt_to`: it must be hurt, with at most that much health."""
     if rule.hurt_to is None:
         return True
     return health is not None and health.current <= min(rule.hurt_to, health.most - 1)
 
 
 def _is_higher(body: int, origin: HexPos, target: int, target_pos: HexPos, context: ActionContext) -> bool:
+    """Returns whether the attacker `body`, on the hex `origin`, would stand on higher ground than its target."""
     return context.stat(body, "height", 0, origin) > context.stat(target, "height", 0, target_pos)
 
 
@@ -327,7 +344,7 @@ def _count_pack_beside(pos: HexPos, actor: int, places: Places) -> int:
 def _find_charge_end(
     body: int, origin: HexPos, target_pos: HexPos, taken: tuple[HexPos, ...], context: ActionContext
 ) -> HexPos | None:
-    """Returns the hex beside the target on which a charge ends, or None if no straight and open line leads there."""
+    """Returns the hex beside the target on which a charging attacker stops, or None if it has no straight, free run."""
     offset = target_pos - origin
     is_straight = 0 in (offset.q, offset.r, offset.s)
     if not is_straight:
@@ -341,7 +358,10 @@ def _find_charge_end(
 
 
 def _modified_strength(use: Use, rule: ActionRule, base: int | str, places: Places, context: ActionContext) -> float:
-    """Returns an action's power or number of slots, after the bonuses for pack, ground and height, less the armour."""
+    """Returns a combat move's power, or its number of dice slots, after all modifiers.
+
+    Allies beside the target, the attacker's ground and greater height add to `base`. The target's armour is subtracted.
+    """
     strength = _number_or_stat(use.actor, base, use.origin, context) + rule.more_slots
     if rule.pack:
         strength += rule.pack * _count_pack_beside(use.pos, use.actor, places)
@@ -356,7 +376,7 @@ def _modified_strength(use: Use, rule: ActionRule, base: int | str, places: Plac
 
 
 def _certain_power(use: Use, rule: ActionRule, places: Places, context: ActionContext) -> int:
-    """Returns how many times the `each` effects of an action without a roll apply."""
+    """Returns the power of a combat move that rolls no dice, which is how many times its `each` effects apply."""
     power = _modified_strength(use, rule, rule.power or 0, places, context)
     is_shot = rule.aimed and use.origin.distance(use.pos) > 1
     if is_shot and context.stat(use.target, "cover", 0, use.pos) > 0:
@@ -365,7 +385,7 @@ def _certain_power(use: Use, rule: ActionRule, places: Places, context: ActionCo
 
 
 def _make_check(use: Use, rule: ActionRule, places: Places, context: ActionContext) -> Check:
-    """Returns the roll that an action needs: its slots, the chance of each slot, and how many slots must pass."""
+    """Returns the dice roll for a combat move: how many dice slots, each slot's chance, and how many must pass."""
     chance = _number_or_stat(use.actor, rule.skill or 0, use.origin, context)
     if rule.sheltered:
         chance += context.stat(body_of(use.actor), "cover", 0, use.origin)
@@ -375,17 +395,18 @@ def _make_check(use: Use, rule: ActionRule, places: Places, context: ActionConte
     slots = max(1, round(_modified_strength(use, rule, rule.slots, places, context)))
     need = rule.need
     if isinstance(need, str):
-        # A `need` that comes from the target's stat is capped at the number of slots, so that no target is immune.
-        # A fixed `need` is not capped, so an action that has lost slots may be unable to succeed.
+        # `need` is how many dice slots must pass. If it comes from a stat of the target, it is capped at the number of
+        # slots, so that no target is immune. A fixed number is not capped, so a move that has lost slots to armour may
+        # be unable to succeed.
         need = min(slots, round(_number_or_stat(use.target, need, use.pos, context)))
     chances = (min(1.0, max(0.0, chance)),) * slots
     return Check(kind_name(use.actor), chances, max(1, need), rule.skill, (use.actor,))
 
 
 def _number_or_stat(entity: int, value: int | str, at: HexPos, context: ActionContext) -> float:
-    """Resolves a key of an action, which holds either a number or the name of one of the entity's stats.
+    """Returns `value` if it is a number. If it is a stat's name, such as "attack", returns that stat of the entity.
 
-    The base of a stat is the key of that name in the entity's own entry.
+    The stat's value before modifiers is the key of the same name in the entity's entry of the rules, or else 0.
     """
     if isinstance(value, int):
         return value

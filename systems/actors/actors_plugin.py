@@ -22,7 +22,7 @@ def build(app: App) -> None:
     for effect in (HealthEffect, WoundEffect, MovementEffect, CureEffect, ConditionEffect, PushEffect, RetreatEffect):
         app.add_effect(effect)
     app.add_stage("rest")
-    # Sight is updated first, for the positions that the previous frame left, before any actor moves again.
+    # SightSystem runs before the systems that can move an actor, so it uses the hexes on which the last frame ended.
     app.add_system(SightSystem(), after="RulesSystem")
     for system in (HealthSystem, EffectSystem, ConditionSystem):
         app.add_system(system(), after="SightSystem")
@@ -33,7 +33,7 @@ def build(app: App) -> None:
 
 
 class ActorAnimationSystem(esper.Processor):
-    """Starts the animations of actions, wounds and deaths. Reads Acted, Damaged and Died."""
+    """Starts the animations of combat moves, wounds and deaths. Reads Acted, Damaged and Died."""
 
     def process(self, dt: float) -> None:
         for event in inbox(object):
@@ -44,13 +44,14 @@ class ActorAnimationSystem(esper.Processor):
 
 
 def _animate_action(acted: Acted) -> None:
+    """Starts the animation of a combat move. If every die failed, the burst, ring and shake of a hit are left out."""
     use = acted.use
     name = rules().entries(ActionRule)[use.action].animation or _default_animation(use)
     animation = start_animation(name, use.pos, use.origin)
     if animation is None:
         return
     body = body_of(use.actor)
-    # When a member of a group acts, only that member's picture moves, and not the group's whole marker.
+    # When a member of a group acts, such as a hero in a party, only that member's picture lunges, not the whole group.
     member_prop = getattr(rule_of(use.actor), "prop", None) if body != use.actor else None
     animation.actor = (body, member_prop)
     resource(Notices).impact = animation.impact
@@ -60,6 +61,7 @@ def _animate_action(acted: Acted) -> None:
 
 
 def _default_animation(use: Use) -> str:
+    """Returns the id of the animation for a combat move whose rule names none, chosen by the distance to the target."""
     distance = use.origin.distance(use.pos)
     if distance == 0:
         return "change"
@@ -67,6 +69,7 @@ def _default_animation(use: Use) -> str:
 
 
 def _animate_damage(entity: int, has_died: bool) -> None:
+    """Starts the animation of a wound or a death on an actor's hex. A dead actor's picture fades out there."""
     pos = esper.try_component(body_of(entity), HexPos)
     if pos is None:
         return

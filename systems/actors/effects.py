@@ -1,4 +1,4 @@
-"""Applies, describes and values tables of effects, and runs conditions such as a fever."""
+"""Applies and describes effects such as "+2 gold", estimates their value for bots, and runs status conditions."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ from systems.core.turns import in_stage, turn_word
 TURN_WORTH = 5
 """The value in coins that a bot puts on one turn, when the bot is in no special hurry."""
 
-# A bot values one point of a condition's stat bonus at this fraction of a turn, for every turn that the bonus lasts.
+# A bot values a status condition's +1 to a stat at this fraction of a turn, for every turn that the bonus lasts.
 _BONUS_WORTH_IN_TURNS = 0.15
 
 ConditionId = Annotated[str, name_in("condition")]
@@ -43,7 +43,8 @@ class EffectSystem(esper.Processor):
 def applicable_effects(effects: Effects, target: int) -> Iterator[Effect]:
     """Yields the effects in a table that can apply to a target.
 
-    An effect is skipped if the target lacks the component that the effect `needs`. A deleted target takes no effects.
+    An effect is skipped if the target lacks the component class in `effect.needs`, such as `Mover` for a push. A
+    deleted target takes no effects.
     """
     if not esper.entity_exists(target):
         return
@@ -53,9 +54,10 @@ def applicable_effects(effects: Effects, target: int) -> Iterator[Effect]:
 
 
 def roll_effects(entity: int, effects: ChanceEffects, cause: str, cause_name: str) -> None:
-    """Rolls the effects' chance. On a success, applies the effects to the entity and reports them to the player.
+    """Applies a table of effects to an entity with the probability `effects.chance`, and reports this to the player.
 
-    `cause` is an id, such as a terrain's, and `cause_name` is the name that the player reads for that id.
+    `cause` is the id of what caused the effects, such as a terrain, and `cause_name` is the name that the player reads
+    for that id.
     """
     if effects.chance < 1 and stream("ground").random() >= effects.chance:
         return
@@ -82,7 +84,7 @@ def worth_of(effects: Effects, target: int, turn_worth: float = TURN_WORTH, but:
 
 
 def are_unwelcome(effects: Effects) -> bool:
-    """Returns whether the effects are bad for the player: whether their worth to any `Explorer` is negative."""
+    """Returns whether the effects would, on balance, harm any of the player's actors (those with `Explorer`)."""
     return any(worth_of(effects, entity) < 0 for entity, _ in esper.get_component(Explorer))
 
 
@@ -93,7 +95,7 @@ def describe(effects: Effects) -> list[str]:
 
 
 def signed(amount: float, what: str) -> str:
-    """Formats an amount with a plus or minus sign, followed by the word `what`.
+    """Formats an amount with a plus or minus sign, followed by the text in `what`.
 
     >>> signed(2, "gold"), signed(-1.5, "movement")
     ('+2 gold', '−1.5 movement')
@@ -103,9 +105,9 @@ def signed(amount: float, what: str) -> str:
 
 
 class ConditionSystem(esper.Processor):
-    """Applies each condition's `each_turn` effects and counts its turns down.
+    """Applies the `each_turn` effects of status conditions, such as a fever, and counts their remaining turns down.
 
-    Reads the stage "rest". Writes Conditions, ApplyEffects and EffectsReported.
+    It runs in the stage "rest" of a turn's end. Writes Conditions, ApplyEffects and EffectsReported.
     """
 
     def process(self, dt: float) -> None:
@@ -121,15 +123,16 @@ class ConditionSystem(esper.Processor):
 
 
 def conditions_of(entity: int) -> dict[str, int]:
-    """Returns a dict from the id of each condition that an entity has to the number of turns that it still lasts."""
+    """Returns the turns left of each status condition that an entity has, keyed by id, such as `{"fever": 2}`."""
     conditions = esper.try_component(entity, Conditions)
     return conditions.turns_left if conditions else {}
 
 
 def describe_condition(name: str) -> str:
-    """Returns a text for the player that says what the condition with this id does, such as "−1 movement".
+    """Returns a text for the player that says what the status condition `name` does, such as "−1 movement".
 
-    The text is the entry's own `text` if it has one. Otherwise it lists the stat bonuses and the `each_turn` effects.
+    The result is the `text` key of the condition's rule, if it has one. Otherwise the result lists the stat bonuses and
+    the `each_turn` effects.
     """
     rule = rules().entries(ConditionRule)[name]
     parts = [signed(bonus, key.replace("_", " ")) for key, bonus in _stat_bonuses(rule).items()]
@@ -139,12 +142,12 @@ def describe_condition(name: str) -> str:
 
 
 class ConditionEffect(Effect):
-    """The effect key `condition`, which gives the target a condition for that condition's number of `turns`."""
+    """The effect key `condition`, which gives the target a status condition, such as a fever, for some turns."""
 
-    condition: ConditionId | None = Field(None, description="The target gets this condition.")
+    condition: ConditionId | None = Field(None, description="The target gets this status condition.")
 
     def apply(self, target: int) -> None:
-        """Gives the target the condition. If the target already has the condition, its turns start again."""
+        """Gives the target the status condition. If the target already has it, the duration starts again."""
         name = self.condition or ""
         turns = rules().entries(ConditionRule)[name].turns
         esper.add_component(target, Conditions(conditions_of(target) | {name: turns}))
@@ -158,13 +161,16 @@ class ConditionEffect(Effect):
         return f"{entries.name_of(name).lower()} for {turns} {turn_word()}{plural}"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        """Returns the value in coins of the turns that the condition would gain, counting at least one turn."""
+        """Returns a bot's estimate, in coins, of what giving the status condition is worth to the target.
+
+        The estimate is the condition's value per turn, times the turns that would be added (at least one).
+        """
         name = self.condition or ""
         turns_gained = rules().entries(ConditionRule)[name].turns - conditions_of(target).get(name, 0)
         return max(1, turns_gained) * _worth_per_turn(name, target, turn_worth)
 
     def in_vain(self, target: int) -> str | None:
-        """Returns a refusal if the target already has the condition with all its turns left, and else None."""
+        """Returns a message for the player if the target already has the status condition in full, or else None."""
         entries = rules().entries(ConditionRule)
         name = self.condition or ""
         has_all_turns = conditions_of(target).get(name, 0) >= entries[name].turns
@@ -172,12 +178,12 @@ class ConditionEffect(Effect):
 
 
 class CureEffect(Effect):
-    """The effect key `cure`, which removes a condition from the target."""
+    """The effect key `cure`, which removes a status condition, such as a fever, from the target."""
 
-    cure: ConditionId | None = Field(None, description="The target loses this condition.")
+    cure: ConditionId | None = Field(None, description="The target loses this status condition.")
 
     def apply(self, target: int) -> None:
-        """Removes the condition, if the target has it."""
+        """Removes the status condition, if the target has it."""
         conditions_of(target).pop(self.cure or "", None)
 
     def describe(self) -> str:
@@ -186,24 +192,27 @@ class CureEffect(Effect):
         return f"{name.lower()} ends"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        """Returns the value in coins of being rid of the condition for its remaining turns."""
+        """Returns a bot's estimate, in coins, of what ending the status condition early is worth to the target."""
         name = self.cure or ""
         turns_left = conditions_of(target).get(name, 0)
         return -turns_left * _worth_per_turn(name, target, turn_worth)
 
     def in_vain(self, target: int) -> str | None:
-        """Returns a refusal if the target does not have the condition, and else None."""
+        """Returns a message for the player if the target has no such status condition to cure, or else None."""
         return None if self.cure in conditions_of(target) else "Nobody has that."
 
 
 def _stat_bonuses(rule: ConditionRule) -> dict[str, float]:
+    """Returns what a status condition adds to each stat: all of its non-zero numeric keys except `turns`."""
     return {key: value for key, value in rule if key != "turns" and type(value) in (int, float) and value}
 
 
 def _worth_per_turn(condition: str, target: int, turn_worth: float) -> float:
+    """Returns a bot's estimate, in coins, of what one turn with a status condition is worth to the target."""
     rule = rules().entries(ConditionRule)[condition]
     worth = _BONUS_WORTH_IN_TURNS * turn_worth * math.fsum(_stat_bonuses(rule).values())
     if rule.each_turn:
-        # Conditions that this one gives or cures are ignored, because two conditions may cause each other in a cycle.
+        # Effects that give or cure other status conditions are ignored. Two conditions may cause each other, and
+        # valuing them would then recurse for ever.
         worth += worth_of(rule.each_turn, target, turn_worth, but=(ConditionEffect, CureEffect))
     return worth

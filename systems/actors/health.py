@@ -16,7 +16,7 @@ LIFE_WORTH = 16
 
 # The value in coins that a bot puts on one wound to an actor that is not a group.
 WOUND_WORTH = 2
-# A point of health is worth the base at full health. The extra is added in proportion to the health that is missing.
+# A bot values one point of health at `base + extra * (the fraction of health that is missing)`, in coins.
 _HEALTH_BASE_WORTH = 0.45
 _HEALTH_EXTRA_WORTH = 1.6
 
@@ -24,9 +24,9 @@ _HEALTH_EXTRA_WORTH = 1.6
 def spawn(model: type[Table], entry: str, *components: object) -> int:
     """Creates an entity from an entry of the rules, and returns the entity.
 
-    `model` is the class of the table, and `entry` is the id of the entry. For a table without entries, pass "".
-    The entity gets a `Kind`, the result of the entry's `components()`, and the extra `components` given here.
-    An `ActorRule` gives `Health`, `Mover`, `Vision` and a `Marker`.
+    `model` is the class that reads the table, and `entry` is the entry's id, such as "goat" for `[beast.goat]`. For a
+    single table such as `[party]`, pass "". The entity gets a `Kind`, the result of the entry's `components()`, and the
+    extra `components` given here. An `ActorRule` gives `Health`, `Mover`, `Vision` and a `Marker`.
 
     If another actor stands on the given hex, the new actor appears on the nearest free hex, if the world has one.
 
@@ -40,6 +40,7 @@ def spawn(model: type[Table], entry: str, *components: object) -> int:
         health.current = health.most
     pos = esper.try_component(entity, HexPos)
     if pos and esper.has_component(entity, Mover) and is_occupied(pos, but=entity):
+        # Plugins can reserve hexes that must stay passable. The displaced actor is not put on one of those.
         reserved = {hex_pos for list_hexes in resource(PlayRegistry).kept_open for hex_pos in list_hexes()}
         free_hex = nearest_free_hex(entity, pos, lambda candidate: candidate not in reserved)
         esper.add_component(entity, free_hex or pos)
@@ -47,11 +48,12 @@ def spawn(model: type[Table], entry: str, *components: object) -> int:
 
 
 def _max_health(entity: int, base: int) -> int:
+    """Returns an actor's maximum health: `base` after all modifiers of the stat "most_health", and at least 1."""
     return max(1, round(stat(entity, "most_health", base)))
 
 
 class HealthSystem(esper.Processor):
-    """Updates every spawned actor from its entry when the rules are reloaded.
+    """Updates every spawned actor's maximum health, movement and sight when the rules are reloaded.
 
     Reads RulesChanged. Writes Health, Mover and Vision.
     """
@@ -67,6 +69,7 @@ class HealthSystem(esper.Processor):
 
 
 def _update_component(entity: int, from_rules: object) -> None:
+    """Updates an entity's Health, Mover or Vision from a reloaded rule's version, without refilling the entity."""
     match from_rules, esper.try_component(entity, type(from_rules)):
         case Health() as new_health, Health() as health:
             health.most = _max_health(entity, new_health.most)
@@ -79,7 +82,10 @@ def _update_component(entity: int, from_rules: object) -> None:
 
 
 class DeathSystem(esper.Processor):
-    """Deletes dead actors, except for the members of a group. Reads Died, after the phase "rules" has read it."""
+    """Deletes dead actors, except for the members of a group, who can be revived.
+
+    Reads Died. It runs after the phase "rules", so the systems in that phase can still inspect the dead actor.
+    """
 
     def process(self, dt: float) -> None:
         for died in inbox(Died):
@@ -91,7 +97,7 @@ class DeathSystem(esper.Processor):
 def hurt(target: int, amount: int, cause: str) -> None:
     """Takes `amount` health from the target or, if the target is a group, from every living member.
 
-    Emits `Damaged` for each actor that is hurt, and `Died` for each whose health reaches 0. `cause` is any word, such
+    Emits `Damaged` for each actor that is hurt, and `Died` for each whose health reaches 0. `cause` is any label, such
     as "thorns", and is passed on in those events. To hurt only one member of a group, use `wound`.
     """
     for entity, health in _health_by_entity(target).items():
@@ -121,7 +127,7 @@ def heal(target: int, amount: int) -> None:
 
 
 def revive(group: int, amount: int) -> None:
-    """Brings the first dead member of a group back with `amount` health, and emits `Revived`.
+    """Brings the first dead member of a group, such as a party, back to life with `amount` health. Emits `Revived`.
 
     Nothing happens if all the members are dead, or none is.
     """
@@ -141,7 +147,7 @@ def health_share(target: int) -> float:
 
 
 def health_worth(target: int) -> float:
-    """Returns the value in coins that a bot puts on one point of the target's health. It rises as health falls."""
+    """Returns a bot's value in coins for one point of the target's health. The value rises as health falls."""
     return _HEALTH_BASE_WORTH + _HEALTH_EXTRA_WORTH * (1 - health_share(target))
 
 
@@ -180,14 +186,14 @@ class HealthEffect(Effect):
         return Foreseen(text, worth, wounds)
 
     def worth(self, target: int, turn_worth: float) -> float:
-        """Returns the value in coins of the health that would be gained or lost, less `LIFE_WORTH` for each death."""
+        """Returns a bot's value in coins for the health gained or lost, minus `LIFE_WORTH` for each death caused."""
         living = [health for health in _health_by_entity(target).values() if health.current]
         change = sum(max(-health.current, min(self.health, health.most - health.current)) for health in living)
         deaths = sum(health.current + self.health <= 0 for health in living)
         return change * health_worth(target) - LIFE_WORTH * deaths
 
     def in_vain(self, target: int) -> str | None:
-        """Returns a refusal if the effect heals and nobody is hurt, and else None."""
+        """Returns a message for the player if the effect would heal but nobody is hurt, or else None."""
         is_anyone_hurt = any(0 < health.current < health.most for health in _health_by_entity(target).values())
         return None if is_anyone_hurt or self.health < 0 else "Nobody is hurt."
 
@@ -206,11 +212,11 @@ class WoundEffect(Effect):
         return describe_wounds(self.wounds)
 
     def worth(self, target: int, turn_worth: float) -> float:
-        """Returns the value in coins of the wounds to the target's side, which is never positive."""
+        """Returns a bot's estimate, in coins, of what the wounds cost the target's side, as 0 or a negative number."""
         return worth_of_wounds(target, self.wounds)
 
     def in_vain(self, target: int) -> str | None:
-        """Returns a refusal if neither the target nor any of its members has `Health`, and else None."""
+        """Returns a message for the player if neither the target nor any member of it has `Health`, or else None."""
         return None if _health_by_entity(target) else "There is nobody to wound."
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
@@ -220,7 +226,10 @@ class WoundEffect(Effect):
 
 
 def worth_of_wounds(target: int, amount: int) -> float:
-    """Returns the value in coins of wounds to the target's side. A group also loses `LIFE_WORTH` if a member dies."""
+    """Returns a bot's estimate, in coins, of what `amount` wounds cost the target, as 0 or a negative number.
+
+    If the target is a group and the wounds would kill a member, `LIFE_WORTH` is subtracted as well.
+    """
     if not amount:
         return 0
     health_left = max((health.current for health in _health_by_entity(target).values()), default=0)

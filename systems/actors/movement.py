@@ -22,62 +22,64 @@ from systems.actors.vision import sight_blockers
 from systems.core.turns import has_reached_stage
 from systems.terrain.tile_access import adjusted_cost, cell_at
 
-# A route makes a detour of up to this many movement points to avoid harm that is worth one coin.
+# Pathfinding accepts a detour of this many movement points for each coin's worth of harm that the detour avoids.
 _DETOUR_PER_COIN = 2
-# A route assumes this chance of ending a turn on any one of its hexes, and suffering that hex's `on_rest` effects.
+# Pathfinding assumes this chance that the walker ends a turn on any given hex, and suffers its `on_rest` effects.
 _RESTING_CHANCE = 0.35
 # A bot values this many movement points as highly as one turn.
 _POINTS_WORTH_A_TURN = 5
 _MAX_HEXES_SEARCHED = 5000
 
-# Several `costs` tables as tuples of (word, cost) pairs, so that they can be the key of a cache.
+# A walker's tables of movement costs, turned into tuples such as (("wooded", 1),) so that they can be a cache key.
 _HashableCostTables = tuple[tuple[tuple[str, float], ...], ...]
 
 
 class StepCost:
-    """The movement costs of one walker, in the form that `find_path` and `reachable` take.
+    """The movement costs of one walking actor, in the form that `find_path` and `reachable` take.
 
         cost = StepCost.of(goat)
         path = find_path(start, goal, cost, cost.crossing)
 
     Calling the object with a hex returns the least that entering the hex costs, or None if the hex is impassable.
-    `crossing` adds the part that depends on the direction of the step. `StepCost()` gives the costs of a walker without
-    perks. The object caches the land, so make a new one for each search. For a single step, `step_cost` is simpler.
+    `crossing` adds the part that depends on the direction of the step. `StepCost()` gives the plain costs, with no
+    actor's discounts. The object caches the land, so make a new one for each search. For a single step, `step_cost` is
+    simpler.
 
-    `tables` are the walker's `costs` tables, each of which maps a word such as "wooded" to the most that such a hex
-    costs. `walker` is the entity for which harmful ground is judged. `cells` replace the real land on some hexes, to
-    ask about land that does not exist yet.
+    `tables` are the walker's `costs` tables, each of which maps a terrain id, tag, site or state (such as "wooded") to
+    the most that such a hex costs. `walker` is the entity for which the harm of ground such as fire is estimated.
+    `cells` maps hexes to contents that replace the real ones, to preview a change to the land.
     """
 
     def __init__(
         self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None, cells: Cells | None = None
     ) -> None:
         self.tables = tables
-        """The walker's `costs` tables. Where several apply to a hex, the lowest cost counts."""
+        """The walker's tables of movement costs, such as `{"wooded": 1}`. The lowest cost that fits a hex is used."""
         self._walker = walker
         self._rules = rules()
         self._cell_cost = _cell_cost_function(tuple(tuple(table.items()) for table in tables if table))
         changed_cells = cells or {}
         self._changed_cells = changed_cells
-        # Cells are cached because a search asks about each hex from all six sides.
+        # Each hex's contents are cached, because a path search asks about the hex from all six sides.
         self._cell_at = cache(lambda pos: changed_cells.get(pos) or cell_at(pos))
         self._harm_by_cell: dict[Cell, float] = {}
 
     @classmethod
     def of(cls, entity: int) -> Self:
-        """Returns the costs of an actor, which include the `costs` of its `Mover` and of all its perks."""
+        """Returns an actor's movement costs, including the discounts from its members, gear, traits and conditions."""
         perk_tables = [getattr(rule, "costs", {}) for _, rule in perks_of(entity)]
         return cls([esper.component_for_entity(entity, Mover).costs, *perk_tables], entity)
 
     def __call__(self, pos: HexPos) -> float | None:
-        """Returns the least that entering a hex costs, or None if the walker cannot enter the hex."""
+        """Returns the cost of entering a hex from its cheapest side, or None if the walker cannot enter the hex."""
         return adjusted_cost(pos, self.cost_of_cell(self._cell_at(pos)))
 
     @property
     def crossing(self) -> Crossing | None:
-        """The function that gives the extra cost of a step from one hex to another, for an edge or for joining a road.
+        """A function `(a, b)` that returns what a step costs extra for crossing an edge or for getting onto a road.
 
-        The function returns None for an impassable edge. The property is None if the rules have no edges or roads.
+        The function returns None for an impassable edge, such as a cliff. The property is None if the rules have no
+        edges or roads.
         """
         return self._crossing_cost if self._rules.edge or self._rules.road else None
 
@@ -101,10 +103,12 @@ class StepCost:
     def cost_of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
         """Returns the cost of entering a hex that holds this `Cell`, or None if it is impassable.
 
-        A cell has no position, so `app.adjust_cost` is not applied. With `by_road=False`, the cell's road is ignored.
+        A `Cell` does not say which hex it is on, so the functions given to `app.adjust_cost` are not applied. With
+        `by_road=False`, the cell's road is ignored.
         """
         if cell.timers or cell.reverts:
-            # Pending changes do not affect the cost, and cells without them share one entry of the cache.
+            # A cell's countdowns to future terrain changes do not affect its cost. Dropping them lets more cells share
+            # one entry of the cache.
             cell = cell._replace(timers=(), reverts=())
         return self._cell_cost(cell, by_road)
 
@@ -116,9 +120,10 @@ class StepCost:
         return self._harm_by_cell[cell]
 
     def expected_loss(self, cell: Cell, key: str) -> float:
-        """Returns the harm in coins that the walker expects from a cell's effects, or 0 if they do no harm.
+        """Returns the harm, valued in coins, that the walker expects from a hex's effects, or 0 if they do no harm.
 
-        `key` is "on_enter" or "on_rest". Only the player's own actors, which have `Explorer`, know where traps are.
+        `key` is "on_enter" for the effects of entering the hex, or "on_rest" for those of ending a turn there. Traps
+        count only for the player's own actors, which have `Explorer`, since other actors do not know of them.
         """
         if self._walker is None or not cell.effects(self._rules, key):
             return 0
@@ -129,6 +134,7 @@ class StepCost:
         return max(0, -math.fsum(worth_of(effects, self._walker) for effects in known_effects))
 
     def _crossing_cost(self, a: HexPos, b: HexPos) -> float | None:
+        """Returns a step's extra cost for crossing an edge or joining a road, or None if the step is impossible."""
         road_cost: float | None = 0
         if self._rules.road and self._cell_at(b).road and not self._cell_at(a).road:
             road_cost = self._cost_of_joining_road(self._cell_at(b))
@@ -140,12 +146,13 @@ class StepCost:
         edge = self._rules.edge[edge_id]
         if edge.passable:
             return road_cost + edge.move_cost
-        # The walker can cross an impassable edge if its `costs` name a state that the hex on either side has.
+        # The walker can still cross an impassable edge if the hex on either side has a tile state that the walker's
+        # `costs` tables list. The crossing then costs what the table says.
         edge_cost = self._lowest_cost_for(self._cell_at(a).states + self._cell_at(b).states)
         return None if edge_cost is None else road_cost + edge_cost
 
     def _cost_of_joining_road(self, cell: Cell) -> float | None:
-        """Returns the extra cost of entering a road's hex from off the road, since only steps along it are cheap."""
+        """Returns the extra cost of stepping onto a road from the side. Only steps along a road get its discount."""
         along_road = self.cost_of_cell(cell)
         off_road = self.cost_of_cell(cell, by_road=False)
         if off_road is None or along_road is None:
@@ -153,6 +160,7 @@ class StepCost:
         return off_road - along_road
 
     def _lowest_cost_for(self, words: Collection[str]) -> float | None:
+        """Returns the lowest cost that the walker's tables give any of these tile states, or None if they list none."""
         return min((table[word] for table in self.tables for word in words if word in table), default=None)
 
 
@@ -173,17 +181,19 @@ def _cell_cost_function(tables: _HashableCostTables) -> Callable[[Cell, bool], f
 def step_cost(entity: int, pos: HexPos, came_from: HexPos | None = None) -> float | None:
     """Returns the movement points that an actor pays to enter a hex, or None if the actor cannot enter the hex.
 
-    The cost counts the terrain, states, rivers, the actor's perks and every `app.adjust_cost`. With `came_from`, the
-    neighbouring hex that the step starts on, edges and roads count too. For a search, use `StepCost.of(entity)`.
+    The cost includes the terrain, tile states, rivers, the actor's discounts (from gear, for example) and every
+    function given to `app.adjust_cost`. With `came_from`, the neighbouring hex that the step starts on, edges and roads
+    count too. For a path search, use `StepCost.of(entity)`.
     """
     cost = StepCost.of(entity)
     return cost(pos) if came_from is None else cost.step(came_from, pos)
 
 
 def refill(entity: int) -> None:
-    """Starts an actor's turn: gives the actor its movement points, and removes `Spent` from it and its members.
+    """Starts an actor's turn: refills its movement points, and lets it and its members act again by removing `Spent`.
 
-    The points are the stat "movement" plus `Mover.carried`. They replace any points that were left over.
+    The new points are the stat "movement" plus `Mover.carried`, a gain or loss that was put off until this turn. They
+    replace any points that were left over.
     """
     mover = esper.component_for_entity(entity, Mover)
     mover.points = max(0, stat(entity, "movement", mover.speed) + mover.carried)
@@ -211,8 +221,9 @@ def nearest_free_hex(
 ) -> HexPos | None:
     """Returns the hex nearest to `pos` that an actor can enter and for which `allowed(hex)` is true, or else None.
 
-    A hex beyond an impassable edge is chosen only if there is no other. A preview can pass `taken`, the hexes on which
-    the other actors would stand, and `cells`, the land that would have changed.
+    A hex beyond an impassable edge, such as a cliff, is chosen only if there is no other. To ask about an imagined
+    situation, pass `taken`, the hexes on which the other actors would stand, and `cells`, the new contents of the hexes
+    that would have changed.
     """
     entry_cost = StepCost(StepCost.of(entity).tables, entity, cells)
 
@@ -228,11 +239,12 @@ def nearest_free_hex(
 
 
 def _is_taken(pos: HexPos, entity: int, taken: Container[HexPos] | None) -> bool:
+    """Returns whether another actor stands on `pos`. If `taken` is given, it replaces the actors' real hexes."""
     return is_occupied(pos, but=entity) if taken is None else pos in taken
 
 
 def moves_of(entity: int) -> dict[HexPos, float]:
-    """Returns a dict from each tile that an actor can reach with its movement points to the cost of getting there.
+    """Returns the hexes that an actor can walk to with its remaining movement points, each with the cost of the walk.
 
     Routes go round other actors. The actor's own hex is included, at a cost of 0.
     """
@@ -249,9 +261,9 @@ def moves_of(entity: int) -> dict[HexPos, float]:
 def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False) -> bool:
     """Puts an actor on a hex, takes `cost` from its movement points, emits `Moved` and returns True.
 
-    If another actor stands on the hex, nothing happens and the result is False. The ground is not tested, so that a
-    game can have its own rules of movement: call `can_enter` first for the usual test. `arrived` is passed on in
-    `Moved`, and says that the hex was the actor's goal.
+    If another actor stands on the hex, nothing happens and the result is False. This function does not check that the
+    ground is passable, so that a game can have its own rules of movement: call `can_enter` first for the usual test.
+    `arrived` is passed on in `Moved`, and says that the hex was the actor's goal.
     """
     came_from = esper.try_component(entity, HexPos)
     if pos != came_from and is_occupied(pos, but=entity):
@@ -281,8 +293,8 @@ class LandView:
     `LandView()` shows the land as it is, and `with_cells` gives a view in which some hexes differ. A view caches its
     answers, so make a new one whenever the game may have changed.
 
-    `cells` are the replaced hexes. `parent` is the view that this one was derived from, whose cached answers are
-    reused for hexes away from the change.
+    `cells` maps each replaced hex to its new contents. `parent` is the view from which this view was derived. The
+    parent's cached answers are reused for hexes that are not beside a replaced hex.
     """
 
     def __init__(self, cells: Cells | None = None, parent: "LandView | None" = None) -> None:
@@ -291,7 +303,7 @@ class LandView:
         self._parent = parent
         changed_hexes = [pos for pos, cell in self.cells.items() if parent and parent.cells.get(pos) != cell]
         self._near_change = {near for pos in changed_hexes for near in (pos, *pos.neighbors())}
-        # These `costs` tables replace the real ones of the actors that `without_costs` was called for.
+        # This holds, by actor, the movement cost tables that `without_costs` has put in place of the real ones.
         self._cost_tables: dict[int, Sequence[Mapping[str, float]]] = parent._cost_tables if parent else {}
         self._cell_cache = dict(self.cells)
         self._sight_cache: dict[tuple[HexPos, HexPos], bool] = {}
@@ -300,11 +312,11 @@ class LandView:
         self._exit_cache: dict[tuple[int, HexPos], list[Exit]] = {}
 
     def with_cells(self, cells: Cells) -> "LandView":
-        """Returns a new view in which these hexes are replaced as well. This view stays as it is."""
+        """Returns a new view of the land in which the hexes in `cells` are replaced too. This view is not changed."""
         return LandView({**self.cells, **cells}, self)
 
     def without_costs(self, entity: int, lost: Mapping[str, float]) -> "LandView":
-        """Returns a view of the same land in which an actor lacks the `costs` table `lost`.
+        """Returns a view of the same land in which an actor has lost one of its tables of movement costs, `lost`.
 
         For example, a party loses the cheap mountain steps of its climber when the climber dies.
         """
@@ -315,7 +327,7 @@ class LandView:
         return view
 
     def cell_at(self, pos: HexPos) -> Cell:
-        """Returns the `Cell` of a hex in this view."""
+        """Returns a hex's contents as a `Cell`: the replacement if this view has one, or else the real contents."""
         if pos not in self._cell_cache:
             self._cell_cache[pos] = self._parent.cell_at(pos) if self._parent else cell_at(pos)
         return self._cell_cache[pos]
@@ -327,7 +339,7 @@ class LandView:
         return self._sight_cache[a, b]
 
     def suits(self, test: PlaceTest, pos: HexPos) -> bool:
-        """Returns whether a hex passes a `PlaceTest` in this view."""
+        """Returns whether a hex meets a `PlaceTest`'s conditions (`on`, `beside`, `near`...) in this view."""
         key = (id(test), pos)
         if key not in self._place_test_cache:
             self._place_test_cache[key] = suits_at(test, pos, self.cells)
@@ -355,7 +367,7 @@ class LandView:
         return self._exit_cache[entity, pos]
 
     def is_trap(self, pos: HexPos) -> bool:
-        """Returns whether a hex has a state with `traps = true`. A push or a monster's walk ends on such a hex."""
+        """Returns whether a hex has a tile state with `traps = true`, which stops a push or a monster's walk."""
         return any(state.traps for state in self.cell_at(pos).state_rules(rules()).values())
 
 
@@ -367,11 +379,11 @@ class MovementEffect(Effect):
         0,
         ge=-1000,
         le=1000,
-        description="Movement points gained or, below 0, lost. At the end of a turn, they count for the next turn.",
+        description="Movement points gained or, below 0, lost. If the turn is already over, they apply to the next.",
     )
 
     def apply(self, target: int) -> None:
-        """Changes the target's points for this turn or, if its turn is over, for its next turn."""
+        """Changes the target's movement points for this turn or, if its turn is over, for its next turn."""
         mover = esper.component_for_entity(target, Mover)
         # An actor that the player does not control has 0 points while it waits for its turn.
         is_between_turns = not mover.points and not esper.has_component(target, Explorer)
@@ -386,5 +398,5 @@ class MovementEffect(Effect):
         return signed(self.movement, "movement")
 
     def worth(self, target: int, turn_worth: float) -> float:
-        """Returns the value in coins of the points, of which five are worth one turn."""
+        """Returns a bot's value in coins for the movement points gained or lost. Five points are worth one turn."""
         return turn_worth * (self.movement / _POINTS_WORTH_A_TURN)

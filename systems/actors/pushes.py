@@ -1,4 +1,4 @@
-"""The effects of an action that force an actor to move: being pushed or pulled, and retreating."""
+"""The effects of a combat move that force an actor to another hex: being pushed or pulled, and retreating."""
 
 from dataclasses import replace
 from itertools import takewhile
@@ -15,7 +15,8 @@ from systems.actors.movement import can_enter, move_to
 from systems.actors.queries import actors_at, position_of, stat
 from systems.terrain.tile_access import cell_at
 
-# An actor's `costs` can let it walk on impassable ground. At this cost or more, such ground still stops a push.
+# An actor's `costs` table can let it walk on ground that is normally impassable. If a step there costs the actor this
+# many movement points or more, a push still treats the ground as an obstacle.
 _MIN_COST_THAT_STOPS_A_PUSH = 5
 
 
@@ -31,15 +32,15 @@ class PushResult(NamedTuple):
 
 
 class PushEffect(Effect):
-    """The effect keys `push` and `bump`, which move an action's target away from the actor or towards it."""
+    """The effect keys `push` and `bump`, which move a combat move's target away from the attacker or towards it."""
 
     needs = Mover
     push: int = Field(
         0,
         ge=-6,
         le=6,
-        description="In an action, the target is pushed this many hexes away from the actor or, below 0, pulled "
-        "towards the actor. If the ground stops the target, the target takes that ground's `hazard` in wounds.",
+        description="In a combat move, the target is pushed this many hexes away from the attacker or, below 0, pulled "
+        "towards the attacker. A target that is pushed into hazardous ground takes that ground's `hazard` in wounds.",
     )
     bump: int = Field(
         0, ge=0, le=1000, description="If `push` drives the target into another actor, both take this many wounds."
@@ -47,11 +48,12 @@ class PushEffect(Effect):
 
     def inflict(self, hit: Hit) -> None:
         """Moves the hit's target, and inflicts the wounds of any collision."""
-        # When two pushes were planned together, the first may have moved the target off the hex that this one aims at.
+        # This push was aimed at `hit.pos`. It does nothing if an earlier push has moved the target off that hex.
         if position_of(hit.target) != hit.pos:
             return
         planned_path, obstacle, wounds = self.trace_push(hit, ActionContext())
-        # An actor that the plan did not know of, such as one in the fog, cuts the push short without a collision.
+        # `trace_push` knows only the actors in `hit.taken`. Any other actor in the way, such as one hidden by fog, cuts
+        # the push short without a collision.
         path = list(takewhile(lambda pos: can_enter(hit.target, pos), planned_path))
         if path and health_share(hit.target):
             move_to(hit.target, path[-1])
@@ -64,7 +66,7 @@ class PushEffect(Effect):
         wound(hit.target, wounds, hit.cause)
 
     def in_vain(self, target: int) -> str | None:
-        """Returns a refusal if the target's stat "footing" is greater than the push, and else None."""
+        """Returns a message for the player if the target's stat "footing" exceeds the push distance, or else None."""
         return "It cannot be moved." if stat(target, "footing") > abs(self.push) else None
 
     def describe(self) -> str:
@@ -131,22 +133,22 @@ def _describe_hazard(pos: HexPos) -> str:
 
 
 class RetreatEffect(Effect):
-    """The effect key `retreat`, which makes one side of an action run away from the other."""
+    """The effect key `retreat`, which makes a combat move's target run from the attacker, or the other way round."""
 
     needs = Mover
     retreat: int = Field(
         0,
         ge=0,
         le=12,
-        description="In an action, the target runs away from the actor, as far as this many movement points allow. "
-        "To make the actor run from the target, put the key in `afterwards`.",
+        description="In a combat move, the target runs from the attacker, as far as this many movement points allow. "
+        "To make the attacker run from the target instead, put this key in the move's `afterwards` table.",
     )
 
     def inflict(self, hit: Hit) -> None:
         """Moves the hit's target to the hex that `find_refuge` chooses."""
         refuge = self.find_refuge(hit, ActionContext())
         if refuge and not can_enter(hit.target, refuge):
-            # An actor that the plan did not know of stands on the refuge, so plan again with the real positions.
+            # An actor that was not in `hit.taken` stands on the chosen hex, so choose again with all actors' hexes.
             refuge = self.find_refuge(replace(hit, taken=tuple(actors_at())), ActionContext())
         if refuge:
             move_to(hit.target, refuge)
@@ -161,7 +163,7 @@ class RetreatEffect(Effect):
         return Foreseen(self.describe(), path=(refuge,)) if refuge else Foreseen("it has nowhere to run")
 
     def find_refuge(self, hit: Hit, context: ActionContext) -> HexPos | None:
-        """Returns the reachable hex that is furthest from the attacker, or None if the target can get no further."""
+        """Returns the hex furthest from the attacker that the target can run to, or None if it is best off staying."""
         if hit.origin is None or hit.pos is None:
             return None
         costs = context.land.step_cost(hit.target)

@@ -14,14 +14,18 @@ from systems.core.registries import PlayRegistry
 def rule_of(entity: int) -> Any:
     """Returns the entry of the rules from which the entity was spawned, such as `[monster.wolf]`.
 
-    The entry is looked up at each call, so it follows a reload of the rules. Saves refer to the entry's table by name,
-    so do not rename the table: the result is None if no code declares a table of that name.
+    The entry is looked up at each call, so it follows a reload of the rules. The result is None if no plugin declares
+    the entry's table any more. That happens when a table is renamed and an older save, which still has the old name, is
+    loaded.
     """
     return entry_of(esper.component_for_entity(entity, Kind))
 
 
 def entry_of(kind: Kind) -> Any:
-    """Returns the entry that a `Kind` names. A `Kind` without an id names a whole table, such as `[party]`."""
+    """Returns the entry of the rules that a `Kind` names, such as `[monster.wolf]`, or None if its table is unknown.
+
+    A `Kind` without an id names a whole table, such as `[party]`.
+    """
     table = rules().named(kind.table)
     return table[kind.id] if kind.id and table is not None else table
 
@@ -40,7 +44,7 @@ def position_of(entity: int) -> HexPos:
 
 
 def body_of(entity: int) -> int:
-    """Returns the entity that represents an actor on the map: the actor's group, or else the actor itself."""
+    """Returns the entity that stands on the map for an actor: its group, such as a hero's party, or else the actor."""
     membership = esper.try_component(entity, MemberOf)
     return membership.group if membership else entity
 
@@ -62,8 +66,8 @@ def standing(group: int) -> list[int]:
 
 def is_occupied(pos: HexPos, but: int | None = None) -> bool:
     """Returns whether a living actor stands on a hex. The actor `but` is ignored."""
-    # This avoids an esper query. Every move clears esper's query cache, so the query would be rebuilt for every
-    # actor that moves in a frame.
+    # This loop reads esper's tables directly instead of calling `esper.get_components`. Moving an actor clears esper's
+    # query cache, so that query would be rebuilt for every actor that moves in a frame.
     for entity in entities_by_type().get(Mover, ()):
         components = components_by_type(entity)
         if components.get(HexPos) != pos or entity == but:
@@ -80,10 +84,10 @@ def actors_at() -> dict[HexPos, int]:
 
 
 def perks_of(entity: int) -> list[tuple[Kind, Any]]:
-    """Returns the entries of the rules that modify an entity's stats, as pairs of a `Kind` and its entry.
+    """Returns an entity's perks: the entries of the rules that modify its stats, each as a pair (`Kind`, entry).
 
-    They are the entries of the entity's living members, its `Inventory`, its `Traits` and its `Conditions`, in that
-    order. The entity's own entry is not among them.
+    The perks are the entries of the entity's living members (if it is a group), its items, its traits and its status
+    conditions, in that order. The entry from which the entity itself was spawned is not included.
     """
     components = components_by_type(entity)
     member_kinds = (components_by_type(member).get(Kind) for member in standing(entity))
@@ -101,21 +105,21 @@ def perks_of(entity: int) -> list[tuple[Kind, Any]]:
 def stat(entity: int, name: str, base: float = 0, at: HexPos | None = None) -> float:
     """Returns the value of one of an entity's stats, with all its modifiers.
 
-    The value starts at `base`. Every perk (see `perks_of`) that has a key called `name` adds that key's value. Then
-    every function that was given to `app.adjust_stat` may change the result. Pass `at` to ask what the stat would be
-    if the entity stood on that hex.
+    The value starts at `base`. Every item, trait, status condition or group member (see `perks_of`) that has a key
+    called `name` adds that key's value. Then every function that was given to `app.adjust_stat` may change the result.
+    Pass `at` to ask what the stat would be if the entity stood on that hex.
 
-    Any name works, so a key that you add with `app.add_keys("condition", MyPerks)` is a stat at once. A condition
-    has only the key `movement` until a plugin adds more. The engine itself reads these stats:
+    Any name works, so a key that you add with `app.add_keys("condition", MyPerks)` is a stat at once. A `[condition]`
+    can modify only `movement` until a plugin adds more keys. The engine itself reads these stats:
 
     | Stat | Base | Meaning |
     |---|---|---|
     | `sight` | The actor's entry | How far the actor sees |
     | `movement` | The actor's entry | The movement points that `refill` gives |
     | `most_health` | The entry's `health` | `Health.most`. It is read on spawning, and when the rules are reloaded |
-    | `armor` | The actor's entry | The power, or the slots, taken off every aimed action against the actor |
-    | `cover` | 0 | Any cover takes one power off a shot. In a rolled action, cover is taken off each slot's chance |
-    | `height` | 0 | The higher of two actors gains one power or one slot, and may use an action that has `above` |
+    | `armor` | The actor's entry | The power, or the dice slots, taken off every aimed combat move against the actor |
+    | `cover` | 0 | Any cover takes one power off a shot. In a roll, cover is taken off each dice slot's chance |
+    | `height` | 0 | An attacker above its target gains one power or dice slot, and may use moves that have `above` |
     | `hazard` | 0 | The wounds that the actor takes when it is pushed into the hex |
     | `footing` | 0 | The hexes taken off every push against the actor |
 
@@ -123,7 +127,7 @@ def stat(entity: int, name: str, base: float = 0, at: HexPos | None = None) -> f
 
         app.adjust_stat("cover", lambda entity, pos, cover: cover + 0.2 * ("wooded" in words_at(pos)))
     """
-    # `vars` is used because `getattr` on a pydantic model is slow when the key is missing.
+    # The key is read with `vars`, because `getattr` on a pydantic model is slow when the key is missing.
     value = base + sum(vars(rule).get(name, 0) for _, rule in perks_of(entity) if rule)
     for adjust in resource(PlayRegistry).stats.get(name, ()):
         value = adjust(entity, at or position_of(entity), value)

@@ -1,4 +1,4 @@
-"""Sight and the fog of war. Hexes are generated when an explorer first sees them."""
+"""Sight and the fog of war. A hex's tile is generated when one of the player's actors first sees the hex."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -32,7 +32,7 @@ _MAX_SIGHT = 16
 
 
 class SightSystem(esper.Processor):
-    """Lifts the fog from the hexes that each Explorer sees.
+    """Lifts the fog of war from the hexes that the player's actors, which have the tag `Explorer`, can see.
 
     Reads every event, because any event may change how far an Explorer sees. TileGrown, TileRemoved, TerrainChanged,
     LookChanged, TracesChanged and RulesChanged may also change what blocks sight.
@@ -40,7 +40,7 @@ class SightSystem(esper.Processor):
     """
 
     def __init__(self) -> None:
-        # The position and sight radius of each explorer, and the Fog, when the view was last computed.
+        # These record what sight was last computed from: each explorer's hex and sight radius, and the Fog object.
         self._last_viewpoints: list[tuple[HexPos, int]] | None = None
         self._last_fog: Fog | None = None
 
@@ -51,7 +51,8 @@ class SightSystem(esper.Processor):
         if fog is None:
             return
         if fog.stays_lifted and resource(Turn).is_ending:
-            # Nothing is revealed while a turn ends, so that the turn ends on the same land that its forecast used.
+            # No land is revealed while a turn is ending. The player was shown a forecast of the turn's terrain changes,
+            # and newly revealed hexes could make the result differ from that forecast.
             self._last_viewpoints = None
             return
         viewpoints = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
@@ -64,6 +65,7 @@ class SightSystem(esper.Processor):
 
 
 def _update_fog(fog: Fog, viewpoints: list[tuple[HexPos, int]]) -> None:
+    """Reveals every hex that can be seen from the viewpoints, which are pairs of a hex and a sight radius."""
     in_view: set[HexPos] = set()
     for pos, radius in viewpoints:
         in_view.update(field_of_view(pos, radius, *sight_blockers({})))
@@ -78,7 +80,7 @@ def _update_fog(fog: Fog, viewpoints: list[tuple[HexPos, int]]) -> None:
 
 
 class FogSystem(esper.Processor):
-    """Has the map redrawn when a game's own code replaces, removes or edits the Fog.
+    """Makes the renderer redraw the map when a game's own code replaces, removes or edits the `Fog` resource.
 
     Reads the Fog. Writes FogChanged for every tile.
     """
@@ -93,7 +95,8 @@ class FogSystem(esper.Processor):
         fog = try_resource(Fog)
         if fog and fog.stays_lifted and len(fog.in_view) != len(fog.known):
             fog.in_view = set(fog.known)
-        # A fog that stays lifted has all known land in view. That set is too large to compare after every event.
+        # With `stays_lifted`, `fog.in_view` holds every known hex. That set is too large to compare with its last value
+        # after every event, so an empty set stands in for it.
         in_view = fog.in_view if fog and not fog.stays_lifted else set()
         known_count = len(fog.known) if fog else 0
         is_replaced = fog is not self._last_fog
@@ -127,11 +130,11 @@ def can_see(entity: int, pos: HexPos, at: HexPos | None = None) -> bool:
 
 
 def reveal(hexes: Iterable[HexPos]) -> None:
-    """Makes hexes known to the player, has their tiles generated, and emits `Discovered` for the new ones.
+    """Lifts the fog of war from hexes, requests their tiles, and emits `Discovered` for those that were unknown.
 
-    A game without a `Fog` resource gets one, and from then on shows only the known hexes. While the game has no
-    `Explorer`, whose sight would decide what is in view, the hexes also come into view. The editor has no fog, so
-    there the tiles are only generated.
+    A game without a `Fog` resource gets one, and from then on shows only the known hexes. Normally the sight of actors
+    with `Explorer` decides which known hexes are in view. If there is no such actor, the revealed hexes also come into
+    view. The editor has no fog, so there this function only requests the tiles.
     """
     is_editor = has_resource(Journal)
     if is_editor:
@@ -152,9 +155,10 @@ def reveal(hexes: Iterable[HexPos]) -> None:
 
 
 def sight_blockers(cells: Cells) -> tuple[Callable[[HexPos], bool], Callable[[HexPos, HexPos], bool] | None]:
-    """Returns the two tests that a line of sight takes: whether a hex blocks sight, and whether an edge does.
+    """Returns two functions for a line-of-sight check: whether a hex blocks sight, and whether an edge does.
 
-    `cells` replace the real land on some hexes. The second test is None if no edge in the rules blocks sight.
+    `cells` maps hexes to contents that replace the real ones. The second function is None if no edge in the rules
+    blocks sight.
     """
     current_rules = rules()
 

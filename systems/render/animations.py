@@ -40,25 +40,26 @@ from systems.view.presentation import (
     tell,
 )
 
-# These three distances are in world pixels. Missiles and bursts are drawn at the height of a figure's chest.
+# These three distances are in world pixels. Missiles and particle bursts are drawn at a character's chest height.
 _LUNGE_DISTANCE = 95
 _SHAKE_DISTANCE = 14
 _CHEST_HEIGHT = 55
 _SHAKE_SECONDS = 0.3
 _RING_POINTS = 48
-# One change to the land can cover any number of hexes, but the player could not tell more animations apart.
+# One `[change]` rule can alter any number of hexes at once. Only this many of them are animated, because the player
+# could not follow more.
 _MAX_ANIMATIONS_PER_CHANGE = 24
 _MAX_HEXES_CHECKED_PER_CHANGE = 2000
 
 _FLOATING_TEXT_SECONDS = 1.4
-# Each floating text needs a texture of its own, and the player could not read more than this anyway.
+# Each floating text, such as a damage number, needs its own texture. The player could not read more than this many.
 _MAX_FLOATING_TEXTS = 60
 
 
 class AnimationSystem(esper.Processor):
     """Starts an animation for each `Animate` and `LandChanged` event, and for each one queued in `Notices`.
 
-    It plays the animations' sounds, and sets the nudges in `Tweens` that make markers lunge and shake.
+    It also plays the animations' sounds, and sets the offsets in `Tweens.nudges` that make units lunge and shake.
     """
 
     def process(self, dt: float) -> None:
@@ -78,6 +79,7 @@ class AnimationSystem(esper.Processor):
 
 
 def _advance_animations(animations: Animations, clock: Clock) -> None:
+    """Plays the sounds, lunges and shakes of the running animations for this frame, and drops the finished ones."""
     resource(Tweens).nudges.clear()
     unfinished = []
     for animation in animations.playing:
@@ -107,6 +109,7 @@ def _lunge_actor(animation: ActiveAnimation, now: float) -> None:
 
 
 def _shake_targets(animation: ActiveAnimation, now: float) -> None:
+    """Shakes every marker on the animation's hex from side to side, for a moment after the impact."""
     progress = (now - animation.impact) / _SHAKE_SECONDS
     if not 0 <= progress < 1:
         return
@@ -117,6 +120,7 @@ def _shake_targets(animation: ActiveAnimation, now: float) -> None:
 
 
 def _displacement(source: Place, target: Place) -> Point:
+    """Returns the vector, in world pixels, from the place `source` on the map to the place `target`."""
     source_x, source_y = surface(source)
     target_x, target_y = surface(target)
     return target_x - source_x, target_y - source_y
@@ -156,7 +160,7 @@ def _burst_decals(animation: ActiveAnimation, center: Point, progress: float) ->
     """Yields particles that fly out from `center`, slow down, rise, shrink and fade."""
     rule = animation.rule
     hex_width = resource(Layout).width
-    # The seed is the same in every frame, so each particle keeps its direction and speed.
+    # The random seed is the same in every frame, so each particle keeps its direction and speed.
     rng = Random(hash((animation.place, animation.start)))
     alpha = min(1, 2.2 * (1 - progress))
     for particle in range(rule.count):
@@ -170,7 +174,7 @@ def _burst_decals(animation: ActiveAnimation, center: Point, progress: float) ->
 
 
 def _ring_shapes(rule: AnimationRule, place: Place, progress: float) -> Iterator[Shape]:
-    """Yields a growing ellipse around a place. A large ring also tints the hexes that it has just passed."""
+    """Yields an animation's expanding ring, as an ellipse. A large ring also tints the hexes just inside it."""
     radius_in_hexes = rule.ring * progress
     if isinstance(place, HexPos) and rule.ring > 2:
         for ring in range(max(0, int(radius_in_hexes) - 2), int(radius_in_hexes) + 1):
@@ -201,13 +205,13 @@ class FloatingTextSystem(esper.Processor):
 
 
 def floating_tags() -> Iterator[Tag]:
-    """Yields a tag for each floating text. A newer text pushes the older ones at the same place upwards."""
+    """Yields a map label (`Tag`) for each floating text. A newer text pushes older ones at the same place upwards."""
     newer_at_place = Counter[Place]()
     for start, floating in reversed(resource(Notices).floating):
         age = resource(Clock).now - start
         if age < 0:
             continue
-        # These heights are shares of a hex's height. A text starts just above the heads of figures.
+        # These heights are fractions of a hex's height. At 0.72, a text starts just above the heads of characters.
         risen = 0 if resource(Settings).reduced_motion else 0.2 * age
         height = 0.72 + risen + 0.24 * newer_at_place[floating.place]
         yield Tag(floating.place, str(floating.text), floating.color, drop=-resource(Layout).height * height, stray=70)

@@ -20,9 +20,11 @@ from systems.view.media import Pictures
 # A ground picture is drawn a little larger than its hex, so that no seam shows between two tiles.
 _GROUND_BLEED = 1.012
 _MAX_PROP_HEIGHT_IN_HEXES = 2
-# Props never show outside this area around their tile's centre, even while the tile rises. It is in world pixels.
+# A tile's props, such as trees, always lie within this rectangle around the tile's centre, even during the animation in
+# which a new tile rises. The rectangle is in world pixels.
 _PROP_BOUNDS = Rect(-330, -260, 330, 700)
-# A ground picture hides the props behind it only if it overhangs its hex by more than this share of a hex's height.
+# A tile's ground picture can hide the props on the tile behind it, but only if the picture sticks out above its own hex
+# by more than this fraction of a hex's height.
 _MIN_OCCLUDING_OVERHANG = 0.1
 # A ground picture counts as pixel art, and is enlarged without blurring, if its hex is at most this many pixels across.
 _MAX_PIXEL_ART_SIZE = 64
@@ -44,9 +46,9 @@ class CatalogEntry(NamedTuple):
     # The picture's bottom edge lies this far below the point on which the picture stands.
     foot: float
     is_clipped_to_hex: bool = False
-    # The middle of an overhanging ground picture lies this far to the right of its hex's centre.
+    # For a ground picture that sticks out beyond its hex, the picture's middle is this far right of the hex's centre.
     x_offset: float = 0
-    # An overhanging ground picture reaches this far above the top of its hex.
+    # A ground picture that sticks out beyond its hex, such as a mountain, reaches this far above the hex's top.
     top_overhang: float = 0
     is_pixel_art: bool = False
     motion: str = ""
@@ -65,7 +67,8 @@ class SpriteCatalog:
         self.entries: list[CatalogEntry] = []
         # A prop can have several pictures. This maps the prop's id to their indices.
         self.prop_variants: dict[str, list[int]] = {}
-        # This maps a ground picture's key and its overhang to the picture's index.
+        # This maps a ground picture's name and overhang (how far it sticks out beyond its hex) to its index in
+        # `entries`.
         self._grounds: dict[tuple[str | None, tuple[float, ...] | None], int] = {}
         self._add_props(rules)
         self._add_grounds(rules)
@@ -77,10 +80,10 @@ class SpriteCatalog:
         self.terrain_heights = {terrain.level for terrain in rules.terrain.values()}
 
         overhanging = [self.entries[index] for (_, overhang), index in self._grounds.items() if overhang]
-        # No picture shows outside this area around its tile's centre. It is in world pixels.
+        # Every picture on a tile lies within this rectangle around the tile's centre, in world pixels.
         self.tile_bounds = reduce(Rect.joined, map(self._ground_bounds, overhanging), _PROP_BOUNDS)
         tallest = max((entry.top_overhang for entry in overhanging), default=0)
-        # These steps lead from a tile to the hexes whose ground pictures could hide that tile's props.
+        # Adding these offsets to a tile's hex gives the hexes in front whose tall pictures could hide its props.
         self.occluder_steps = [step for step in HexPos(0, 0).spiral(8) if self.occludes(step, tallest)]
 
         # These caches are kept here so that they are dropped when the rules or the pictures are reloaded.
@@ -89,7 +92,10 @@ class SpriteCatalog:
         self._atlases: dict[int, Atlas] = {}
 
     def ground_index_at(self, pos: HexPos, sprite: Sprite) -> int | None:
-        """Returns the index of a tile's ground picture, or None. A hex always gets the same one of several variants."""
+        """Returns the catalog index of a tile's ground picture, or None if the tile has no such picture.
+
+        If the terrain has several pictures, the choice is random, but always the same for a given hex.
+        """
         if not self._grounds:
             return None
         keys = ((picture, sprite.overhang) for picture in sprite.pictures or (sprite.picture,))
@@ -97,20 +103,24 @@ class SpriteCatalog:
         return Random(f"ground {pos.q},{pos.r}").choice(variants) if variants else None
 
     def occludes(self, step: HexPos, top_overhang: float) -> bool:
-        """Returns whether a ground picture with this overhang covers part of the tile from which `step` leads to it."""
+        """Returns whether a tile is partly hidden by the tall ground picture of the hex that lies `step` away.
+
+        `top_overhang` is how far that picture reaches above its own hex, in world pixels.
+        """
         x, y = self.layout.center(step)
         height = self.layout.height
         is_tall = top_overhang > _MIN_OCCLUDING_OVERHANG * height
         return is_tall and abs(x) < self.layout.width and 0 < -y < height + top_overhang
 
     def atlas(self, scale: float) -> "Atlas":
-        """Returns the atlas for a camera scale. Each power of two has its own atlas, so that pictures stay sharp."""
+        """Returns the texture atlas for a camera scale. Each power of two has its own, so that pictures stay sharp."""
         exponent = math.ceil(math.log2(scale) - 0.01)
         if exponent not in self._atlases:
             self._atlases[exponent] = Atlas(self, 2.0**exponent)
         return self._atlases[exponent]
 
     def _add_props(self, rules: Rules) -> None:
+        """Adds an entry for each picture of each prop, sized by the prop's `size` but at most two hexes tall."""
         hex_size = (self.layout.width + self.layout.height) / 2
         for name, prop in (rules.prop.retired | rules.prop).items():
             for picture in filter(self.pictures.files.__contains__, prop.pictures):
@@ -129,6 +139,7 @@ class SpriteCatalog:
                 self.entries.append(entry)
 
     def _add_grounds(self, rules: Rules) -> None:
+        """Adds an entry for each ground picture of each terrain. Terrains that share a picture share its entry."""
         for terrain in (rules.terrain.retired | rules.terrain).values():
             overhang = terrain.overhang.sides if terrain.overhang else None
             for picture in terrain.ground_pictures:
@@ -137,6 +148,10 @@ class SpriteCatalog:
                     self.entries.append(self._ground_entry(picture, terrain))
 
     def _ground_entry(self, picture: str, terrain: TerrainRule) -> CatalogEntry:
+        """Returns the entry for a terrain's ground picture, sized to fit a hex.
+
+        If the terrain has no `overhang`, the picture is cut to the hex's shape. Otherwise its margins stick out.
+        """
         hex_width = self.layout.width * _GROUND_BLEED
         hex_height = self.layout.height * _GROUND_BLEED
         if not terrain.overhang:
@@ -156,7 +171,7 @@ class SpriteCatalog:
         )
 
     def _ground_bounds(self, ground: CatalogEntry) -> Rect:
-        """Returns the area that a ground picture covers, with half a hex more below for a tile that is still rising."""
+        """Returns the area that a ground picture can cover, including half a hex below, from where a new tile rises."""
         return Rect(
             left=ground.x_offset - ground.width / 2,
             bottom=-ground.foot - self.layout.height / 2,
@@ -195,6 +210,7 @@ class Atlas:
         return self._uv_rects[indices]
 
     def _upload(self, index: int) -> None:
+        """Scales one catalog picture, cuts it to a hex if required, and writes it into its region of the texture."""
         self._not_uploaded.remove(index)
         entry = self._catalog.entries[index]
         _, _, width, height = self._regions[index]
@@ -227,6 +243,7 @@ def _pack(entries: list[CatalogEntry], scale: float, side: int) -> dict[int, _Re
 
 
 def _resize_picture(pictures: Pictures, entry: CatalogEntry, width: int, height: int) -> Image.Image:
+    """Returns a catalog entry's picture at a size in pixels. Pixel art is enlarged without blurring."""
     file_width, file_height = pictures.size(entry.picture)
     if not entry.is_pixel_art or width <= file_width:
         return pictures.scaled(entry.picture, (width, height))
@@ -238,6 +255,7 @@ def _resize_picture(pictures: Pictures, entry: CatalogEntry, width: int, height:
 
 
 def _hex_mask(layout: Layout, size: tuple[int, int]) -> Image.Image:
+    """Returns an alpha mask of this size that is opaque inside a hexagon, with smooth edges."""
     width = size[0] * _MASK_OVERSAMPLING
     height = size[1] * _MASK_OVERSAMPLING
     corners = Layout(layout.orientation, width, height).corners(HexPos(0, 0))

@@ -40,16 +40,16 @@ class HexCol:
     Y = 1
     CENTER = slice(0, 2)
 
-    # The columns from COLOR to IS_TILE are computed from the tile's Look.
+    # The columns from COLOR to IS_TILE are computed from the tile's Look (the components that affect its drawing).
     FROM_LOOK = slice(2, 16)
     COLOR = slice(2, 5)
     # When the map is zoomed far out, the tile's site, river or road is shown in this colour.
     FEATURE_COLOR = slice(5, 8)
     FOAM_COLOR = slice(8, 11)
-    # Land has no foam, and is recognised by a negative value in this column.
+    # Only water has foam along its shores. A negative red value in the foam colour marks a tile as land.
     FOAM_RED = 8
     HEIGHT = 11
-    # Neighbouring tiles with the same blend id are drawn with no bevel between them. The id of a tile is never 0.
+    # Neighbouring tiles with the same blend id are drawn with no bevel between them. Only an empty hex has the id 0.
     BLEND_ID = 12
     # This is the catalog index of the picture that stands for the tile when zoomed far out, or -1 for none.
     ICON = 13
@@ -61,7 +61,7 @@ class HexCol:
     MOTION_START = 17
     MOTION = 18
 
-    # The remaining columns are computed from the six neighbours.
+    # The remaining columns are computed from the hex's six neighbours.
     SHORE_SIDES = 19
     BLENDED_SIDES = 20
     LOWEST_NEIGHBOR_HEIGHT = 21
@@ -73,7 +73,7 @@ class HexCol:
 class ChunkDecor(NamedTuple):
     """The rivers, roads, edges and pictures on all of a chunk's tiles, as arrays of `Segment`s and of `Billboard`s.
 
-    Each array has an extra last column, which holds the row of the owning tile in `Chunk.rows()`.
+    Each array has an extra last column that says which tile a shape is drawn on, as a row number in `Chunk.rows()`.
     """
 
     segments: Rows
@@ -90,7 +90,7 @@ class TileDecor(NamedTuple):
 
 
 class Chunk:
-    """The arrays from which a block of hexes is drawn. They are computed when they are first asked for."""
+    """The numpy arrays from which 16 by 16 hexes are drawn. Each array is computed when it is first needed."""
 
     def __init__(self, column: int, row: int, catalog: SpriteCatalog) -> None:
         self._catalog = catalog
@@ -107,7 +107,10 @@ class Chunk:
         self._read_tiles()
 
     def look_at(self, pos: HexPos) -> Look | None:
-        """Returns the look that a hex is drawn with. It lags behind the entity until the tile has flipped over."""
+        """Returns the `Look` with which a hex is drawn, or None if it shows no tile.
+
+        After a tile has changed, this is still the old look until the tile's flip animation is halfway through.
+        """
         return self._looks.get(pos)
 
     def set_look(self, pos: HexPos, look: Look | None) -> None:
@@ -120,15 +123,18 @@ class Chunk:
         self._rows = None
         self.invalidate_decor(pos)
         for neighbor in pos.neighbors():
-            # A neighbour's river or road drops to this tile's height, and the neighbour also draws their common edge.
+            # The neighbour's decor depends on this tile: its river or road runs down to this tile's height, and it
+            # draws any cliff or wall between the two. Its cached decor is therefore dropped.
             if neighbor in self._decor_by_hex and (len(self._decor_by_hex[neighbor].segments) or rules().edge):
                 del self._decor_by_hex[neighbor]
 
     def invalidate_decor(self, pos: HexPos) -> None:
+        """Drops the cached river, road, edges and pictures of one tile, so that they are built again when needed."""
         self._decor_by_hex.pop(pos, None)
         self._decor = None
 
     def set_column(self, pos: HexPos, column: int, value: float) -> None:
+        """Sets one `HexCol` value of one hex, and marks the cached result of `rows` as outdated."""
         self._grid[pos - self._grid_origin][column] = value
         self._rows = None
 
@@ -139,8 +145,8 @@ class Chunk:
         return self._rows
 
     def decor(self) -> ChunkDecor:
-        """Returns the decor of all the chunk's tiles, with the animated parts kept apart from the static ones."""
-        # This call brings `_tile_hexes` up to date.
+        """Returns the rivers, roads, edges and pictures of all the chunk's tiles, with the animated ones kept apart."""
+        # `rows()` is called for its side effect, which is to bring `_tile_hexes` up to date.
         self.rows()
         if self._decor is None:
             by_tile = [self.decor_at(pos) for pos in self._tile_hexes]
@@ -154,12 +160,14 @@ class Chunk:
         return self._decor
 
     def decor_at(self, pos: HexPos) -> TileDecor:
+        """Returns the river, road, edges and pictures of one tile, building them on first use."""
         if pos not in self._decor_by_hex:
             segments, billboards = decorate(pos, self._looks[pos], self._catalog)
             self._decor_by_hex[pos] = TileDecor(np.array(segments, float), np.array(billboards, float))
         return self._decor_by_hex[pos]
 
     def _read_tiles(self) -> None:
+        """Fills the chunk's array from the entities of the tiles that the player knows, including a one-hex border."""
         tiles = resource(Tiles).at
         fog = try_resource(Fog)
         first_q, first_r = self._grid_origin
@@ -201,7 +209,7 @@ class Chunk:
 
 
 class ChunkCache:
-    """The chunks that have been read so far, by their column and row."""
+    """The chunks (blocks of 16 by 16 hexes) that have been read so far, keyed by their column and row."""
 
     def __init__(self, catalog: SpriteCatalog) -> None:
         self.catalog = catalog
@@ -245,6 +253,7 @@ def _chunk_keys_in(area: Rect, layout: Layout) -> list[tuple[int, int]]:
 
 
 def _pointy_chunk_keys(area: Rect, hex_width: float, hex_height: float) -> list[tuple[int, int]]:
+    """Returns the column and row of each chunk that overlaps an area in world pixels, for pointy-topped hexes."""
     min_r = area.bottom / (hex_height * 0.75)
     max_r = area.top / (hex_height * 0.75)
     keys = []
@@ -258,12 +267,12 @@ def _pointy_chunk_keys(area: Rect, hex_width: float, hex_height: float) -> list[
 
 @lru_cache(maxsize=4096)
 def _intern(look: Look) -> Look:
-    """Returns one shared object for all equal looks, which saves memory."""
+    """Returns one shared object for all equal looks, to save memory. The cache keeps and returns the first of them."""
     return look
 
 
 def _look_columns(look: Look, catalog: SpriteCatalog) -> tuple[float, ...]:
-    """Returns the values of the columns `HexCol.FROM_LOOK` for a tile with this look."""
+    """Returns the colours, height, icon and other numbers for a tile's look, in the order of `HexCol.FROM_LOOK`."""
     if look in catalog.columns_by_look:
         return catalog.columns_by_look[look]
     sprite, site, river, road, coat = look
@@ -291,13 +300,16 @@ def _look_columns(look: Look, catalog: SpriteCatalog) -> tuple[float, ...]:
 
 
 def _neighbor_values(grid: NDArray[Any]) -> NDArray[Any]:
-    """Takes one value for each hex of a chunk and its border. Returns the six neighbours' values, as [q, r, side]."""
+    """Returns the values of each hex's six neighbours, indexed by [q, r, side].
+
+    `grid` has one value for each hex of a chunk and of its one-hex border. The result leaves out the border.
+    """
     shifted = [grid[1 + dq : 1 + dq + _CHUNK_SIDE, 1 + dr : 1 + dr + _CHUNK_SIDE] for dq, dr in DIRECTIONS]
     return np.stack(shifted, axis=-1)
 
 
 def _stack_with_owners(arrays: list[Rows], width: int) -> Rows:
-    """Joins one array for each tile into a single array, and adds a last column with each row's tile number."""
+    """Joins the tiles' arrays into one, and adds a last column with the index in `arrays` that each row came from."""
     owners = np.repeat(np.arange(len(arrays)), [len(rows) for rows in arrays])
     stacked = np.concatenate([np.empty((0, width)), *filter(len, arrays)])
     return np.column_stack([stacked, owners])

@@ -33,13 +33,14 @@ from systems.render.segments import (
 
 _RARE_PROP_CHANCE = 1 / 3
 _TRIES_PER_PROP = 7
-# A prop wider than this share of a hex does not fit beside a river or a road, so it is drawn smaller there.
+# A prop wider than this fraction of a hex does not fit beside a river or a road, so it is drawn smaller there.
 _LARGE_PROP_SIZE = 0.6
-# The shader multiplies a picture by its tint, which darkens it. A Coat's colour is brightened by this factor first.
+# The shader multiplies a picture by its tint, which can only darken it. To make up for that, the colour of a `Coat` (a
+# stain on a tile) is multiplied by this factor before it is used as a tint.
 _COAT_BRIGHTENING = 1.7
-# In the picture of a tinted prop, this grey comes out as exactly the colour of the ground.
+# A prop with `tinted = true` takes on the ground's colour. Pixels of this grey come out as exactly that colour.
 _NEUTRAL_GREY = 0xC0
-# The props of an edge stand at these shares of its length.
+# The props on an edge between two hexes, such as a hedge's bushes, stand at these fractions of the edge's length.
 _EDGE_PROP_POSITIONS = (1 / 6, 1 / 2, 5 / 6)
 
 
@@ -58,7 +59,7 @@ class BillboardLayer:
 
     CLIPPED_GROUND = 0
     OVERHANGING_GROUND = 1
-    # These props may be hidden by an overhanging ground picture in front, so the two are depth-sorted together.
+    # This layer holds props that a tall ground picture in front may hide. They are depth-sorted with such pictures.
     OCCLUDED_PROP = 2
     PROP = 3
     # Waves, flames and the like are drawn in every frame, on top of the cached map.
@@ -100,13 +101,13 @@ def look_of(tile: int) -> Look:
 
 
 def features_of(tile: int) -> tuple[Site | None, River | None, Road | None, Coat | None]:
-    """Returns the fields of a tile's `Look` that follow its sprite."""
+    """Returns a tile's site, river, road and coat (its stain of colour). Each is None if the tile has none."""
     components = components_by_type(tile)
     return components.get(Site), components.get(River), components.get(Road), _combined_coat(components)
 
 
 def _combined_coat(components: Mapping[type, Any]) -> Coat | None:
-    """Merges a tile's own `Coat` with the colours and props of its states, such as "burning"."""
+    """Merges a tile's own `Coat` (a stain and extra props) with those of its tile states, such as "burning"."""
     coat: Coat | None = components.get(Coat)
     if States not in components:
         return coat
@@ -118,7 +119,7 @@ def _combined_coat(components: Mapping[type, Any]) -> Coat | None:
 
 
 def decorate(pos: HexPos, look: Look, catalog: SpriteCatalog) -> tuple[list[Segment], list[Billboard]]:
-    """Returns all the segments and billboards that are drawn on a tile."""
+    """Returns the line segments (river, road, edges) and the pictures (ground, props) that are drawn on a tile."""
     sprite, _, river, road, coat = look
     layout = catalog.layout
     rng = Random(f"{pos.q},{pos.r}")
@@ -126,7 +127,8 @@ def decorate(pos: HexPos, look: Look, catalog: SpriteCatalog) -> tuple[list[Segm
     if road:
         segments += road_segments(road, sprite, coat, segments, layout, rng)
     else:
-        # Glints are drawn on top of everything, so a tile with a road gets none: they would show on its bridge.
+        # Glints (moving streaks on a river) are drawn on top of everything, and would show on a bridge. A tile with a
+        # road therefore gets none.
         segments += glint_segments(segments)
     if segments:
         segments += drop_segments(pos, sprite, segments, layout)
@@ -152,6 +154,7 @@ def decorate(pos: HexPos, look: Look, catalog: SpriteCatalog) -> tuple[list[Segm
 
 
 def _edge_ids_by_side(pos: HexPos) -> dict[int, str]:
+    """Returns the id of each edge, such as a cliff, that borders a hex, keyed by the number of the side."""
     if not rules().edge:
         return {}
     edge_ids = (edge_between(pos, neighbor) for neighbor in pos.neighbors())
@@ -172,17 +175,18 @@ def _scatter_props(
         index = rng.choice(catalog.prop_variants[name])
         if name == site_prop:
             size = 1.0
-            # A road leads right up to a site, so the site need not keep clear of it.
+            # A road leads right up to a site, so a site on a road is placed without avoiding the road or river.
             ignores_obstacles = look.road is not None
         else:
             size = rng.uniform(0.85, 1.08)
-            # A prop as wide as its hex, such as a mountain, stays on top of a river. Moved aside, it would show a pass.
+            # A prop as wide as its hex, such as a mountain, is drawn over a river. If it were shrunk and moved aside,
+            # the tile would look as if it had a pass.
             ignores_obstacles = rule.size >= 1 and not look.road
         if ignores_obstacles:
             obstacles = []
 
         spread = rule.spread
-        # A tree must also keep its crown clear, or it would hide a river or a road that runs behind it.
+        # The top of a prop, such as a tree's crown, must also avoid rivers and roads, or it would hide them.
         crown_height = 0.0
         if obstacles and rule.size > _LARGE_PROP_SIZE:
             size *= 0.62
@@ -214,7 +218,7 @@ def _choose_props(look: Look, site_prop: str | None, catalog: SpriteCatalog, rng
 
 
 def _is_clear(foot: Point, crown_height: float, obstacles: list[Segment], clearance: float) -> bool:
-    """Returns whether both the foot and the crown of a prop keep their distance from all the obstacles."""
+    """Returns whether both the base and the top of a prop are at least `clearance` away from every river and road."""
     crown = foot[0], foot[1] + crown_height
     for obstacle in obstacles:
         end = obstacle.x1, obstacle.y1
@@ -229,10 +233,11 @@ def _distance_to_nearest(point: Point, others: list[Point]) -> float:
 
 
 def _prop_tint(name: str, takes_ground_color: bool, look: Look, rng: Random) -> list[float]:
+    """Returns the RGB factors for a prop's picture: the ground's colour if asked for, any stain, and random shading."""
     tint: Sequence[float] = WHITE
     if takes_ground_color:
         tint = [channel / _NEUTRAL_GREY for channel in parse_color(look.sprite.color)[:3]]
-    # A Coat does not stain the props that it brings itself, such as a fire's flames.
+    # A tile's Coat stains the props on the tile, except those that the Coat itself adds, such as a fire's flames.
     if look.coat and name not in look.coat.props:
         tint = list(map(mul, tint, _coat_tint(look.coat)))
     brightness = rng.uniform(0.94, 1.04)
@@ -240,10 +245,12 @@ def _prop_tint(name: str, takes_ground_color: bool, look: Look, rng: Random) -> 
 
 
 def _coat_tint(coat: Coat) -> list[float]:
+    """Returns the RGB factors that stain a picture with a coat's colour. At strength 0, all three are 1."""
     return [1 + (channel * _COAT_BRIGHTENING - 1) * coat.strength for channel in gl_color(coat.color)[:3]]
 
 
 def _is_behind_overhang(pos: HexPos, catalog: SpriteCatalog) -> bool:
+    """Returns whether the tall ground picture of a tile in front covers part of the tile on `pos`."""
     for step in catalog.occluder_steps:
         pos_in_front = pos + step
         tile = tile_at(pos_in_front)
@@ -262,6 +269,7 @@ def _billboard(
     tint: Sequence[float] = WHITE,
     layer: int = BillboardLayer.PROP,
 ) -> Billboard:
+    """Returns the catalog's picture number `index` as a `Billboard` that stands on `point`, scaled by `size`."""
     entry = catalog.entries[index]
     red, green, blue = tint
     extent_above = (entry.height - entry.foot) * size

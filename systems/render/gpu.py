@@ -27,15 +27,15 @@ if TYPE_CHECKING:
 
 Context: TypeAlias = "ArcadeContext"
 Texture: TypeAlias = "Texture2D"
-# The attributes of one shape, in the order in which `Shaders` lists them for its shader.
+# The numbers that describe one shape to a shader, in the order in which `Shaders` lists that shader's attributes.
 Instance = tuple[float, ...]
 # A two-dimensional array, with one row for each hex or shape.
 Rows = NDArray[np.float64]
 
 WHITE = (1.0, 1.0, 1.0)
-# The values of a shader's `light` attribute run from 0 (remembered) to this (in view).
+# A shader's `light` attribute runs from 0, for a tile that is known but under fog, to this value, for one in view.
 FULL_LIGHT = 1
-# The `source` attribute of a quad that shows all of its texture.
+# These texture coordinates make a quad show its whole texture. They are passed as the shader's `source` attribute.
 WHOLE_TEXTURE = (0, 0, 1, 1)
 
 
@@ -59,7 +59,8 @@ def open_hidden_window(headless: bool) -> None:
 
 def set_viewport(size: tuple[int, int]) -> None:
     """Sets the screen's viewport to a size in physical pixels."""
-    # arcade takes logical pixels, multiplies them by the ratio and rounds down. Half a pixel makes up for the rounding.
+    # arcade takes logical pixels, multiplies them by the window's pixel ratio, and rounds down. Adding half a pixel
+    # keeps that rounding from losing a pixel.
     ratio = context().window.get_pixel_ratio()
     context().screen.viewport = (0, 0, (size[0] + 0.5) / ratio, (size[1] + 0.5) / ratio)
 
@@ -129,7 +130,7 @@ class Shaders:
             shader.set_uniforms(**uniforms)
 
     def draw_texture(self, texture: Texture, left: int, bottom: int) -> None:
-        """Draws a whole texture at its own size, unaffected by daylight."""
+        """Draws a whole texture at its own size, without the tint that the time of day gives the map."""
         area = (left, bottom, left + texture.width, bottom + texture.height)
         self.quads.draw([(*area, *WHOLE_TEXTURE, *WHITE, 1, FULL_LIGHT)], texture, daylight=WHITE)
 
@@ -141,6 +142,7 @@ def shaders() -> Shaders:
 
 @cache
 def _compile_shaders(ctx: Context) -> Shaders:
+    """Compiles the shaders. The argument is only the cache's key, so that each OpenGL context compiles them once."""
     return Shaders()
 
 
@@ -177,7 +179,7 @@ def blit_stretched(source: Framebuffer, area: Rect, target: Framebuffer, size: t
 
 
 def _blit(source: Framebuffer, source_area: Rect, target: Framebuffer, target_area: Rect) -> None:
-    """Calls OpenGL directly, because arcade's own framebuffer copy can neither shift nor stretch."""
+    """Copies an area between framebuffers. It calls OpenGL directly, since arcade's copy cannot shift or stretch."""
     from pyglet import gl
 
     arguments = (*map(round, source_area), *map(round, target_area), gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)

@@ -37,11 +37,11 @@ from systems.render.tile_motion import (
 )
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 
-# Below this zoom, props would be mere specks, so the map is painted in the simpler style of the far view.
+# Below this zoom, props would be mere specks, so the map is painted in a simpler style with icons and thin lines.
 MIN_DECOR_ZOOM = 0.09
-# Below this zoom, a hex is too small to show anything but one colour.
+# Below this zoom, a hex is so small that it is painted in one flat colour, with no icon.
 _MIN_ICON_ZOOM = 0.028
-# The far view's lines and icons have these sizes in world pixels.
+# When the map is zoomed far out, rivers and roads have this radius, and icons at least this size, in world pixels.
 _FAR_LINE_RADIUS = 22
 _MIN_ICON_SIZE = 190
 # The faint mottling of the ground, and the clouds of the mist, repeat after this many world pixels.
@@ -53,7 +53,7 @@ _RowMask = NDArray[np.bool_]
 
 
 class _QuadCol:
-    """The columns of the `quads` shader's instances that the painter adjusts. V is the vertical texture coordinate."""
+    """Column numbers in the rows that the `quads` shader draws. V is the vertical texture coordinate."""
 
     BOTTOM = 1
     TOP = 3
@@ -94,7 +94,7 @@ class MapPainter:
         self.paint_tiles(area)
 
     def paint_tiles(self, area: Rect) -> None:
-        """Paints the tiles and their decor, except for the animated props and the glints on rivers."""
+        """Paints the tiles with their rivers, roads and props, except for animated props and the glints on rivers."""
         bounds = self._world_bounds(area)
         chunks = self._chunks_with_tiles(bounds)
         if not chunks:
@@ -104,7 +104,7 @@ class MapPainter:
         is_tile = hexes[:, HexCol.IS_TILE] > 0
         is_rising = is_tile & (hexes[:, HexCol.MOTION] == Motion.RISE) & is_moving(hexes, self._now)
         self._paint_frontier(hexes[is_rising | ~is_tile])
-        # A rising tile is still below all the others, so the rising tiles are painted first.
+        # A new tile rises into place from below. Until it arrives it is lower than all others, so it is painted first.
         groups = (is_rising & (poses[:, PoseCol.ALPHA] > 0), is_tile & ~is_rising)
 
         if self._shows_decor:
@@ -164,23 +164,24 @@ class MapPainter:
         return [chunk for chunk in self._chunks.load_area(bounds) if len(chunk.rows())]
 
     def _paint_frontier(self, hexes: Rows) -> None:
-        """Paints a faint hex at floor level for each row, to show where the land can continue."""
+        """Paints a faint hexagon at floor level on each of these hexes, to show where the land can continue."""
         instances = np.tile((0, 0, *gl_color("frontier"), FULL_LIGHT), (len(hexes), 1))
         centers = hexes[:, HexCol.CENTER] + np.array((0, FLOOR_LEVEL * HEIGHT_STEP))
         instances[:, PoseCol.CENTER] = centers * self._scale - self._camera.origin
         shaders().hexes.draw(instances, depth=0, inset=7 * self._scale)
 
     def _paint_sides_by_level(self, hexes: Rows, poses: Rows, groups: Sequence[_RowMask]) -> Iterator[_RowMask]:
-        """Paints the sides of each group of tiles in bands, from the lowest height to the highest.
+        """Paints the vertical sides of raised tiles in horizontal bands, from the lowest height to the highest.
 
-        After each band, this yields a mask of the tiles that end at that height, and the caller paints their tops.
-        In this order, higher ground always hides lower ground.
+        After each band, this generator yields a mask of the tiles whose tops are at that height, and the caller paints
+        those tops. Higher ground thus always hides lower ground. Each mask in `groups` is painted in turn.
         """
         heights = hexes[:, HexCol.HEIGHT]
         for in_group in groups:
             top_levels = set(heights[in_group].tolist())
             highest = max(top_levels, default=FLOOR_LEVEL)
-            # The bands must not depend on which tiles are in the area, or a side would differ between two repaints.
+            # Tiles' sides are cut into bands at every terrain's height, and not only at the heights found in this area.
+            # Otherwise the same side would look different depending on which area was repainted.
             levels = top_levels | {height for height in self._catalog.terrain_heights if height < highest}
             level_below = FLOOR_LEVEL
             for level in sorted(levels):
@@ -201,12 +202,12 @@ class MapPainter:
         hexes = hexes[is_exposed]
         bands = poses[is_exposed, PoseCol.HEX_INSTANCE]
 
-        # A band rises with a new tile, but stays on the ground when the tile's top jumps.
+        # A tile's side moves with it while a new tile rises from below, but stays put when the tile's top jumps up.
         resting_y = (hexes[:, HexCol.Y] + HEIGHT_STEP * level) * self._scale - self._camera.origin[1]
         moving_y = bands[:, PoseCol.Y] - (hexes[:, HexCol.HEIGHT] - level) * HEIGHT_STEP * self._scale
         bands[:, PoseCol.Y] = np.minimum(resting_y, moving_y)
 
-        # The side of a land tile is mostly earth up to height 0, and mostly the tile's own colour above that.
+        # The vertical side of a land tile is mostly earth-coloured up to height 0, and mostly the tile's colour above.
         top_share = 0.5 if level > 0 else 0.2
         earth_share = 0.3 if level > 0 else 0.75
         top_colors = bands[:, PoseCol.COLOR]
@@ -218,7 +219,7 @@ class MapPainter:
         shaders().hexes.draw(bands[back_to_front], depth=(level - level_below) * HEIGHT_STEP * self._scale, inset=-0.3)
 
     def _paint_ground(self, hexes: Rows, poses: Rows, on_level: _RowMask, billboards: Rows) -> None:
-        """Paints the tops of the tiles on one level, with their ground pictures and the props that these can hide."""
+        """Paints the tops of the tiles at one height, their ground pictures, and any props that tall pictures hide."""
         layers = billboards[:, BillboardCol.LAYER]
         clipped = billboards[layers == BillboardLayer.CLIPPED_GROUND]
         depth_sorted = billboards[(layers != BillboardLayer.CLIPPED_GROUND) & (layers != BillboardLayer.PROP)]
@@ -226,7 +227,8 @@ class MapPainter:
             self._paint_tops(hexes[on_level], poses[on_level])
             self._paint_billboards(clipped, poses)
             return
-        # The lower part of an overhanging picture belongs behind the plain tiles, and its upper part in front of them.
+        # A ground picture that sticks out beyond its hex is drawn in two parts. The lower part goes behind the tiles
+        # that have no such picture, and the upper part goes in front of them.
         is_plain = on_level.copy()
         is_plain[_owners(billboards[layers == BillboardLayer.OVERHANGING_GROUND])] = False
         shaders().hexes.draw(poses[on_level & ~is_plain, PoseCol.HEX_INSTANCE], depth=0, inset=-0.5)
@@ -257,15 +259,17 @@ class MapPainter:
             self._paint_foam(hexes[has_foam], poses[has_foam])
 
     def _paint_bare_earth(self, hexes: Rows, instances: Rows) -> None:
-        """Paints the earth that shows under a tile while its top is in the air."""
+        """Paints the earth that shows under a tile while its top jumps up in a flip or bounce animation."""
         resting_y = hexes[:, HexCol.Y] + hexes[:, HexCol.HEIGHT] * HEIGHT_STEP
         instances[:, PoseCol.Y] = resting_y * self._scale - self._camera.origin[1]
         instances[:, PoseCol.COLOR] = np.array(gl_color("earth")[:3]) * 0.7
         shaders().hexes.draw(instances, depth=0, inset=-0.5)
 
     def _paint_foam(self, hexes: Rows, poses: Rows) -> None:
+        """Paints a rippled line of foam along each side of these water tiles that touches land."""
         layout = self._catalog.layout
-        # The shader adds 6 radians for each half width of a hex too, so the foam's ripple runs on from tile to tile.
+        # Within a tile, the shader advances the ripple's phase by 6 radians per half hex width. Using the same rate for
+        # the tiles' centres makes the ripple continuous from one tile to the next.
         phases = hexes[:, HexCol.CENTER] / (layout.width / 2) * 6 % math.tau
         foam = np.column_stack([poses[:, PoseCol.HEX_INSTANCE], hexes[:, HexCol.SHORE_SIDES], phases])
         foam[:, PoseCol.COLOR] = hexes[:, HexCol.FOAM_COLOR]
@@ -274,14 +278,14 @@ class MapPainter:
         shaders().shores.draw(foam, edge_starts=tuple(starts), edge_ends=tuple(ends))
 
     def _split_overhanging(self, billboards: Rows, poses: Rows) -> tuple[Rows, Rows]:
-        """Cuts each overhanging ground picture in two, at the height where the tiles in front of it begin.
+        """Cuts each ground picture that sticks out beyond its hex in two, where the row of tiles in front begins.
 
         Returns the quads of the lower parts, and the quads of the upper parts together with the props among them.
         Both are sorted from back to front.
         """
         owner_poses = poses[_owners(billboards)]
         layers = billboards[:, BillboardCol.LAYER]
-        # The last key of lexsort counts most.
+        # np.lexsort sorts by its last key first, so the main order is by tile, from the back of the map to the front.
         order = np.lexsort(
             (owner_poses[:, PoseCol.X], -billboards[:, BillboardCol.Y], layers, -owner_poses[:, PoseCol.Y])
         )
@@ -302,6 +306,7 @@ class MapPainter:
         return lower, upper
 
     def _paint_segments(self, segments: Rows, poses: Rows, alpha: Rows | float = 1) -> None:
+        """Paints the line segments of rivers, roads and edges, each moved and squashed along with its tile."""
         if not len(segments):
             return
         owner_poses = poses[_owners(segments)]
@@ -314,13 +319,14 @@ class MapPainter:
         shaders().segments.draw(instances[by_layer])
 
     def _paint_billboards(self, billboards: Rows, poses: Rows) -> None:
+        """Paints pictures, such as props, on their tiles from back to front."""
         if len(billboards):
             screen_y = billboards[:, BillboardCol.Y] * self._scale + poses[_owners(billboards), PoseCol.Y]
             back_to_front = np.argsort(-screen_y, kind="stable")
             self._draw_quads(self._to_quads(billboards[back_to_front], poses))
 
     def _to_quads(self, billboards: Rows, poses: Rows) -> Rows:
-        """Places billboards on their tiles, and returns them as instances for the `quads` shader."""
+        """Converts pictures from positions on their tiles to screen rectangles, as rows for the `quads` shader."""
         owner_poses = poses[_owners(billboards)]
         x, y, half_width, below, above = billboards[:, BillboardCol.GEOMETRY].T * self._scale
         x += owner_poses[:, PoseCol.X]
@@ -335,7 +341,7 @@ class MapPainter:
 
 
 def _hexes_within(chunks: list[Chunk], bounds: Rect) -> tuple[Rows, _RowMask]:
-    """Returns the chunks' rows whose centres lie in `bounds`, and the mask that picked them from all the rows."""
+    """Returns the rows of the chunks' hexes whose centres lie in `bounds`, and the boolean mask that selected them."""
     hexes = np.concatenate([chunk.rows() for chunk in chunks])
     x, y = hexes[:, HexCol.X], hexes[:, HexCol.Y]
     in_bounds = (x > bounds.left) & (x < bounds.right) & (y > bounds.bottom) & (y < bounds.top)
@@ -343,9 +349,10 @@ def _hexes_within(chunks: list[Chunk], bounds: Rect) -> tuple[Rows, _RowMask]:
 
 
 def _gather_decor(chunks: list[Chunk], in_bounds: _RowMask, select: Callable[[ChunkDecor], Rows]) -> Rows:
-    """Joins one of the decor arrays of all the chunks, keeping only the decor of the tiles in the mask `in_bounds`.
+    """Joins the array that `select` picks from each chunk's decor, keeping only the shapes on tiles in `in_bounds`.
 
-    The last column is renumbered, so that it points into the array that `_hexes_within` returned with that mask.
+    `in_bounds` is the mask from `_hexes_within`. The last column, which says which tile a shape is on, is renumbered to
+    be a row number in the array of hexes that `_hexes_within` returned.
     """
     arrays = [select(chunk.decor()) for chunk in chunks]
     first_row_of_chunk = np.cumsum([0, *(len(chunk.rows()) for chunk in chunks[:-1])])
@@ -361,7 +368,7 @@ def _has_animated_decor(chunk: Chunk) -> bool:
 
 
 def _owners(decor: Rows) -> NDArray[np.intp]:
-    """Returns, for each segment or billboard, the row of the tile that it is drawn on."""
+    """Returns, for each segment or billboard, the tile that it is drawn on, as a row number in the array of hexes."""
     return decor[:, -1].astype(np.intp)
 
 
@@ -370,7 +377,10 @@ def _catalog_indices(billboards: Rows) -> NDArray[np.intp]:
 
 
 def _paint_far_tops(hexes: Rows, poses: Rows, camera: Camera) -> None:
-    """Paints tiles as flat hexes, lighter on sunny slopes and along the shore. This overwrites the poses' colours."""
+    """Paints the tiles of the zoomed-out map as flat hexes, lighter on sunny slopes and along the shore.
+
+    This overwrites the colours in `poses`.
+    """
     if camera.zoom < _MIN_ICON_ZOOM:
         poses[:, PoseCol.COLOR] = hexes[:, HexCol.FEATURE_COLOR]
     colors = poses[:, PoseCol.COLOR]
@@ -381,7 +391,7 @@ def _paint_far_tops(hexes: Rows, poses: Rows, camera: Camera) -> None:
 
 
 def _paint_far_rivers_and_roads(hexes: Rows, poses: Rows, camera: Camera, catalog: SpriteCatalog) -> None:
-    """Paints a straight line from a tile's centre to each side by which a river or a road leaves it."""
+    """Paints the zoomed-out map's rivers and roads, as straight lines from each tile's centre to its sides."""
     rows, sides = np.nonzero(hexes[:, HexCol.RIVER_OR_ROAD_SIDES, None].astype(np.intp) & SIDE_BITS)
     starts = poses[rows, PoseCol.CENTER]
     ends = starts + np.array(catalog.layout.edge_midpoints(HexPos(0, 0)))[sides] * camera.scale
@@ -391,7 +401,7 @@ def _paint_far_rivers_and_roads(hexes: Rows, poses: Rows, camera: Camera, catalo
 
 
 def _paint_far_icons(hexes: Rows, poses: Rows, camera: Camera, catalog: SpriteCatalog) -> None:
-    """Paints one enlarged prop on each site, and on each tile whose terrain stands out, such as a forest."""
+    """Paints the zoomed-out map's icons: one enlarged prop on each site, and on notable terrain such as forest."""
     rows = np.flatnonzero((hexes[:, HexCol.IS_TILE] > 0) & (hexes[:, HexCol.ICON] >= 0))
     if not len(rows):
         return
@@ -412,6 +422,7 @@ def _paint_far_icons(hexes: Rows, poses: Rows, camera: Camera, catalog: SpriteCa
 
 
 def _paint_mist(area: Rect, camera: Camera) -> None:
+    """Fills an area of the view with the clouds that stand for unknown land. They scroll with the map."""
     # When zooming far out, the clouds shrink more slowly than the world does, or their repetition would be obvious.
     period = _MIST_PERIOD * camera.scale * max(1, 0.2 / camera.zoom) ** 0.8
     x, y = (pixels % period for pixels in camera.origin)
@@ -422,7 +433,7 @@ def _paint_mist(area: Rect, camera: Camera) -> None:
 
 @cache
 def _cloud_texture(ctx: Context, deep: tuple[float, ...], pale: tuple[float, ...]) -> Texture:
-    """Returns clouds in two colours. They are white noise, blurred by a Fourier transform, so the texture tiles."""
+    """Returns a seamlessly repeating texture of clouds in two colours, made by low-pass filtering white noise."""
     size = (_MIST_TEXELS, _MIST_TEXELS)
     frequencies = np.fft.fftfreq(_MIST_TEXELS, 1 / _MIST_TEXELS)
     x_frequency, y_frequency = np.meshgrid(frequencies, frequencies)

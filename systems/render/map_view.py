@@ -38,18 +38,20 @@ _DAYLIGHT_FADE_SECONDS = 0.6
 # Waves and flames keep moving for this long after everything else has stopped. Then the window can stop drawing.
 _IDLE_ANIMATION_SECONDS = 2.5
 _SLOWDOWN_SECONDS = 1.5
-# The canvas reaches this many pixels beyond each side of the window, so that most frames of a pan repaint nothing.
+# The canvas (the cached picture of the map) reaches this many pixels beyond each side of the window, so that most
+# frames of a pan repaint nothing.
 _CANVAS_MARGIN = 40
-# While zooming out, the canvas is painted this many times wider than the view, so that it lasts for several frames.
+# While zooming out, the cached map picture covers this many times the view's width, so it lasts for several frames.
 _ZOOM_OUT_HEADROOM = 1.7
-# While zooming in, the canvas is repainted once it would be magnified by more than this factor.
+# While zooming in, the cached map picture is repainted once it would be magnified by more than this factor.
 _MAX_MAGNIFICATION = _ZOOM_OUT_HEADROOM**2
 # Every OpenGL 3.3 driver supports textures of this size.
 _OFFSCREEN_BUFFER_SIDE = 1024
-# A poster is looked at more closely than a screen, so it shows props and rivers down to this smaller scale.
+# A poster (an exported image of the map) is studied more closely than a screen, so it still shows props and rivers at
+# scales as small as this.
 _MIN_POSTER_DECOR_SCALE = 0.035
 
-# A function that paints an area, given in pixels, of what a camera sees.
+# The type of a function that paints one rectangle, given in pixels, of a camera's view.
 _PaintArea = Callable[[Camera, Rect], None]
 
 
@@ -67,7 +69,7 @@ class MapView:
         self._decor_stops_at = 0.0
 
     def show(self, pos: HexPos, look: Look | None) -> None:
-        """Notes a hex's new look for the next `draw`. None means that the hex has lost its tile."""
+        """Records how a hex should look from the next `draw` on. None means that the hex has lost its tile."""
         self._new_looks[pos] = look
 
     def draw(self, camera: Camera, dt: float) -> None:
@@ -104,6 +106,7 @@ class MapView:
         self._draw_animated_decor(painter_for(camera), dt, animates)
 
     def _update_daylight(self, canvas: "MapCanvas", animates: bool) -> None:
+        """Reads the colour with which the time of day tints the map, and starts a crossfade if it has changed."""
         daylight = try_resource(Daylight) or Daylight()
         color = tuple(gl_color(daylight.color)[:3])
         if animates and color != self._daylight:
@@ -120,7 +123,8 @@ class MapView:
         fog_changes = [pos for event in inbox(FogChanged) for pos in event.hexes]
         to_repaint = []
         if new_looks or fog_changes:
-            # A planting changes the clicked hex first, so the flips spread outwards from the first event's hex.
+            # When the player plants a seed card, the clicked hex changes first. The tiles' flip animations therefore
+            # spread outwards from the hex of the first event.
             origin = next((event.pos for event in inbox(TerrainChanged)), None)
             animates_tiles = animates and resource(Camera).zoom >= MIN_DECOR_ZOOM / 2
             to_repaint = animator.apply_changes(new_looks, fog_changes, origin, clock.now if animates_tiles else None)
@@ -136,8 +140,10 @@ class MapView:
             clock.stay_awake(0.2)
 
     def _draw_animated_decor(self, painter: MapPainter, dt: float, animates: bool) -> None:
+        """Draws waves, flames and river glints over the cached map. They slow to a stop when the game is idle."""
         clock = resource(Clock)
-        # Waves and flames ask for new frames only 0.05 seconds ahead, so a later time means that something else moves.
+        # Waves and flames keep the window redrawing only 0.05 seconds ahead. If `awake_until` is later than that,
+        # something else is moving, so the game is not idle.
         if clock.awake_until > clock.now + 0.1:
             self._decor_stops_at = clock.now + _IDLE_ANIMATION_SECONDS
         seconds_left = self._decor_stops_at - clock.now
@@ -149,11 +155,11 @@ class MapView:
 
 
 def _affected_area(hexes: list[HexPos], catalog: SpriteCatalog) -> Rect:
-    """Returns the area of the world that can look different when these hexes change, with their neighbours' shores."""
+    """Returns the area of the world to repaint when these hexes change, including their neighbours' shorelines."""
     layout = catalog.layout
     bounds = catalog.tile_bounds
     side_margin = max(1.5 * layout.width, -bounds.left, bounds.right)
-    # An overhanging ground picture also changes how the props on the tiles behind it are drawn.
+    # A tall ground picture also changes how props on the tiles behind it are drawn, so the area includes those tiles.
     occluded_height = max((-layout.center(step)[1] for step in catalog.occluder_steps), default=0)
     if occluded_height:
         side_margin += layout.width
@@ -178,8 +184,8 @@ class _Crossfade(NamedTuple):
 class MapCanvas:
     """The last picture of the map, kept in a framebuffer. A pan scrolls it, and a zoom stretches it.
 
-    The methods that draw it take a `cache_key`, which stands for everything but the camera that the whole picture
-    depends on. When the key changes, the whole canvas is repainted.
+    The drawing methods take a `cache_key`, which holds what the whole picture depends on besides the camera, such as
+    the colour of daylight. When the key changes, the whole canvas is repainted.
     """
 
     def __init__(self, window_size: tuple[int, int]) -> None:
@@ -207,7 +213,7 @@ class MapCanvas:
             self._crossfade = _Crossfade(self._painted_camera, area, now, now + seconds)
 
     def draw_sharp(self, camera: Camera, cache_key: object, paint: _PaintArea, now: float) -> None:
-        """Repaints the parts of the canvas that are dirty or have scrolled into view, and copies it to the screen."""
+        """Draws the map unscaled, after repainting the parts of the canvas that have changed or scrolled into view."""
         old_camera = self._painted_camera
         if old_camera and old_camera.scale == camera.scale and self._cache_key == cache_key:
             is_within_margin = all(-2 * _CANVAS_MARGIN <= shift <= 0 for shift in _pixel_shift(old_camera, camera))
@@ -223,7 +229,10 @@ class MapCanvas:
         self._draw_crossfade(camera, now)
 
     def draw_stretched(self, camera: Camera, cache_key: object, paint: _PaintArea) -> None:
-        """Draws one frame of a zoom by stretching the canvas. It repaints only if the canvas is too small or coarse."""
+        """Draws one frame of a zoom by stretching the cached picture of the map.
+
+        The picture is repainted only if it no longer covers the view, would look too blurred, or has a new `cache_key`.
+        """
         self._crossfade = None
         canvas_camera = self._painted_camera
         if not (canvas_camera and self._bounds.grown(2).contains(canvas_camera.area_in_pixels(camera.view))):
@@ -248,6 +257,7 @@ class MapCanvas:
         return [vertical_strip, horizontal_strip]
 
     def _repaint(self, camera: Camera, cache_key: object, areas: list[Rect], paint: _PaintArea) -> None:
+        """Calls `paint` for each of these areas of the canvas, skipping any area that lies within another."""
         self._painted_camera = replace(camera)
         self._cache_key = cache_key
         self._dirty_areas = []
@@ -262,6 +272,7 @@ class MapCanvas:
             self._front.scissor = None
 
     def _draw_crossfade(self, camera: Camera, now: float) -> None:
+        """Draws the fading old picture over the map, or ends the fade if its time is up or the zoom has changed."""
         fade = self._crossfade
         if not fade or now >= fade.end or fade.camera.scale != camera.scale:
             self._crossfade = None
@@ -286,7 +297,7 @@ def _has_pixels(area: Rect) -> bool:
 
 
 def _with_margin(camera: Camera) -> Camera:
-    """Returns a copy of the window's camera that is enlarged to the size of the canvas."""
+    """Returns a copy of the window's camera whose view is wider by `_CANVAS_MARGIN` pixels on every side."""
     extra = 2 * _CANVAS_MARGIN / camera.pixel_ratio
     return replace(camera, width=camera.width + extra, height=camera.height + extra)
 
@@ -311,7 +322,9 @@ class Offscreen:
         self._chunks: ChunkCache | None = None
 
     def picture(self, left: int, bottom: int, size: tuple[int, int], scale: float, *, mist: bool) -> Image.Image:
-        """Returns an image of part of the world, of any size. Without `mist`, empty hexes are transparent.
+        """Returns an image of part of the world, of any size.
+
+        Empty hexes show clouds if `mist` is true, and are otherwise transparent.
 
         `scale` is the number of image pixels for one world pixel. `left`, `bottom` and `size` are in image pixels.
         Tiles are cached between calls, so a tile must not change once it has been drawn.
@@ -320,7 +333,8 @@ class Offscreen:
         width, height = size
         image = Image.new("RGBa", size)
         side = _OFFSCREEN_BUFFER_SIDE
-        # The zoom decides the level of detail, and the camera's pixel ratio then brings the picture to `scale`.
+        # `zoom` sets the level of detail, and may be raised above `scale` so that props are drawn. The camera's pixel
+        # ratio then shrinks the picture back to `scale`.
         zoom = max(scale, MIN_DECOR_ZOOM) if scale >= _MIN_POSTER_DECOR_SCALE else scale
         logical_side = side * zoom / scale
         for x, y in product(range(0, width, side), range(0, height, side)):
@@ -333,6 +347,7 @@ class Offscreen:
         return image.convert("RGBA").transpose(Image.Transpose.FLIP_TOP_BOTTOM)
 
     def _render_piece(self, painter: MapPainter, size: tuple[int, int], mist: bool) -> Image.Image:
+        """Paints one piece of a large image into the offscreen buffer, and reads its pixels back."""
         area = Rect(0, 0, *size)
         painter.prepare_shaders(WHITE)
         with self._buffer.activate():

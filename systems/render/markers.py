@@ -29,17 +29,18 @@ from systems.view.relief import lift_at
 
 T = TypeVar("T")
 
-# A marker that is more than this many hexes behind its entity jumps there. That happens when the player skips a walk.
+# A marker normally hops after its entity. If it falls more than this many hexes behind, as when the player skips a
+# walk's animation, it is put on the entity's hex at once.
 _MAX_TWEEN_DISTANCE = 2.5
 # Below this zoom, markers stop shrinking with the map, so that the player can still find them.
 _MIN_MARKER_ZOOM = 0.17
-# A shape on an edge leaves this share of the edge free at each end, so that it does not cover the corners.
+# A shape that is drawn along a hex's edge stops this fraction short of each end, to leave the hex corners uncovered.
 _EDGE_END_GAP = 0.2
-# A marker's riders, such as the heroes of a party, are drawn at this share of their full size.
+# A marker's riders (extra pictures, such as the heroes of a party) are drawn at this fraction of their full size.
 _RIDER_SIZE = 0.76
 _MAX_MARKERS_IN_RING = 6
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-# A `Figure` is drawn like a marker, but belongs to no entity.
+# A `Figure` is drawn like a marker but belongs to no entity, so this number stands in for its entity.
 _NO_ENTITY = 0
 
 # These sizes are in world pixels. A marker with no picture is drawn as a line on an edge, and as a dot elsewhere.
@@ -56,14 +57,14 @@ _BAR_RADIUS = 7
 _BAR_DROP = 44
 _CULLING_MARGIN = 500
 
-# An entity and its marker.
+# One of the things that stand on a place of the map: an entity and its marker.
 _Occupant = tuple[int, Marker]
-# The catalog index of a picture, and its attributes for the `quads` shader apart from the texture coordinates.
+# A picture to draw: its index in the sprite catalog, and its `quads` shader attributes without texture coordinates.
 _PropQuad = tuple[int, Instance]
 
 
 def entities_on_map(component_class: type[T]) -> list[tuple[int, tuple[Place, T]]]:
-    """Returns the entities that have this component and stand on a hex, an edge or a corner, as esper's queries do."""
+    """Returns (entity, (place, component)) for each entity with this component on a hex, an edge or a hex corner."""
     return [
         *esper.get_components(HexPos, component_class),
         *esper.get_components(Edge, component_class),
@@ -72,7 +73,7 @@ def entities_on_map(component_class: type[T]) -> list[tuple[int, tuple[Place, T]
 
 
 class TweenSystem(esper.Processor):
-    """Moves each marker's drawn position in `Tweens` towards its entity, and makes play wait while a marker moves."""
+    """Moves each marker's drawn position (in `Tweens`) towards its entity. Gameplay waits while a marker moves."""
 
     def process(self, dt: float) -> None:
         tweens = resource(Tweens)
@@ -91,6 +92,7 @@ def _step_towards(current: Tween, goal: Tween, step: float) -> Tween:
     if distance <= step or distance > _MAX_TWEEN_DISTANCE:
         return goal
     resource(Clock).stay_awake(0.2)
+    # Gameplay waits for the marker, but resumes two frames early, so that a walk of several hexes has no pauses.
     if distance > 2 * step:
         resource(MessageQueue).animating = True
     share = step / distance
@@ -104,16 +106,16 @@ class _PlacedMarker(NamedTuple):
     entity: int
     place: Place
     marker: Marker
-    # The marker stands on this point, in window pixels.
+    # The marker's base stands on this point, in window pixels.
     foot: Point
-    # The marker has hopped this many world pixels above its foot.
+    # In mid-hop, the marker is drawn this many world pixels above `foot`.
     hop: float
     # One world pixel of the marker covers this many window pixels.
     scale: float
 
 
 class _PropSlot(NamedTuple):
-    """A prop of a marker, with its offset from the marker's foot in world pixels, and its relative size."""
+    """One picture of a marker, with its offset from the marker's base in world pixels, and its relative size."""
 
     prop: str
     dx: float
@@ -157,7 +159,7 @@ def draw_markers(figures: list[Figure]) -> None:
 
 
 def draw_decals(decals: list[Decal]) -> None:
-    """Draws the decals whose props have a picture."""
+    """Draws decals, which are the pictures of animations, such as a missile. A decal with no picture is skipped."""
     camera = resource(Camera)
     catalog = sprite_catalog()
     by_rotation: dict[float, list[_PropQuad]] = {}
@@ -191,7 +193,7 @@ def _visible_markers(figures: list[Figure], scale: float) -> Iterator[_PlacedMar
     width, height = camera.size
     margin = _CULLING_MARGIN * scale
     for place, crowd in crowds.items():
-        # An edge or a corner has half as much room for a crowd as a hex has.
+        # Markers that share an edge or a hex corner are spread half as far apart as markers that share a hex.
         spread = 1 if isinstance(place, HexPos) else 0.5
         for (entity, marker), (dx, dy), size in _arrange_crowd(crowd, spread):
             tween = tweens.get(entity)
@@ -202,9 +204,9 @@ def _visible_markers(figures: list[Figure], scale: float) -> Iterator[_PlacedMar
 
 
 def _arrange_crowd(crowd: list[_Occupant], spread: float) -> Iterator[tuple[_Occupant, Point, float]]:
-    """Yields each occupant of one place, with its offset from the centre in world pixels, and its relative size.
+    """Spreads out the markers that share a place. Yields each with its offset in world pixels and its relative size.
 
-    Landmarks stand at the back, and the other markers share the space in front of them.
+    Markers with `landmark=True` stand at the back, and the other markers share the space in front of them.
     """
     if len(crowd) == 1:
         yield crowd[0], (0, 0), 1
@@ -213,7 +215,7 @@ def _arrange_crowd(crowd: list[_Occupant], spread: float) -> Iterator[tuple[_Occ
     units = [(entity, marker) for entity, marker in crowd if not marker.landmark]
     offset = _LANDMARK_OFFSET * spread
     if len(units) == 1:
-        # A single unit and its landmark step to opposite sides, or the two would look like one figure.
+        # A single unit and the landmark on its hex move to opposite sides, or the two would look like one picture.
         _, marker = units[0]
         unit_x = -offset if marker.riders else offset
         yield from ((landmark, (-1.3 * unit_x, offset), 1) for landmark in landmarks)
@@ -237,12 +239,13 @@ def _arrange_crowd(crowd: list[_Occupant], spread: float) -> Iterator[tuple[_Occ
 
 
 def _riders_first(occupant: _Occupant) -> tuple[bool, int]:
+    """Returns a sort key that puts markers with riders, such as a party, first, and otherwise orders by entity."""
     entity, marker = occupant
     return not marker.riders, entity
 
 
 def _record_covered_areas(markers: list[_PlacedMarker]) -> None:
-    """Stores in `Shown` the area that each entity's marker covers, so that tags and panels can keep clear of it."""
+    """Stores in `Shown` the window area that each entity's marker covers, so that labels and panels can avoid it."""
     shown = resource(Shown)
     shown.figures = {}
     shown.landmarks = {}
@@ -254,7 +257,10 @@ def _record_covered_areas(markers: list[_PlacedMarker]) -> None:
 
 
 def _props_of(markers: list[_PlacedMarker]) -> Iterator[tuple[_PlacedMarker, str, Point, float]]:
-    """Yields each marker's own prop and then its riders: the marker, the prop's id, its window point and its scale."""
+    """Yields every picture to draw for these markers, as (marker, prop id, point in the window, scale).
+
+    A marker's own prop comes first, and then its riders, such as the heroes of a party.
+    """
     nudges = resource(Tweens).nudges
     for placed in markers:
         foot_x, foot_y = placed.foot
@@ -267,7 +273,10 @@ def _props_of(markers: list[_PlacedMarker]) -> Iterator[tuple[_PlacedMarker, str
 
 @lru_cache(maxsize=256)
 def _arrange_props(own_prop: str, riders: tuple[str, ...]) -> list[_PropSlot]:
-    """Returns the slots of a marker's own prop and of its riders, from back to front. Riders stand in a shallow V."""
+    """Returns where a marker's own prop and its riders (such as a party's heroes) stand, from back to front.
+
+    The riders form a shallow V.
+    """
     count = len(riders)
     slots = []
     for number, prop in enumerate(riders):
@@ -277,7 +286,10 @@ def _arrange_props(own_prop: str, riders: tuple[str, ...]) -> list[_PropSlot]:
 
 
 def _prop_instance(entry: CatalogEntry, marker: Marker, point: Point, scale: float, is_flat: bool) -> Instance:
-    """Returns the area, colour and light of a prop that stands on a window point. A flat prop is centred on it."""
+    """Returns the rectangle, colour and light with which to draw a prop that stands on `point`, in window pixels.
+
+    A prop that lies flat on the ground is centred on the point instead.
+    """
     left = point[0] - entry.width * scale / 2
     right = left + entry.width * scale
     if marker.mirrored:
@@ -287,7 +299,7 @@ def _prop_instance(entry: CatalogEntry, marker: Marker, point: Point, scale: flo
 
 
 def _rotation_at(place: Place) -> float:
-    """Returns the angle in radians by which a flat prop is rotated, so that on an edge it lies along the edge."""
+    """Returns the angle in radians that makes a flat prop lie along a hex's edge, or 0 for any other place."""
     if not isinstance(place, Edge):
         return 0
     dx, dy = _edge_vector(place)
@@ -295,6 +307,7 @@ def _rotation_at(place: Place) -> float:
 
 
 def _edge_vector(edge: Edge) -> Point:
+    """Returns the vector, in world pixels, from the left end to the right end of a shape along a hex's edge."""
     (left_x, left_y), (right_x, right_y) = edge_span(edge, resource(Layout))
     return right_x - left_x, right_y - left_y
 
@@ -322,6 +335,7 @@ def _placeholder_segments(place: Place, point: Point, color: str, scale: float) 
 
 
 def _health_bar_segments(markers: list[_PlacedMarker]) -> Iterator[Instance]:
+    """Yields the line segments of a health bar under each marker whose entity has `HealthBar` and `Health`."""
     for placed in markers:
         if placed.entity == _NO_ENTITY:
             continue
@@ -332,9 +346,9 @@ def _health_bar_segments(markers: list[_PlacedMarker]) -> Iterator[Instance]:
 
 
 def bar_segments(point: Point, share: float, color: str, scale: float) -> list[Instance]:
-    """Returns the segments of a meter that is `share` full, under a point in the window.
+    """Returns the line segments of a bar, such as a health bar, under `point` in the window.
 
-    `scale` is the number of window pixels for one world pixel.
+    `share` is how full the bar is, from 0 to 1. `scale` is the number of window pixels for one world pixel.
     """
     width = _BAR_WIDTH * scale
     left = point[0] - width / 2
@@ -347,18 +361,22 @@ def bar_segments(point: Point, share: float, color: str, scale: float) -> list[I
 
 
 def _draw_props(quads: list[_PropQuad], scale: float, rotation: float) -> None:
+    """Draws pictures from the texture atlas for `scale` in one call, all rotated by the same angle in radians."""
     if not quads:
         return
     atlas = sprite_catalog().atlas(scale)
     indices, instances = map(np.array, zip(*quads, strict=True))
-    # The shader takes the texture coordinates after the four numbers of the area.
+    # In each row, the shader expects the rectangle's four numbers, then the texture coordinates, then the rest.
     rows = np.hstack([instances[:, :4], atlas.uv_rects(indices), instances[:, 4:]])
     shaders().quads.draw(rows, atlas.texture, rotation=rotation)
     shaders().quads.set_uniforms(rotation=0)
 
 
 def _report_misspelt_prop(prop: str) -> None:
-    """Tells the player once if an unknown prop's name is close to a real one. Any other name may be meant as a dot."""
+    """Tells the player, once, if a marker names an unknown prop whose id is close to a real prop's id.
+
+    Other unknown ids are not reported, because a mod may use one on purpose to get a plain dot.
+    """
     checked = sprite_catalog().checked_missing_props
     if not prop or prop in checked or prop in rules().prop:
         return

@@ -38,25 +38,25 @@ from systems.view.relief import lift_at
 
 T = TypeVar("T")
 
-# When a tag would cover something, other positions are tried for it, at least this many screen pixels apart.
+# When a map label would cover something, other positions are tried for it, at least this many screen pixels apart.
 _TAG_SEARCH_STEP = 7
-# A tag that has moved further than this many screen pixels gets a line that points back to its place.
+# A map label that was moved further than this many screen pixels gets a line that points back to its place.
 _LEADER_LINE_DISTANCE = 30
-# The stripes of a striped wash are this many world pixels apart.
+# When hexes are highlighted with stripes (a `Wash` with `striped`), the stripes are this many world pixels apart.
 _STRIPE_PERIOD = 30
-# A border runs inside its hexes, by this share of the way from a hex's corner to its centre.
+# A territory's outline is drawn inside its hexes, inset by this fraction of the way from a hex's corner to its centre.
 _BORDER_INSET = 0.06
 
 
 @dataclass
 class PendingTags:
-    """This frame's tags with their textures. They are drawn later, once the panels that they avoid are placed."""
+    """This frame's map labels and their textures. Labels avoid panels, so they wait until the panels are placed."""
 
     tags: list[tuple[Tag, PanelTexture]] = field(default_factory=list)
 
 
 class OverlaySystem(esper.Processor):
-    """Draws tints, markers, and the shapes that the plugins' overlays yield. It leaves tags in `PendingTags`."""
+    """Draws tints, markers, and the shapes that the plugins' overlays yield. It queues labels in `PendingTags`."""
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
@@ -76,7 +76,8 @@ class OverlaySystem(esper.Processor):
         shaders().segments.draw(bars)
         draw_decals(_only(Decal, shapes))
 
-        # Tags are laid out here and not in PanelSystem, so that an error in a mod's tag is blamed on an overlay.
+        # Labels are drawn by PanelSystem, but are laid out here. If a mod's label raises an error, the error message
+        # then names the overlays, which is where the label came from.
         tags = [replace(tag, point=surface(tag.point)) for tag in _only(Tag, shapes)]
         resource(PendingTags).tags = [(tag, textures.get(lay_out_tag, tag.text, tag.color, tag.icon)) for tag in tags]
 
@@ -86,6 +87,7 @@ def _only(shape_class: type[T], shapes: list[Shape]) -> list[T]:
 
 
 def _tint_washes() -> list[Wash]:
+    """Returns a patch of colour (`Wash`) for each entity with a `Tint` that lies on land which the player knows."""
     return [
         Wash((place,), tint.color, tint.strength)
         for _, (place, tint) in entities_on_map(Tint)
@@ -107,7 +109,7 @@ def draw_lines(lines: Iterable[Line], scale: float, origin: Point) -> None:
 
 
 def _draw_washes(washes: Iterable[Wash]) -> None:
-    """Fills hexes with colour. A wash on an edge is drawn as a thick line, and a wash on a corner as a disc."""
+    """Fills hexes with translucent colour. A `Wash` on an edge is a thick line, and one on a hex corner is a disc."""
     camera = resource(Camera)
     solid_hexes: list[Instance] = []
     striped_hexes: list[Instance] = []
@@ -134,9 +136,10 @@ def _draw_washes(washes: Iterable[Wash]) -> None:
 
 
 def _border_lines(border: Border) -> list[Line]:
-    """Converts a `Border` to one line for each of its sides, at the height of the tile that the side belongs to."""
+    """Converts a territory's outline to one line for each hex side, raised to the height of that side's tile."""
     lines = []
-    # This holds the first raised point at each corner. If a later side arrives at another height, a line joins them.
+    # Two sides that meet at a hex corner may lie at different heights. This dict remembers the first point drawn at
+    # each corner, so that a vertical line can join the second point to it.
     raised_corners: dict[tuple[int, int], Point] = {}
     for pos, ends in _border_sides(frozenset(border.hexes), frozenset(border.joins), resource(Layout)):
         lift = lift_at(pos)
@@ -155,7 +158,7 @@ def _border_sides(
 ) -> list[tuple[HexPos, tuple[Point, Point]]]:
     """Returns each side of the outline around `hexes`: the hex that it belongs to, and its two ends on level ground.
 
-    The outline is left open towards the hexes in `joins`.
+    No side is drawn between a hex in `hexes` and a hex in `joins`.
     """
     inside = hexes | joins
     sides = []
@@ -170,7 +173,11 @@ def _border_sides(
 
 
 def _border_corner(pos: HexPos, outside: HexPos, third: HexPos, inside: frozenset[HexPos], layout: Layout) -> Point:
-    """Returns where a border turns at the corner between three hexes. Both sides that meet there get the same point."""
+    """Returns the point at which a territory's outline turns, just inside the corner where three hexes meet.
+
+    `pos` is in the territory, `outside` is not, and `third` may be either. Both sides of the outline that end at this
+    corner get the same point.
+    """
     corner = layout.to_pixels(*(sum(axis) / 3 for axis in zip(pos, outside, third, strict=True)))
     if third in inside:
         return point_between(corner, layout.center(outside), -_BORDER_INSET)
@@ -178,13 +185,16 @@ def _border_corner(pos: HexPos, outside: HexPos, third: HexPos, inside: frozense
 
 
 def hovered_area() -> list[Rect]:
-    """Returns the middle of the hovered hex in window pixels, as a list that is empty if no hex is hovered."""
+    """Returns a list with one rectangle that covers the middle of the hovered hex, or [] if no hex is hovered.
+
+    The rectangle is in window pixels.
+    """
     pos = resource(Hover).pos
     return [resource(Camera).middle_of_hex(surface(pos))] if pos else []
 
 
 def draw_tags(panel_areas: list[Rect]) -> None:
-    """Draws the pending tags, moving each one clear of figures, panels, the hovered hex and the other tags."""
+    """Draws the labels in `PendingTags`, moving each one clear of markers, panels, the hovered hex and other labels."""
     camera = resource(Camera)
     shown = resource(Shown)
     window = Rect(0, 0, *camera.size)
@@ -214,13 +224,13 @@ def draw_tags(panel_areas: list[Rect]) -> None:
 
 
 def _placing_order(pending: tuple[Tag, PanelTexture]) -> tuple[bool, float]:
-    """Returns a sort key that puts the tags that cannot move first, and then those that may move furthest."""
+    """Returns a sort key that puts the labels that may not move first, and then those that may move furthest."""
     tag, _ = pending
     return tag.stray > 0, -tag.stray
 
 
 def _nearest_free_area(area: Rect, max_distance: float, obstacles: list[Rect], window: Rect) -> Rect | None:
-    """Returns `area` moved to the nearest position in the window that overlaps no obstacle, or None."""
+    """Returns `area` moved to the nearest spot in the window that overlaps no obstacle, or None if none is in reach."""
     if window.contains(area) and not any(map(area.overlaps, obstacles)):
         return area
     offsets = np.rint(_search_offsets(max_distance) * resource(Camera).interface_scale)
@@ -238,7 +248,10 @@ def _nearest_free_area(area: Rect, max_distance: float, obstacles: list[Rect], w
 
 @cache
 def _search_offsets(max_distance: float) -> Rows:
-    """Returns offsets (x, y) in rings of twelve, nearest first. The gaps between the rings grow outwards."""
+    """Returns the offsets (x, y) at which to try placing a label, nearest first, up to `max_distance` pixels away.
+
+    The offsets lie on rings of twelve points, and the gaps between the rings grow outwards.
+    """
     radii = [_TAG_SEARCH_STEP * ring * (1 + ring / 8) for ring in range(1, 20)]
     angles = np.arange(12) * np.pi / 6 - np.pi / 2
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -247,7 +260,7 @@ def _search_offsets(max_distance: float) -> Rows:
 
 
 def _leader_line(area: Rect, anchor: Point, color: str) -> Instance:
-    """Returns a segment that runs from the nearest point of a tag most of the way to the place that it labels."""
+    """Returns a line that runs from a map label's `area` most of the way to `anchor`, the point that it labels."""
     start = min(max(anchor[0], area.left), area.right), min(max(anchor[1], area.bottom), area.top)
     end = point_between(start, anchor, 0.7)
     return *start, *end, resource(Camera).interface_scale, *gl_color(color), FULL_LIGHT

@@ -31,11 +31,12 @@ from systems.render.overlay_system import draw_lines, draw_tags, hovered_area
 from systems.render.panel_textures import PanelTexture, lay_out_panel, panel_texture_cache
 from systems.view.presentation import tell
 
-# A modal panel is placed as if it were on this layer. Higher layers hold notices, which never displace another panel.
+# When panels overlap, a modal panel counts as being on this layer, and hides panels on lower ones. Layers above this
+# one hold notices, which never hide or move another panel.
 _MODAL_LAYER = 5
-# A panel at the left or right that is narrower than this share of the window counts as a sidebar.
+# A panel at the left or right that is narrower than this fraction of the window's width counts as a sidebar.
 _MAX_SIDEBAR_SHARE = 0.45
-# A panel that steps aside leaves this many pixels between itself and what it avoids.
+# A panel that moves out of the way, such as a tooltip, stays this many pixels from the thing that it avoids.
 _DODGE_GAP = 2
 
 HIDE_PROBLEMS = "hide problems"
@@ -45,7 +46,7 @@ _MAX_PROBLEM_LINE_LENGTH = 500
 
 
 class _Alignment(NamedTuple):
-    """An anchor as two numbers. `down` runs from 0 (top) to 1 (bottom), and `across` from 0 (left) to 1 (right)."""
+    """An anchor, such as "top-right", as two numbers from 0 to 1: `down` from the top, and `across` from the left."""
 
     down: float
     across: float
@@ -64,17 +65,21 @@ class _PlacedPanel(NamedTuple):
 
     @property
     def layer(self) -> int:
-        """The layer that decides which of two overlapping panels is hidden."""
+        """The panel's priority. Where two panels overlap, the one on the lower layer is hidden."""
         return _MODAL_LAYER if self.panel.modal else self.panel.layer
 
     @property
     def drawing_order(self) -> int:
-        """The layer on which the panel is drawn. A modal panel covers problems, but not notices."""
+        """The layer on which the panel is drawn. A modal panel is drawn over the error panel, but under notices."""
         return max(self.panel.layer, MODAL_DRAW_LAYER) if self.panel.modal else self.panel.layer
 
 
 class PanelSystem(esper.Processor):
-    """Draws the plugins' panels and the `PendingTags`. It fills `Hotspots` for the next frame's input, and `Shown`."""
+    """Draws the plugins' panels, and the map labels in `PendingTags`.
+
+    It records the clickable areas in `Hotspots`, for the next frame's input, and the area between the panels in
+    `Shown`.
+    """
 
     def process(self, dt: float) -> None:
         panel_texture_cache(resource(Camera).interface_scale).begin_frame()
@@ -99,7 +104,11 @@ class PanelSystem(esper.Processor):
 
 
 def _place_panels(panels: list[Panel]) -> list[_PlacedPanel]:
-    """Stacks the panels that share an anchor, and puts each panel that has a `beside` next to that place."""
+    """Gives each panel its area in the window.
+
+    Panels that share an anchor, such as "top-left", are stacked. A panel whose `beside` names a place on the map stands
+    next to that place.
+    """
     window_height = resource(Camera).size[1]
     all_placed: list[_PlacedPanel] = []
     stacks: dict[tuple[Anchor, bool], list[Panel]] = {}
@@ -121,7 +130,8 @@ def _place_panels(panels: list[Panel]) -> list[_PlacedPanel]:
 def _stack_priority(stack: list[Panel]) -> int:
     """Returns a sort key for the order in which stacks of panels are given room.
 
-    A stack at the bottom of the window comes first if it has a solid panel, and last if the pointer passes through it.
+    A stack at the bottom of the window comes first if any of its panels is `solid` (stays where it is). It comes last
+    if all of its panels move out of the pointer's way, as tooltips do.
     """
     if _ALIGNMENTS[stack[0].anchor].down != 1:
         return 0
@@ -129,7 +139,7 @@ def _stack_priority(stack: list[Panel]) -> int:
 
 
 def _free_height(alignment: _Alignment, all_placed: list[_PlacedPanel]) -> float:
-    """Returns the height that the panels at the opposite end of the window leave for a stack at its top or bottom."""
+    """Returns how tall a stack of panels at the window's top or bottom can be without reaching the panels opposite."""
     window_height = resource(Camera).size[1]
     opposite = _Alignment(1 - alignment.down, alignment.across)
     opposite_areas = [
@@ -145,7 +155,11 @@ def _free_height(alignment: _Alignment, all_placed: list[_PlacedPanel]) -> float
 
 
 def _place_stack(panels: list[Panel], alignment: _Alignment, free_height: float) -> list[_PlacedPanel]:
-    """Places panels in a column. If they are too tall, drops those on negative layers, then shrinks the rest."""
+    """Places panels in a column.
+
+    If the column is taller than `free_height`, the panels with a negative `layer` are dropped first, lowest layer
+    first. If it is still too tall, the remaining panels shrink.
+    """
     camera = resource(Camera)
     spacing = resource(Theme).spacing
     cache = panel_texture_cache(camera.interface_scale)
@@ -201,7 +215,7 @@ def _is_covered(placed: _PlacedPanel, all_placed: list[_PlacedPanel]) -> bool:
 
 
 def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]:
-    """Moves the panels that the pointer passes through, such as tooltips, off the hovered hex and the figures.
+    """Moves the panels that are not `solid`, such as tooltips, off the hovered hex and the units on the map.
 
     Returns the panels to draw. A panel that finds no room is left out, unless it is a notice.
     """
@@ -211,8 +225,9 @@ def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]
     visible: list[_PlacedPanel] = []
     for index, placed in enumerate(panels):
         if placed.panel.solid:
-            # The preview for the hovered hex can push a minor panel over that hex. That would end the hover and the
-            # preview, and the two would flicker, so the minor panel is left out instead.
+            # The preview that appears for a hovered hex can push a low-priority panel over that same hex. The hover and
+            # its preview would then end, the panel would move back, and this would repeat as a flicker. The
+            # low-priority panel is left out instead.
             if placed.layer >= 0 or not any(map(placed.area.overlaps, hovered)):
                 visible.append(placed)
             continue
@@ -222,7 +237,7 @@ def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]
             moved = _step_aside(placed, solid + figures, others) or _step_aside(placed, solid, others)
             visible.append(moved or placed)
             continue
-        # A panel at the bottom centre steps up into the middle of the map, so it must avoid the figures there too.
+        # A panel at the bottom centre moves up into the middle of the map, so it must also avoid the units there.
         avoided = hovered + figures if placed.panel.anchor == "bottom" else hovered
         moved = _step_aside(placed, avoided, others) or _step_aside(placed, hovered, others)
         if moved:
@@ -270,6 +285,7 @@ def _area_between_panels(panels: list[_PlacedPanel]) -> Rect:
 
 
 def _reset_hotspots(modal: Panel | None, covered: list[_PlacedPanel], visible: list[_PlacedPanel]) -> None:
+    """Clears the last frame's clickable areas, and records this frame's panel areas and the modal panel's settings."""
     hotspots = resource(Hotspots)
     hotspots.spots = []
     hotspots.panels = [(placed.area, True) for placed in covered]
@@ -282,12 +298,13 @@ def _reset_hotspots(modal: Panel | None, covered: list[_PlacedPanel], visible: l
 
 
 def _dim_window() -> None:
+    """Darkens the whole window with a translucent colour, as a backdrop for a modal panel."""
     quad = (0, 0, *resource(Camera).size, *WHOLE_TEXTURE, *gl_color("veil"), FULL_LIGHT)
     shaders().quads.draw([quad], shaders().white_texture, daylight=WHITE)
 
 
 def _draw_panel(placed: _PlacedPanel, takes_input: bool) -> None:
-    """Draws a panel, and adds a hotspot for the panel itself and for each of its buttons and bitmaps."""
+    """Draws a panel, and records a clickable area (`Hotspot`) for the panel and for each button and bitmap in it."""
     panel, texture, area = placed
     shaders().draw_texture(texture.painted(_highlighted_action(panel)), int(area.left), int(area.bottom))
     spots = resource(Hotspots).spots
@@ -308,7 +325,10 @@ def _draw_panel(placed: _PlacedPanel, takes_input: bool) -> None:
 
 
 def _highlighted_action(panel: Panel) -> object:
-    """Returns the action of the button under the pointer or, in a modal panel, of the one with the keyboard focus."""
+    """Returns the action of the button to highlight, or None.
+
+    That is the button under the pointer or, in a modal panel, the button with the keyboard focus.
+    """
     pointer = resource(Pointer)
     if pointer.spot and pointer.spot.action and not pointer.by_keyboard:
         return pointer.spot.action
@@ -316,11 +336,12 @@ def _highlighted_action(panel: Panel) -> object:
 
 
 def _to_logical(area: Rect, pixel_ratio: float) -> Rect:
+    """Converts a rectangle from physical pixels to the logical pixels in which the pointer's position is given."""
     return Rect(*(edge / pixel_ratio for edge in area))
 
 
 class NoticeSystem(esper.Processor):
-    """Adds `Notice` events to the `Notices` resource, drops expired notices, and hides problems on request."""
+    """Adds `Notice` events to the `Notices` resource, drops expired ones, and hides error reports on request."""
 
     def process(self, dt: float) -> None:
         for notice in inbox(Notice):
@@ -333,7 +354,7 @@ class NoticeSystem(esper.Processor):
         notices.short_lived = {text: expiry for text, expiry in notices.short_lived.items() if expiry > now}
         if resource(Controls).pressed(HIDE_PROBLEMS):
             notices.hidden = dict(notices.problems)
-        # A hidden problem is shown again as soon as its text changes.
+        # An error report that the player has hidden is shown again as soon as its text changes.
         notices.hidden = dict(notices.hidden.items() & notices.problems.items())
 
 

@@ -28,17 +28,18 @@ _MIN_PANEL_SCALE = 0.4
 _MAX_TAG_WIDTH = 300
 
 _FADED_ALPHA_TABLE = [round(alpha * 0.55) for alpha in range(256)]
-# A meter whose maximum is a whole number up to this one is divided into that many segments.
+# If a meter's maximum is a whole number no greater than this, the bar is notched to show each unit.
 _MAX_METER_SEGMENTS = 20
 # Pillow draws shapes without antialiasing, so they are drawn this many times larger and then scaled down.
 _FRAME_OVERSAMPLING = 4
 _SCENE_OVERSAMPLING = 2
-# These three are shares of a scene's height. The horizon is measured from the top.
+# These three are fractions of the height of a `Scene`, the small landscape on a card. The horizon is measured from the
+# top.
 _SCENE_HORIZON = 0.52
 _BACK_PROP_HEIGHT = 0.5
 _FRONT_PROP_HEIGHT = 0.84
-# Each hill in a scene is an ellipse: (left, right, top, brightness). The first three are shares of the scene's size,
-# and the top is measured down from the horizon.
+# Each hill in a card's landscape is an ellipse: (left, right, top, brightness). The first three are fractions of the
+# landscape's size, and `top` is measured down from the horizon.
 _SCENE_HILLS = ((-0.3, 0.7, -0.1, 0.78), (0.35, 1.3, -0.05, 0.88), (-0.5, 1.5, 0.08, 1))
 _HORIZON_COLOR = (255, 244, 214)
 _BLACK = (0, 0, 0, 255)
@@ -47,7 +48,7 @@ _Size = tuple[int, int]
 
 
 class PanelTexture:
-    """A panel or a tag that has been laid out. It is painted into a texture when it is first drawn."""
+    """A panel or a map label that has been laid out. It is painted into a texture when it is first drawn."""
 
     def __init__(self, layout: WidgetLayout, engine: LayoutEngine, padding: tuple[int, int], framed: bool) -> None:
         padding_x, padding_y = padding
@@ -72,7 +73,7 @@ class PanelTexture:
 
     def painted(self, highlighted_action: object = None) -> Texture:
         """Returns the texture, with a highlight on the button that has this action."""
-        # Highlighting a button of another panel must not make this panel repaint.
+        # If the highlighted button is in another panel, None is passed, so that this panel's cached texture is reused.
         has_button = any(
             isinstance(widget, Button) and widget.action == highlighted_action for _, widget in self.clickable
         )
@@ -99,7 +100,7 @@ class PanelTextureCache:
 
     def get(self, lay_out: Callable[..., PanelTexture], *arguments: Hashable) -> PanelTexture:
         """Returns the cached texture for these arguments, or else `lay_out(*arguments)`."""
-        # Hashing a panel visits all its widgets. Using the hash itself as the key does that only once.
+        # Hashing a panel is slow, since it visits every widget. Keying the dicts by the hash computes it only once.
         key = hash(arguments)
         entry = self._last_frame.get(key) or self._this_frame.get(key)
         if entry is None or entry.arguments != arguments:
@@ -116,7 +117,7 @@ def panel_texture_cache(interface_scale: float) -> PanelTextureCache:
 
 @cached(Rules, Pictures, Theme, max_size=1)
 def tag_texture_cache(interface_scale: float) -> PanelTextureCache:
-    """Returns the cache for tags. It is replaced when the scale, the rules, the pictures or the theme change."""
+    """Returns the cache for map labels. It is replaced when the scale, the rules, the pictures or the theme change."""
     return PanelTextureCache()
 
 
@@ -146,7 +147,7 @@ def lay_out_panel(panel: Panel, max_width: int, max_height: int) -> PanelTexture
 def _paint_panel(
     layout: WidgetLayout, engine: LayoutEngine, padding: tuple[int, int], framed: bool, highlighted_action: object
 ) -> Image.Image:
-    """Paints a layout on a panel's ornate frame if `framed`, and otherwise on the plain background of a tag."""
+    """Paints laid-out widgets into an image, on an ornate frame if `framed`, or else on a map label's plain box."""
     theme = engine.theme
     left, top = padding
     size = (layout.width + 2 * left, layout.height + 2 * top)
@@ -155,7 +156,7 @@ def _paint_panel(
     colors = theme.rgba("panel"), theme.rgba("panel_edge")
     if framed:
         image = _frame(size, chamfer, line, 3 * line, *colors, ornate=True).copy()
-        # The frame's lip takes up room at the bottom, so the content moves up a little.
+        # The frame has a dark strip along its bottom, so the content moves up a little to look centred.
         top -= line
     else:
         image = _frame(size, chamfer // 2, line, 0, *colors).copy()
@@ -171,6 +172,7 @@ def _paint_panel(
 
 
 def _paint_leaf(leaf: Leaf, engine: LayoutEngine, highlighted_action: object) -> Image.Image | None:
+    """Returns the image of one laid-out piece of a panel, such as a line of text, or None if it shows nothing."""
     theme = engine.theme
     size = (max(1, leaf.width), max(1, leaf.height))
     widget = leaf.widget
@@ -206,18 +208,20 @@ def _paint_text(text: str, font: FreeTypeFont, color: Rgba, size: _Size) -> Imag
 
 
 def _paint_icon(prop: str | None, side: int, degrees: int = 0) -> Image.Image | None:
+    """Returns a prop's first picture as a square icon, rotated by `degrees`, or None if the prop has no picture."""
     pictures = _pictures_of(prop) if prop else []
     return resource(Pictures).icon(pictures[0], side, degrees) if pictures else None
 
 
 def _pictures_of(prop: str) -> list[str]:
-    """Returns the keys of a prop's pictures whose files exist. The list is empty for an unknown prop."""
+    """Returns the names of a prop's pictures whose files exist. The list is empty for an unknown prop."""
     if not rules().prop.defines(prop):
         return []
     return [key for key in rules().prop[prop].pictures if key in resource(Pictures).files]
 
 
 def _paint_swatch(swatch: Swatch, size: _Size, engine: LayoutEngine) -> Image.Image:
+    """Paints a small square of colour with an optional ground picture and prop. If selected, it has a thick border."""
     inset = engine.px(3)
     inner_side = size[0] - 2 * inset
     border_width = inset if swatch.selected else _line_width(engine)
@@ -232,6 +236,7 @@ def _paint_swatch(swatch: Swatch, size: _Size, engine: LayoutEngine) -> Image.Im
 
 
 def _paint_button_frame(button: Button, size: _Size, engine: LayoutEngine, highlighted_action: object) -> Image.Image:
+    """Paints a button's background, in colours that show whether it is disabled, highlighted or selected."""
     theme = engine.theme
     if not button.enabled:
         fill = theme.rgba("panel")
@@ -251,6 +256,7 @@ def _paint_button_frame(button: Button, size: _Size, engine: LayoutEngine, highl
 
 
 def _paint_meter(meter: Meter, size: _Size, engine: LayoutEngine) -> Image.Image:
+    """Paints a bar that is filled to `meter.value` out of `meter.most`, with a notch per unit if there are few."""
     width, height = size
     chamfer = height // 3
     line = _line_width(engine)
@@ -305,6 +311,7 @@ def _paint_scene(scene: Scene, size: _Size, ground: Rgba, sky: Rgba) -> Image.Im
 
 
 def _paint_hills(size: _Size, ground: Rgba, sky: Rgba) -> Image.Image:
+    """Paints the backdrop of a card's picture: three hills in shades of `ground`, under a sky that pales downwards."""
     width, height = (side * _SCENE_OVERSAMPLING for side in size)
     gradient = Image.linear_gradient("L").resize((width, height))
     image = ImageOps.colorize(gradient, sky[:3], _HORIZON_COLOR, whitepoint=150)
@@ -318,15 +325,17 @@ def _paint_hills(size: _Size, ground: Rgba, sky: Rgba) -> Image.Image:
 def _frame(
     size: _Size, chamfer: int, border_width: int, lip: int, fill: Rgba, border_color: Rgba, ornate: bool = False
 ) -> Image.Image:
-    """Returns the background of a panel or a button: a rectangle with cut corners. Copy it before painting on it.
+    """Returns the background of a panel or a button: a rectangle with cut corners.
 
-    `chamfer` is how far each corner is cut off, and `lip` is the height of a dark strip along the bottom, in pixels.
-    An `ornate` frame also has an inner line and a stud in each corner.
+    `chamfer` is how far each corner is cut off, and `lip` is the height of a dark strip along the bottom, in pixels. An
+    `ornate` frame also has an inner line and a stud in each corner. The image is cached and shared, so copy it before
+    painting on it.
     """
     width, height = size
     chamfer = max(0, min(chamfer, width // 3, height // 3))
     corner_size = min(chamfer + lip + 5 * border_width, (width - 1) // 2, (height - 1) // 2)
-    # Only the four corners are drawn. The single row and column of pixels between them are stretched to the size.
+    # The frame is drawn as a small square that holds just the four corners. The square's middle row and middle column
+    # of pixels are then stretched to reach the full size.
     small = _square_frame(2 * corner_size + 1, chamfer, border_width, lip, fill, border_color, ornate)
     transposed = _stretch_middle(small, corner_size, width).transpose(Image.Transpose.TRANSPOSE)
     return _stretch_middle(transposed, corner_size, height).transpose(Image.Transpose.TRANSPOSE)
@@ -359,7 +368,7 @@ def _square_frame(
 
     draw_octagon(0, _scale_brightness(border_color, 0.45), bottom_gap=0)
     draw_octagon(0, border_color)
-    # A frame with a lip looks raised, so a highlight shows along the top of its face.
+    # A frame with a `lip` (a dark strip along its bottom) should look raised, so it gets a highlight along its top.
     draw_octagon(border_width, _scale_brightness(fill, 1.3) if lip else fill)
     draw_octagon(border_width, fill, top_gap=border_width)
     if ornate:

@@ -31,7 +31,7 @@ class RenderSystem(esper.Processor):
 
 
 def hover_outline() -> Iterator[Shape]:
-    """Highlights the hex, edge or corner that a click would hit, or the place that the open page is about."""
+    """Highlights the hex, edge or hex corner that a click would hit, or the place that the open menu page is about."""
     hover = resource(Hover)
     menu = resource(Menu)
     if menu.front and isinstance(menu.subject, Place):

@@ -21,7 +21,7 @@ _MAX_RIVER_RADIUS = 34
 _RADIUS_PER_DOUBLED_FLOW = 6
 _POND_RADIUS = 46
 _SEGMENTS_PER_RIVER = 10
-# The control points of a river's curve lie this share of the way from the tile's edge to its centre.
+# The Bézier control points of a river's curve lie this fraction of the way from the tile's edge to its centre.
 _RIVER_CONTROL_INSET = 0.6
 _MAX_MEANDER = 18
 
@@ -39,7 +39,7 @@ _LUMP_HEIGHT = 14
 
 
 class SegmentLayer:
-    """The order in which segments are drawn. A layer is drawn on all tiles before the next, so that tiles join up."""
+    """The drawing order of line segments. A layer is drawn on all tiles before the next, so that rivers join up."""
 
     # Glints are pale streaks that drift down a river, so they are drawn in every frame, on top of the cached map.
     GLINT = -1
@@ -80,7 +80,7 @@ class SegmentCol:
     END = slice(2, 4)
     ENDS = slice(0, 4)
     GEOMETRY = slice(0, 5)
-    # These are y0, y1 and the radius, which all shrink while a tile flips over.
+    # These are the columns of y0, y1 and the radius, which all shrink during the animation in which a tile flips over.
     VERTICAL = (1, 3, 4)
     COLOR = slice(5, 8)
     LAYER = 8
@@ -92,7 +92,10 @@ def point_between(start: Point, end: Point, share: float) -> Point:
 
 
 def point_on_side(side: int, share: float, layout: Layout) -> Point:
-    """Returns a point along one side of a hex. The two tiles that share the side count from the same end."""
+    """Returns the point that lies the fraction `share` along one side of a hex, relative to the hex's centre.
+
+    The two hexes that touch along a side measure from the same end, so they agree on the point.
+    """
     start, end = sorted(layout.edges(HexPos(0, 0))[side])
     return point_between(start, end, share)
 
@@ -134,7 +137,7 @@ def river_segments(
 
 
 def glint_segments(river: list[Segment]) -> list[Segment]:
-    """Returns a thin, pale copy of every third segment of running water. Ponds and the widest rivers have none."""
+    """Returns a river's glints: thin, pale copies of every third water segment. Ponds and very wide rivers get none."""
     water = [
         segment for segment in river if segment.layer == SegmentLayer.RIVER_WATER and segment.radius < _MAX_RIVER_RADIUS
     ]
@@ -148,7 +151,8 @@ def _river_stretches(
 ) -> Iterator[tuple[Point, Point, float]]:
     """Yields the start, the end and the radius of each short, straight piece of a tile's river and pond."""
     crossings = [_river_crossing(pos, side, layout) for side in range(6)]
-    # A control point straight inwards from each crossing makes a river meet the next tile's without a kink.
+    # Each curve's control point lies straight inwards from where the river crosses the hex's side, so that the river
+    # joins the next tile's river without a kink.
     controls = {}
     for (x, y), (middle_x, middle_y) in zip(crossings, layout.edge_midpoints(HexPos(0, 0)), strict=True):
         controls[x, y] = x - middle_x * _RIVER_CONTROL_INSET, y - middle_y * _RIVER_CONTROL_INSET
@@ -159,7 +163,8 @@ def _river_stretches(
         starts = [crossings[side] for side in river.inflows]
         start_radius = inflow_radius
     else:
-        # A river's source starts as a trickle, just across the centre from where it flows out.
+        # At its source, a river starts as a trickle a little behind the tile's centre, opposite the side of its
+        # outflow.
         starts = [(-end[0] * 0.3, -end[1] * 0.3)]
         start_radius = 0.3 * end_radius
     for start in starts:
@@ -176,6 +181,7 @@ def _river_stretches(
 
 
 def _river_radius(flow: float) -> float:
+    """Returns half the width of a river in world pixels. It grows by a fixed step whenever the flow doubles."""
     return min(_MAX_RIVER_RADIUS, _MIN_RIVER_RADIUS + _RADIUS_PER_DOUBLED_FLOW * math.log2(max(1, flow)))
 
 
@@ -201,7 +207,7 @@ def _river_curve(start: Point, start_control: Point, end_control: Point, end: Po
 def _mouth_segments(
     crossing: Point, radius: float, river_color: list[float], sea_color: list[float]
 ) -> Iterator[Segment]:
-    """Yields a row of discs that widen into a sea tile, and fade from the river's colour to the sea's."""
+    """Yields a river's mouth: a row of discs that widen into a sea tile, fading from river colour to sea colour."""
     for step in reversed(range(_SEGMENTS_PER_RIVER)):
         share = step / (_SEGMENTS_PER_RIVER - 1)
         from_center = 0.93 - 0.33 * share
@@ -230,7 +236,11 @@ def road_segments(
 
 
 def _road_curves(road: Road, layout: Layout, rng: Random) -> list[list[Point]]:
-    """Returns one curve for a road that passes through a tile. Otherwise each side gets a curve to a central hub."""
+    """Returns the curves of a tile's road, each as a list of points.
+
+    A road that connects exactly two sides is one curve. Otherwise, a curve runs from each connected side to a junction
+    near the tile's centre.
+    """
     hub = random_point(layout, 0.18, rng)
     midpoints = layout.edge_midpoints(HexPos(0, 0))
     ends = [midpoints[side] for side in road.sides] or [hub]
@@ -240,6 +250,7 @@ def _road_curves(road: Road, layout: Layout, rng: Random) -> list[list[Point]]:
 
 
 def _quadratic_bezier(start: Point, control: Point, end: Point, steps: int) -> list[Point]:
+    """Returns `steps + 1` points along a quadratic Bézier curve, including both ends."""
     axes = list(zip(start, control, end, strict=True))
     points = []
     for step in range(steps + 1):
@@ -250,7 +261,7 @@ def _quadratic_bezier(start: Point, control: Point, end: Point, steps: int) -> l
 
 
 def _bridge_segments(start: Point, end: Point, coat: Coat | None) -> list[Segment]:
-    """Returns one plank across a short piece of road, and a rail along each side of it."""
+    """Returns one piece of a bridge: a plank across the road from `start` to `end`, and a rail along each side."""
     wood = coated_color(_BRIDGE_COLOR, coat)
     dark_wood = [0.55 * channel for channel in wood]
     scale = _BRIDGE_HALF_WIDTH / max(1, math.dist(start, end))
@@ -277,7 +288,8 @@ def drop_segments(pos: HexPos, sprite: Sprite, segments: list[Segment], layout: 
     drops = []
     for segment in segments:
         for x, y in ((segment.x0, segment.y0), (segment.x1, segment.y1)):
-            # Pushed outwards by 1%, an end that lies on the tile's edge falls into the neighbouring hex.
+            # A segment's end that lies on the hex's boundary is moved outwards by 1%, to find the neighbour that it
+            # touches.
             drop = drop_by_step.get(layout.pick(x * 1.01, y * 1.01), 0)
             if drop > 0 and segment.layer != SegmentLayer.GLINT:
                 drops.append(segment._replace(x0=x, y0=y, x1=x, y1=y - drop))
@@ -285,7 +297,7 @@ def drop_segments(pos: HexPos, sprite: Sprite, segments: list[Segment], layout: 
 
 
 def edge_segments(pos: HexPos, side: int, color: str, layout: Layout) -> Iterator[Segment]:
-    """Yields a row of lumps along one side of a tile. Their colour makes them look like rocks, a wall or a hedge.
+    """Yields a row of round lumps along one side of a tile. Depending on `color`, they look like rocks or a hedge.
 
     The tile on the other side yields exactly the same lumps.
     """

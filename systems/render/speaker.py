@@ -32,7 +32,10 @@ class SoundSystem(esper.Processor):
 
 @cached(Sounds)
 def _try_load_sound(name: str, volume: float) -> Any:
-    """Returns a pyglet source, or None on failure. The None is cached too, so the player is told only once."""
+    """Returns a playable sound, or tells the player why it cannot be loaded and returns None.
+
+    The None is cached too, so the player is told only once.
+    """
     try:
         return _load_sound(name, gain=volume**2)
     except UserError as error:
@@ -41,6 +44,7 @@ def _try_load_sound(name: str, volume: float) -> Any:
 
 
 def _load_sound(name: str, gain: float) -> Any:
+    """Reads the sound file `name`, multiplies its samples by `gain`, and returns it as a pyglet source."""
     import soundfile
     from pyglet import media
 

@@ -25,7 +25,7 @@ _FLIP_JUMP_HEIGHT = 34
 _WAVE_TRAVEL = 34
 # When more tiles than this change in one frame, they all change at once with no animation.
 _MAX_ANIMATED_TILES = 600
-# Up to this many changed tiles flip one by one. A larger number flip ring by ring.
+# If at most this many tiles change, they flip over one by one. More tiles flip ring by ring, spreading outwards.
 _MAX_SINGLE_FLIPS = 7
 _SECONDS_BETWEEN_SINGLE_FLIPS = 0.11
 _SECONDS_BETWEEN_FLIPPING_RINGS = 0.16
@@ -43,7 +43,7 @@ class Motion(IntEnum):
 
 
 class TileAnimator:
-    """Writes changed tiles into the chunks, and decides when each tile's animation starts."""
+    """Writes changed tiles into the renderer's cache of the map, and decides when each tile's animation starts."""
 
     def __init__(self, chunks: ChunkCache) -> None:
         self.chunks = chunks
@@ -62,9 +62,10 @@ class TileAnimator:
         origin: HexPos | None,
         now: float | None,
     ) -> list[HexPos]:
-        """Takes in one frame's changes to the tiles and the fog, and returns the hexes that must be repainted now.
+        """Applies one frame's changes to the tiles and the fog, and returns the hexes that must be repainted now.
 
-        Flips spread outwards from `origin`. If `now` is None, all changes show at once with no animation.
+        Changed tiles flip over one after another, outwards from `origin`. If `now` is None, all changes show at once
+        with no animation.
         """
         fog = try_resource(Fog)
         animates = now is not None and len(new_looks) + len(fog_changes) <= _MAX_ANIMATED_TILES
@@ -100,7 +101,7 @@ class TileAnimator:
         return to_repaint
 
     def swap_due_looks(self, now: float) -> list[HexPos]:
-        """Gives each tile its new look if its animation has reached that point. Returns the hexes of these tiles."""
+        """Switches each flipping or bouncing tile to its new look when its time has come. Returns those hexes."""
         swapped = []
         while self._pending_swaps and self._pending_swaps[0][0] <= now:
             _, pos = heappop(self._pending_swaps)
@@ -118,11 +119,13 @@ class TileAnimator:
         return reduce(Rect.joined, areas) if areas else None
 
     def _schedule(self, motions: dict[HexPos, Motion], delays: dict[HexPos, float], now: float) -> None:
+        """Starts each tile's animation after its delay, and plans when the tile switches to its new look."""
         for pos, motion in motions.items():
             start = now + min(delays[pos], _MAX_DELAY_SECONDS)
             self._start_times[pos] = start
             if motion == Motion.FLIP:
-                # Halfway through a flip the tile is seen edge on, so the swap does not show.
+                # Halfway through a flip the tile is seen edge on, so its look can be switched then without a visible
+                # jump.
                 heappush(self._pending_swaps, (start + MOTION_SECONDS / 2, pos))
             elif motion == Motion.BOUNCE:
                 heappush(self._pending_swaps, (start, pos))
@@ -133,7 +136,7 @@ class TileAnimator:
     def _set_look(self, pos: HexPos, look: Look | None) -> None:
         for chunk in self.chunks.affected_by(pos):
             chunk.set_look(pos, look)
-        # The tile's new ground picture may hide or reveal the props of the tiles behind it.
+        # If the tile's new or old ground picture is tall, it affects how the props on the tiles behind it are drawn.
         for step in self.chunks.catalog.occluder_steps:
             owner = self.chunks.owner_of(pos - step)
             if owner:
@@ -142,7 +145,7 @@ class TileAnimator:
     def _motion_bounds(self, pos: HexPos) -> Rect:
         """Returns the area of the world that a tile and its props can cover during any animation."""
         layout = self.chunks.catalog.layout
-        # A river's end and the lumps of an edge stick out beyond the hex.
+        # These bounds exceed half a hex, because a river's end and the rocks of a cliff stick out beyond the hex.
         half_width = 0.68 * layout.width
         below = 0.5 * layout.height
         above = 0.68 * layout.height
@@ -161,6 +164,7 @@ class TileAnimator:
 
 
 def _known_look_at(pos: HexPos) -> Look | None:
+    """Returns the current `Look` of the tile on a hex, or None if the player knows of no tile there."""
     return look_of(resource(Tiles).at[pos]) if is_known(pos) else None
 
 
@@ -174,7 +178,7 @@ def _delays_from(origin: HexPos, hexes: Collection[HexPos]) -> dict[HexPos, floa
 
 
 def _delays_from_known_land(hexes: Collection[HexPos]) -> dict[HexPos, float]:
-    """Returns a delay in seconds for each new tile, so that they rise ring by ring from the land that was there."""
+    """Returns a delay in seconds for each new tile, so that they rise ring by ring, outwards from existing land."""
     remaining = set(hexes)
 
     def is_old_land(pos: HexPos) -> bool:
@@ -202,7 +206,7 @@ class PoseCol:
     ALPHA = 5
     LIGHT = 6
     ALPHA_AND_LIGHT = slice(5, 7)
-    # The columns so far are exactly the attributes of the `hexes` shader.
+    # The first seven columns, X to LIGHT, are exactly the attributes that the `hexes` shader takes.
     HEX_INSTANCE = slice(0, 7)
     # This vertical scale is 1 at rest, and falls to 0 when a flipping tile is seen edge on.
     SQUASH = 7
@@ -215,7 +219,10 @@ def is_moving(hexes: Rows, now: float) -> NDArray[np.bool_]:
 
 
 def tile_poses(hexes: Rows, camera: Camera, now: float) -> Rows:
-    """Converts rows with the columns of `HexCol` to rows with the columns of `PoseCol`, applying any animation."""
+    """Returns each tile's position on screen, colour, opacity and squash at the time `now`, including any animation.
+
+    `hexes` has the columns of `HexCol`, and the result has those of `PoseCol`.
+    """
     poses = np.ones((len(hexes), PoseCol.COUNT))
     poses[:, PoseCol.CENTER] = hexes[:, HexCol.CENTER] * camera.scale - camera.origin
     poses[:, PoseCol.Y] += hexes[:, HexCol.HEIGHT] * (HEIGHT_STEP * camera.scale)
@@ -236,11 +243,11 @@ def tile_poses(hexes: Rows, camera: Camera, now: float) -> Rows:
 
 
 def animate_props(billboards: Rows, motions: NDArray[np.str_], time: float) -> tuple[Rows, Rows]:
-    """Returns a moved copy of the billboards of waving, flickering and swaying props, and an alpha for each.
+    """Returns a copy of `billboards` in which waves, flames and swaying props are posed for `time`, and their alphas.
 
-    `motions` has the `motion` key of each billboard's prop.
+    `motions` holds "wave", "flicker" or "sway" for each billboard.
     """
-    # A prop's position and tint are random, so a phase made from them keeps props from moving in step.
+    # Each prop's phase is derived from its position and tint, which are random, so that props do not move in unison.
     x = billboards[:, BillboardCol.X]
     y = billboards[:, BillboardCol.Y]
     phase = x * 0.37 + y * 0.71 + billboards[:, BillboardCol.RED] * 90
@@ -258,7 +265,10 @@ def animate_props(billboards: Rows, motions: NDArray[np.str_], time: float) -> t
 
 
 def animate_glints(glints: Rows, time: float) -> tuple[Rows, Rows]:
-    """Returns a moved copy of a river's glints, and an alpha for each. A glint fades in and out as it drifts."""
+    """Returns a river's glints (pale streaks) moved to where they are at `time`, and the alpha of each.
+
+    A glint fades in and out as it drifts downstream.
+    """
     progress = (time * 0.8 + glints[:, SegmentCol.X0] * 0.13 + glints[:, SegmentCol.Y0] * 0.29) % 1
     downstream = glints[:, SegmentCol.END] - glints[:, SegmentCol.START]
     drift = downstream * (progress[:, None] * 2 - 1)

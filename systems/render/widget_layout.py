@@ -14,9 +14,9 @@ from components.ui.settings import Theme
 from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Scene, Swatch, Widget
 from systems.view.media import font_for
 
-# In a column with each `align`, this share of the spare width goes to the left of a child.
+# For each value of a column's `align`, this is the fraction of the spare width that goes to the left of a child.
 _SPARE_WIDTH_SHARES = {"start": 0, "center": 0.5, "end": 1}
-# Text that does not fit is tried at each of these shares of its font size before it is truncated.
+# Text that does not fit is tried at each of these fractions of its font size before it is truncated.
 _FONT_SCALES = (1, 0.92, 0.85, 0.77)
 # A label of up to this many characters keeps its full width when its row is too narrow.
 _MAX_RIGID_LABEL_LENGTH = 8
@@ -39,14 +39,14 @@ class Leaf(NamedTuple):
 
 @dataclass
 class WidgetLayout:
-    """The size of a widget, and all the leaves within it, in painting order."""
+    """The size of a widget, and the pieces that make it up (lines of text, icons, frames), in painting order."""
 
     width: int = 0
     height: int = 0
     leaves: list[Leaf] = field(default_factory=list)
 
     def add(self, child: "WidgetLayout", left: int, top: int, faded: bool = False) -> None:
-        """Copies a child's leaves to a position in this layout, which grows to hold them."""
+        """Copies the pieces of a child's layout into this layout at (`left`, `top`). This layout grows to fit."""
         for widget, x, y, width, height, is_faded, font, is_truncated in child.leaves:
             self.leaves.append(Leaf(widget, left + x, top + y, width, height, is_faded or faded, font, is_truncated))
         self.width = max(self.width, left + child.width)
@@ -105,6 +105,7 @@ class LayoutEngine:
                 return self._lay_out_column(widget, max_width, fill)
 
     def _lay_out_label(self, label: Label, max_width: int) -> WidgetLayout:
+        """Wraps a label's text. Text that needs too many lines gets a smaller font and, failing that, is cut short."""
         style = self.theme.style(label.style)
         for font_scale in _FONT_SCALES:
             font = font_for(label.text, style.font, max(1, self.px(style.size * font_scale)))
@@ -133,7 +134,7 @@ class LayoutEngine:
     def _lay_out_column(self, column: Column, max_width: int, fill: bool) -> WidgetLayout:
         children = []
         for widget in column.children:
-            # A row that filled the column could not be centred or aligned to the right.
+            # In a centred or right-aligned column, a row is not stretched, since a full-width row could not be aligned.
             keeps_own_width = column.align != "start" and isinstance(widget, Row)
             children.append(self.lay_out(widget, max_width, fill and not keeps_own_width))
         layout = WidgetLayout(max_width if fill else max((child.width for child in children), default=0))
@@ -147,6 +148,7 @@ class LayoutEngine:
     def _lay_out_grid(
         self, rows: tuple[tuple[Widget, ...], ...], max_width: int, fill: bool, column_gap: int, row_gap: int
     ) -> WidgetLayout:
+        """Lays out widgets as a table, with each cell centred vertically in its row. A `Row` is a table of one row."""
         columns = list(zip(*rows, strict=True))
         wanted_widths = [max(self.lay_out(cell, max_width).width for cell in cells) for cells in columns]
         stretching = _stretching_columns(columns) if fill else []
@@ -167,6 +169,7 @@ class LayoutEngine:
 
 
 def _single_leaf(widget: Widget, width: int, height: int) -> WidgetLayout:
+    """Returns the layout of a widget that is painted as one piece, such as an icon."""
     return WidgetLayout(width, height, [Leaf(widget, 0, 0, width, height)])
 
 
@@ -183,17 +186,22 @@ def _stretch_button(button: WidgetLayout, height: int) -> WidgetLayout:
 def _column_widths(
     columns: list[tuple[Widget, ...]], wanted: list[int], stretching: list[int], total: int
 ) -> list[int]:
-    """Divides a total width among a grid's columns. `stretching` has the indices of those that take what is spare."""
+    """Divides the width `total` among a grid's columns, given the width that each column wants.
+
+    `stretching` has the indices of the columns that share any width that is left over.
+    """
     if len(stretching) == len(columns):
         return [total // len(columns) for _ in columns]
     is_rigid = [all(map(_is_rigid, cells)) for cells in columns]
     if sum(compress(wanted, is_rigid)) > total:
-        # If even the rigid columns do not fit, short words must shrink too, or they would run into their neighbours.
+        # Rigid columns normally keep their full width. If even they do not fit, those with labels of more than three
+        # characters must shrink too, or the labels would run into their neighbours.
         for index, cells in enumerate(columns):
             if isinstance(cells[0], Label) and len(cells[0].text) > 3:
                 is_rigid[index] = False
 
-    # Rigid columns get the width that they want. From the narrowest up, each other column gets at most an equal share.
+    # Rigid columns, which cannot wrap, get the width that they want. The other columns are then served from the
+    # narrowest to the widest, and each gets at most an equal share of the width that remains.
     widths = list(wanted)
     remaining = total - sum(compress(wanted, is_rigid))
     flexible = [index for index, rigid in enumerate(is_rigid) if not rigid]
@@ -217,7 +225,11 @@ def _is_rigid(widget: Widget) -> bool:
 
 
 def _stretching_columns(columns: list[tuple[Widget, ...]]) -> list[int]:
-    """Returns the indices of the columns that take a row's spare width: gaps, else columns and meters, else buttons."""
+    """Returns the indices of a grid's columns that share its spare width.
+
+    These are the columns that start with a `Gap`. If there are none, those that start with a `Column` or a `Meter`
+    stretch, and failing that, those that start with a `Button`.
+    """
     for widget_classes in (Gap, Column | Meter, Button):
         indices = [index for index, cells in enumerate(columns) if isinstance(cells[0], widget_classes)]
         if indices:
@@ -260,6 +272,7 @@ class GlyphCache(dict[str, float]):
         return mask
 
     def _draw_glyph(self, letter: str) -> tuple[Image.Image, int, int]:
+        """Returns a letter's alpha mask, and the mask's offset (left, top) from the letter's position in a line."""
         left, top, right, bottom = map(int, self._font.getbbox(letter))
         glyph = Image.new("L", (max(1, right - left), max(1, bottom - top)))
         ImageDraw.Draw(glyph).text((-left, -top), letter, 255, self._font)

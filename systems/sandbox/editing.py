@@ -1,6 +1,6 @@
 """The systems that carry out the editor's commands.
 
-They grow tiles, paint terrain, place sites, states and marks, and lay roads.
+They grow tiles, paint terrain, lay roads, and place sites, tile states (such as burning) and marks (such as the start).
 """
 
 from collections.abc import Iterable
@@ -62,21 +62,23 @@ from systems.generation.site_pass import site_name
 from systems.generation.spawn_points import regrow
 from systems.terrain.tile_access import cell_at, grown_terrain_at, open_land, set_traces
 
-# Empty hexes go on for ever in an endless world, so a fill that starts on one gives up after this many.
+# An endless world has endless empty hexes, so a flood fill that starts on an empty hex gives up after this many.
 _MAX_HOLE_SIZE = 5000
-# A drag that has jumped further than this many hexes is not joined up with a line.
+# The hexes between two pointer positions of a drag are painted too, unless they are further apart than this.
 _MAX_DRAG_DISTANCE = 1000
 _MAX_NAME_ATTEMPTS = 64
 
 
 class SpawningSystem(esper.Processor):
-    """Creates growing spawn points on the commands `Start`, `Grow` and `GrowFrontier`. `Start` also sets `Home`.
+    """Makes tiles grow on the commands `Start`, `Grow` and `GrowFrontier`. `Start` also sets the camera's `Home`.
 
-    It reads `TileGrown`, `TileRemoved` and `RulesChanged` to keep track of the frontier.
+    For each new tile it creates a spawn point (a bare hex on which a tile can grow), tagged `Growing`.
+
+    It reads `TileGrown`, `TileRemoved` and `RulesChanged` to keep track of the frontier: the empty hexes beside tiles.
     """
 
     def __init__(self) -> None:
-        # The frontier is the set of empty hexes beside a tile. None means that it must be found again.
+        # The frontier is the set of empty hexes beside a tile. None means that the set must be recomputed.
         self._frontier: set[HexPos] | None = None
 
     def process(self, dt: float) -> None:
@@ -96,7 +98,7 @@ class SpawningSystem(esper.Processor):
             self._grow_frontier()
 
     def _grow_frontier(self) -> None:
-        """Adds a spawn point on every hex of the frontier, each with a random neighbouring tile as its parent."""
+        """Starts a tile growing on every empty hex beside the land, with a random neighbouring tile as its parent."""
         tiles = resource(Tiles).at
         if self._frontier is None:
             self._frontier = _empty_neighbors(tiles)
@@ -110,7 +112,11 @@ class SpawningSystem(esper.Processor):
 
 
 def _choose_home() -> HexPos:
-    """Returns the start, the centre or the first tile of an opened map, or else the nearest open land."""
+    """Returns the hex on which the editor's camera starts.
+
+    On an opened map, this is the map's start, or else its centre, or else its first tile. In a new world, it is a
+    passable hex near the origin.
+    """
     tiles = resource(Tiles).at
     landmarks = resource(Landmarks)
     for pos in (landmarks.start, landmarks.center, *islice(tiles, 1)):
@@ -120,6 +126,7 @@ def _choose_home() -> HexPos:
 
 
 def _grow_around(parent: HexPos) -> None:
+    """Starts a tile growing on each empty hex beside the tile `parent`, or tells the player why none can grow."""
     if tile_at(parent) is None:
         emit(Notice("There is no tile there to grow from."))
         return
@@ -131,6 +138,7 @@ def _grow_around(parent: HexPos) -> None:
 
 
 def _spawn(pos: HexPos, parent: HexPos | None) -> None:
+    """Asks for a tile to grow on the empty hex `pos`. The new tile may inherit the terrain of the tile on `parent`."""
     esper.create_entity(pos, SpawnPoint(parent), Growing())
 
 
@@ -143,7 +151,9 @@ def _empty_neighbors(hexes: Iterable[HexPos]) -> set[HexPos]:
 
 
 class RegrowthSystem(esper.Processor):
-    """On `RulesChanged` or `RegrowthDue`, grows all unpainted tiles again, in the order that the `Journal` records.
+    """On `RulesChanged` or `RegrowthDue`, chooses the terrain of all unpainted tiles again under the current rules.
+
+    The tiles regrow in the order in which they first grew, which the `Journal` records.
 
     Only the terrain changes. The tiles keep their entities and their other components.
     """
@@ -157,11 +167,13 @@ class RegrowthSystem(esper.Processor):
 
 
 def _set_regrown_terrain(pos: HexPos, tile: int, terrain: str) -> None:
+    """Gives a tile the terrain that regrowing the map has chosen for it, without ending any temporary change."""
     reverts = esper.try_component(tile, Reverts)
     if reverts is None:
         set_terrain(pos, terrain, by_growth=True)
         return
-    # The tile is under a temporary change, such as a flood. The new terrain is the one that it will go back to.
+    # The tile is under a temporary change, such as a flood. The regrown terrain replaces the terrain to which the tile
+    # will return when the change ends.
     *earlier_steps, (final_terrain, final_turn) = reverts.steps
     if final_terrain != terrain:
         other_traces = (trace for trace in traces_of(tile) if trace is not reverts)
@@ -169,7 +181,10 @@ def _set_regrown_terrain(pos: HexPos, tile: int, terrain: str) -> None:
 
 
 class PaintingSystem(esper.Processor):
-    """Adds, changes and erases tiles on the commands `Paint` and `Fill`. It emits `PaintedOver`."""
+    """Adds, changes and erases tiles on the commands `Paint` and `Fill`.
+
+    It emits `PaintedOver` when a grown tile is painted with the terrain that it already has.
+    """
 
     def process(self, dt: float) -> None:
         for paint in inbox(Paint):
@@ -181,13 +196,14 @@ class PaintingSystem(esper.Processor):
 
 
 def _dragged_line(command: Paint | LayRoad) -> list[HexPos]:
-    """Returns the hexes from the previous position of a drag to the command's own. A single click gives one hex."""
+    """Returns the line of hexes from a drag's previous hex to `command.pos`. A single click gives only that hex."""
     if command.since and command.since.distance(command.pos) <= _MAX_DRAG_DISTANCE:
         return command.since.line_to(command.pos)
     return [command.pos]
 
 
 def _flood_fill(start: HexPos, terrain: str) -> None:
+    """Paints the connected patch of one terrain around `start` or, if `start` has no tile, the enclosed empty hexes."""
     old_terrain = grown_terrain_at(start)
 
     def is_in_patch(pos: HexPos) -> bool:
@@ -202,6 +218,7 @@ def _flood_fill(start: HexPos, terrain: str) -> None:
 
 
 def _can_paint(pos: HexPos) -> bool:
+    """Returns whether the editor may paint a hex: the hex lies within the world, or already has a tile."""
     # A tile can lie beyond the rim of a finite world, if it came with an opened map or if the world has shrunk.
     return rules().world.holds(*pos) or tile_at(pos) is not None
 
@@ -228,7 +245,7 @@ def _paint(hexes: list[HexPos], terrain: str | None) -> None:
 
 
 def _pin_terrain(pos: HexPos, tile: int) -> None:
-    """Makes a tile keep its terrain: it no longer regrows under new rules, or reverts after a temporary change."""
+    """Makes a tile keep its current terrain, so that neither reloaded rules nor the end of a flood can replace it."""
     if esper.has_component(tile, Wild):
         emit(PaintedOver(pos))
     if esper.has_component(tile, Reverts):
@@ -238,7 +255,7 @@ def _pin_terrain(pos: HexPos, tile: int) -> None:
 class PlacingSystem(esper.Processor):
     """Carries out `PlaceSite`, `PlaceState`, `PlaceStart` and `PlaceMark`. It emits `MarksChanged` for the last two.
 
-    Each command toggles: placing what the tile already has removes it.
+    Each command toggles. For example, placing a town on a tile that already has a town removes the town.
     """
 
     def process(self, dt: float) -> None:
@@ -258,6 +275,7 @@ class PlacingSystem(esper.Processor):
 
 
 def _toggle_site(pos: HexPos, tile: int, site_id: str) -> None:
+    """Puts a site on a tile in place of any other, or removes the site if the tile already has one of this kind."""
     if site_id not in rules().site:
         emit(Notice(f'There is no site "{site_id}".'))
         return
@@ -267,9 +285,10 @@ def _toggle_site(pos: HexPos, tile: int, site_id: str) -> None:
 
 
 def _unused_site_name(site_id: str, pos: HexPos) -> str:
-    """Returns the generated name for a site on this hex or, if that name is taken, the name for a hex further away.
+    """Returns a generated name for a new site, avoiding the names that other sites already have, if possible.
 
-    Sites that are placed closer together than their `spacing` would otherwise get the same name.
+    A site's name is derived from its hex, and sites that lie closer together than their `spacing` can get the same
+    name. If the name is taken, this function tries the names of hexes further away.
     """
     taken = {site.name for _, site in esper.get_component(Site)}
     spacing = rules().site[site_id].spacing
@@ -286,6 +305,7 @@ def _toggle_state(pos: HexPos, state: str) -> None:
 
 
 def _with_mark_toggled(landmarks: Landmarks, command: PlaceStart | PlaceMark) -> Landmarks:
+    """Returns a copy of `landmarks` with the command's start or mark added, or removed if it is already on that hex."""
     if isinstance(command, PlaceStart):
         return replace(landmarks, start=None if landmarks.start == command.pos else command.pos)
     mark = (command.kind, command.pos)
@@ -308,7 +328,7 @@ class RenamingSystem(esper.Processor):
 
 
 class RoadSystem(esper.Processor):
-    """Lays and removes roads on the command `LayRoad`, and cuts the roads that led to a `TileRemoved`.
+    """Lays and removes roads on the command `LayRoad`. On `TileRemoved`, it cuts the roads that led to the erased tile.
 
     Two neighbouring tiles always agree on whether a road joins them.
     """
@@ -321,7 +341,7 @@ class RoadSystem(esper.Processor):
                 _lay_road(_dragged_line(command), command.road)
             else:
                 emit(Notice(f'There is no road "{command.road}".'))
-        # Undo and redo restore the neighbours' roads themselves.
+        # When undo or redo removes a tile, the history also restores the neighbours' roads, so none is cut here.
         if inbox(TileRemoved) and not resource(History).restoring:
             _remove_roads(event.pos for event in inbox(TileRemoved))
 
@@ -355,6 +375,7 @@ def _remove_roads(hexes: Iterable[HexPos]) -> None:
 
 
 def _opposite(side: int) -> int:
+    """Returns the number (0 to 5) of the opposite side of a hex."""
     return (side + 3) % 6
 
 
@@ -369,6 +390,7 @@ def _road_sides_at(pos: HexPos) -> tuple[int, ...]:
 
 
 def _set_road(pos: HexPos, road: Road | None) -> None:
+    """Gives the tile on `pos` this road, or removes its road if `road` is None. A hex with no tile is left alone."""
     tile = tile_at(pos)
     if tile and road:
         esper.add_component(tile, road)

@@ -58,7 +58,10 @@ def tools_panel() -> Panel:
 
 
 def _palette_widgets(selection: ToolSelection) -> list[Widget]:
-    """Returns the page of swatches that holds the selected entry, and the buttons that step through the entries."""
+    """Returns the palette's widgets: a grid of swatches that includes the selected one, and Back and Next buttons.
+
+    The list is empty if the current tool offers nothing to choose from.
+    """
     ids = palette_ids()
     selected = selected_entry()
     has_no_choice = selection.tool == "name" or (selection.tool == "road" and len(ids) == 1)
@@ -80,7 +83,7 @@ def _palette_widgets(selection: ToolSelection) -> list[Widget]:
 
 
 def _palette_swatch(rule: Any, is_selected: bool) -> Swatch:
-    """Returns the swatch for the rule of a terrain, a site, a state or a road."""
+    """Returns the small coloured picture that stands for a terrain, a site, a tile state or a road in the palette."""
     if isinstance(rule, SiteRule):
         return Swatch("button", _SWATCH_SIZE, rule.prop, is_selected)
     prop = next(iter(getattr(rule, "props", ())), None)
@@ -89,6 +92,7 @@ def _palette_swatch(rule: Any, is_selected: bool) -> Swatch:
 
 
 def _tool_options(selection: ToolSelection) -> Widget | None:
+    """Returns the selected tool's extra buttons (lay or remove roads, or the brush size), or None if it has none."""
     if selection.tool == "road":
         return row(
             key_button("tool road", "Lay", selected=not selection.removes_roads),
@@ -101,7 +105,10 @@ def _tool_options(selection: ToolSelection) -> Widget | None:
 
 
 def turns_panel() -> Panel:
-    """Returns the panel that passes turns. It goes under the minimap, to leave room for tooltips under the tools."""
+    """Returns the editor's panel with the turn number and the buttons that let turns pass.
+
+    The panel stands under the minimap, on the right, to leave room on the left for tooltips under the tools panel.
+    """
     switched_on = resource(Controls).switched_on
     is_running = "run turns" in switched_on
     changes_button = None
@@ -123,7 +130,7 @@ def turns_panel() -> Panel:
 
 
 def name_page() -> Panel:
-    """Returns the page on which the player types a site's name."""
+    """Returns the dialog in which the player types a site's name."""
     draft = resource(NameDraft)
     counter_color = "accent" if len(draft.text) >= MAX_NAME_LENGTH else "quiet"
     counter = Label(f"{len(draft.text)} of {MAX_NAME_LENGTH} characters", "small", counter_color)
@@ -147,7 +154,7 @@ def name_page() -> Panel:
 
 
 def editor_overlay() -> Iterator[Shape]:
-    """Yields a preview of the brush under the pointer, and a figure and a tag for the start and each other mark."""
+    """Yields a preview of the brush under the pointer, and a picture and a label for the start and each placed mark."""
     selection = resource(ToolSelection)
     hovered = resource(Hover).pos
     if hovered and selection.tool in BRUSH_TOOLS:

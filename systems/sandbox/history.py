@@ -1,9 +1,10 @@
 """Undo and redo in the sandbox.
 
-The history is a list of `Stroke`s. A stroke is one step to undo: a click, a whole drag, or a turn that has passed.
-It stores what the changed hexes were like before. The strokes of turns are called automatic.
+The history is a list of `Stroke`s. A stroke is one step to undo: a click, a whole drag, or a turn that has passed. A
+stroke stores what the changed hexes were like before. A stroke that records a turn, and not an edit, is called
+automatic.
 
-A tile's "traces" are the components that the land's change rules leave on it: `States`, `Reverts` and `Changed`.
+A tile's "traces" are the components that `[change]` rules leave on it: `States`, `Reverts` and `Changed`.
 """
 
 from collections.abc import Iterable
@@ -44,16 +45,19 @@ from systems.core.tiles import LOOK_COMPONENTS, default_sprite
 from systems.generation.spawn_points import trim_journal
 from systems.terrain.tile_access import set_traces
 
-# A stroke has one row for each hex that it changed. The next three limits apply separately to the user's strokes and
-# to the automatic ones. They make a save grow with the size of the map, and not with the length of its history.
+# The next three constants limit the undo history. A stroke (one undo step) has one row for each hex that it changed.
+# The user's edits may have ROWS_PER_TILE rows for each tile of the map, or MIN_ROWS if that is more. Passed turns have
+# the same allowance, counted separately. A save thus grows with the map, and not with the time spent editing.
 MAX_STROKES = 200
 ROWS_PER_TILE = 12
 MIN_ROWS = 25_000
-# Old turns are merged into one stroke, but never across one of the user's strokes. When the turns still have more rows
-# than this, the oldest are dropped, so that a save stays small enough to open.
+# To save room, the undo steps of consecutive old turns are merged, but two turns with a user's edit between them cannot
+# be. If the turns' steps still record more changed hexes than this, the oldest steps are dropped, so that a save stays
+# small enough to open.
 MAX_UNMERGED_ROWS = 2_000_000
 
-# `Stroke.cells` has five columns: q, r, the terrain's number, whether the tile is `Wild`, and an index into `traces`.
+# `Stroke.cells` has a row for each changed hex, with five columns: q, r, an index into `Journal.terrains`, whether the
+# tile is `Wild` (grown and never painted), and an index into `Stroke.traces`.
 _Q_COLUMN = 0
 _R_COLUMN = 1
 _TRACES_COLUMN = 4
@@ -80,6 +84,7 @@ class _TileSnapshot(NamedTuple):
 
     @property
     def traces(self) -> _Components:
+        """The components that `[change]` rules have left on the tile: `States`, `Reverts` and `Changed`."""
         return tuple(component for component in self.components if isinstance(component, TRACE_COMPONENTS))
 
 
@@ -87,7 +92,7 @@ class _TileSnapshot(NamedTuple):
 class _HexSnapshots:
     """A record of some hexes at one moment, with just enough detail for undo to restore them."""
 
-    # This holds each hex's terrain, or None if it had no tile, and whether the tile was `Wild`.
+    # For each hex, this holds the terrain id (None for no tile), and whether the tile was `Wild` (grown, not painted).
     terrains: dict[HexPos, tuple[str | None, bool]] = field(default_factory=dict)
     components: dict[HexPos, _Components] = field(default_factory=dict)
     traces: dict[HexPos, _Components] = field(default_factory=dict)
@@ -96,9 +101,9 @@ class _HexSnapshots:
 class HistorySystem(esper.Processor):
     """Records every command's changes to the map in `History`, and carries out `Undo` and `Redo`.
 
-    It learns of changes from events, so a mod's edits can be undone too. It reads `TerrainChanged` and the other
-    events about tiles, `PaintedOver`, `MarksChanged`, `TurnEnded` and `RulesChanged`. It emits `RegrowthDue` when it
-    restores tiles that grew under other rules. It must run before the systems that edit the map.
+    The system learns of changes from events, so a mod's edits can be undone too. It reads `TerrainChanged` and the
+    other events about tiles, `PaintedOver`, `MarksChanged`, `TurnEnded` and `RulesChanged`. It emits `RegrowthDue` when
+    it restores tiles that grew before the rules were last reloaded. It must run before the systems that edit the map.
     """
 
     def process(self, dt: float) -> None:
@@ -117,12 +122,12 @@ class HistorySystem(esper.Processor):
 
 
 def _begin_command(history: History, command: Command) -> None:
-    """Opens the stroke that will record a command's changes, unless the command cannot be undone."""
+    """Starts the `Stroke` (undo step) that will record a command's changes, unless the command cannot be undone."""
     done = history.done
     # Several turns in a row that changed nothing are undone in one step.
     if len(done) > 1 and all(stroke.automatic and not len(stroke.cells) for stroke in done[-2:]):
         done.pop()
-    # A drag adds to the last stroke, unless a turn has passed in the middle of the drag.
+    # A whole drag is one undo step, so its commands merge into the last step, unless a turn has passed mid-drag.
     is_drag = isinstance(command, Paint | LayRoad) and command.since is not None
     if not (is_drag and done) or done[-1].automatic:
         history.joining = False
@@ -134,7 +139,7 @@ def _begin_command(history: History, command: Command) -> None:
 
 
 def _empty_stroke(automatic: bool) -> Stroke:
-    """Returns a stroke that restores the present landmarks, turn and journal length, but no hexes."""
+    """Returns an undo step that restores the current marks, turn number and `Journal` length, but no hexes yet."""
     return Stroke(
         resource(Landmarks),
         steps=resource(Journal).steps,
@@ -146,8 +151,10 @@ def _empty_stroke(automatic: bool) -> Stroke:
 
 
 def _record_events(history: History) -> None:
+    """Adds the changes to the map that this frame's events report to the undo history."""
     before = _hexes_before(inbox(object))
-    # `Wild` marks a tile that grew by itself. Painting removes it, but only after `_hexes_before` has recorded it.
+    # `Wild` tags a tile that grew and was never painted. Painted tiles lose the tag here, after `_hexes_before` has
+    # recorded that they had it.
     painted = [event.pos for event in inbox(TerrainChanged) if not event.by_growth]
     painted += [event.pos for event in inbox(PaintedOver)]
     for tile in filter(None, map(tile_at, painted)):
@@ -157,7 +164,10 @@ def _record_events(history: History) -> None:
 
 
 def _hexes_before(events: Iterable[object]) -> _HexSnapshots:
-    """Works out from one frame's events what the changed hexes were like. The first event about a hex counts."""
+    """Works out from one frame's events what the changed hexes were like before that frame.
+
+    If several events concern one hex, the old values in the first event are kept.
+    """
     tiles = resource(Tiles)
     before = _HexSnapshots()
     for event in events:
@@ -180,7 +190,7 @@ def _hexes_before(events: Iterable[object]) -> _HexSnapshots:
             case PaintedOver(pos):
                 before.terrains.setdefault(pos, (terrain_at(pos), True))
 
-    # If only a tile's traces have changed, its present terrain is also its old one.
+    # A tile whose states or timers changed, but whose terrain did not, is recorded with its current terrain.
     for pos in before.traces:
         if pos not in before.terrains and pos in tiles.at:
             before.terrains[pos] = tiles.terrains[pos].id, _is_wild(tiles, pos)
@@ -193,14 +203,15 @@ def _hexes_before(events: Iterable[object]) -> _HexSnapshots:
 
 
 def _record_tile(snapshots: _HexSnapshots, pos: HexPos, snapshot: _TileSnapshot) -> None:
+    """Records a tile's terrain and components for undo, unless older values are already recorded for that hex."""
     snapshots.terrains.setdefault(pos, (snapshot.terrain, snapshot.is_wild))
     snapshots.components.setdefault(pos, snapshot.components)
 
 
 def _record_absent_features(snapshots: _HexSnapshots, tiles: Tiles, pos: HexPos) -> None:
-    """Records that a hex had none of the sites, roads or traces that its new tile has, so that undo removes them.
+    """Records that a hex had no site, road or tile state before its new tile appeared, so that undo removes these.
 
-    This matters when one stroke erases a plain tile and then puts a new tile on the same hex.
+    This is needed when a single undo step erases a plain tile and then puts a new tile on the same hex.
     """
     tile = tiles.at.get(pos)
     if tile is None:
@@ -213,11 +224,12 @@ def _record_absent_features(snapshots: _HexSnapshots, tiles: Tiles, pos: HexPos)
 
 
 def _is_wild(tiles: Tiles, pos: HexPos) -> bool:
+    """Returns whether a hex has a tile that grew and was never painted."""
     return pos in tiles.at and esper.has_component(tiles.at[pos], Wild)
 
 
 def _take_snapshot(components: Iterable[object]) -> _TileSnapshot:
-    """Copies a tile, given all of its components."""
+    """Returns a copy of a tile for the undo history, given all of its components. Unsaved components are left out."""
     by_class: dict[type, Any] = {type(component): component for component in components}
     terrain = by_class[Terrain].id
     if by_class[Sprite] == default_sprite(terrain):
@@ -230,7 +242,10 @@ def _take_snapshot(components: Iterable[object]) -> _TileSnapshot:
 
 
 def _with_hexes(empty_stroke: Stroke, snapshots: _HexSnapshots) -> Stroke:
-    """Returns a copy of a stroke that also restores these hexes. Equal traces are stored only once."""
+    """Returns a copy of the undo step `empty_stroke` that also restores the hexes in `snapshots`.
+
+    Tiles with equal traces (`States`, `Reverts` and `Changed` components) share one entry of `Stroke.traces`.
+    """
     terrain_number = cache(resource(Journal).terrain_index)
     # Thousands of tiles share a few component objects, and looking these up by id is faster than hashing them.
     index_by_identity: dict[tuple[int, ...], int] = {}
@@ -249,12 +264,14 @@ def _with_hexes(empty_stroke: Stroke, snapshots: _HexSnapshots) -> Stroke:
 
 
 def _push_stroke(history: History, stroke: Stroke) -> None:
+    """Adds a step to the undo stack, or merges it into the last step during a drag. Then trims the history."""
     if history.joining:
         stroke = _merge_strokes(history.done.pop(), stroke)
     history.done.append(stroke)
     history.undone = []
     history.joining = True
-    # The limit goes by the largest size that the map has had, so that erasing a whole map can be undone.
+    # The history's size limit is based on the most tiles that the map had at any step in the history, and not on the
+    # current count. Otherwise erasing a whole map could not be undone.
     max_tiles = max(len(resource(Tiles).at), *(stroke.tiles for stroke in history.done))
     max_rows = max(MIN_ROWS, ROWS_PER_TILE * max_tiles)
     _trim_history(history.done, max_rows)
@@ -262,7 +279,7 @@ def _push_stroke(history: History, stroke: Stroke) -> None:
 
 
 def _merge_strokes(earlier: Stroke, later: Stroke) -> Stroke:
-    """Returns one stroke that undoes both. For each hex, it keeps the oldest terrain and the oldest recorded traces."""
+    """Returns one undo step that undoes both. Where both changed a hex, the older recorded values are kept."""
     all_traces = earlier.traces + later.traces
     cells = np.concatenate([earlier.cells, later.cells])
     traces_indices = cells[:, _TRACES_COLUMN]
@@ -274,12 +291,12 @@ def _merge_strokes(earlier: Stroke, later: Stroke) -> Stroke:
     _, first_rows = np.unique(hex_keys, return_index=True)
     merged_cells = cells[first_rows]
 
-    # This order groups the rows by hex, and within a hex puts the rows that have traces first.
+    # This sort groups the rows by hex. Within a hex, rows that record traces come before rows that do not.
     order = np.lexsort((traces_indices == _TRACES_UNCHANGED, hex_keys))
     _, first_in_order = np.unique(hex_keys[order], return_index=True)
     kept_indices = traces_indices[order[first_in_order]]
 
-    # Traces that no row refers to any more are dropped, and the rest are renumbered.
+    # Entries of `all_traces` that no row refers to any more are dropped, and the rows' indices are renumbered.
     has_traces = kept_indices != _TRACES_UNCHANGED
     used_indices = np.unique(kept_indices[has_traces])
     new_indices = np.searchsorted(used_indices, kept_indices)
@@ -294,9 +311,9 @@ def _merge_strokes(earlier: Stroke, later: Stroke) -> Stroke:
 
 
 def _trim_history(done: list[Stroke], max_rows: int) -> None:
-    """Drops the user's oldest strokes and merges the oldest turns, until both are within the limits.
+    """Shrinks the undo stack to its size limits, by dropping the user's oldest edits and merging the oldest turns.
 
-    Passing turns never pushes out one of the user's strokes.
+    Edits and turns are counted separately, so letting many turns pass never makes an edit impossible to undo.
     """
     user_strokes = [stroke for stroke in done if not stroke.automatic]
     while len(user_strokes) > 1 and _is_over_limit(user_strokes, max_rows):
@@ -305,7 +322,7 @@ def _trim_history(done: list[Stroke], max_rows: int) -> None:
 
     turns = [stroke for stroke in done if stroke.automatic]
     index = 0
-    # The latest stroke is never merged, so the last turn can always be undone by itself.
+    # The latest undo step is never merged, so the last turn can always be undone by itself.
     while index < len(done) - 2:
         earlier, later = done[index : index + 2]
         if not (earlier.automatic and later.automatic):
@@ -320,6 +337,7 @@ def _trim_history(done: list[Stroke], max_rows: int) -> None:
 
 
 def _is_over_limit(strokes: list[Stroke], max_rows: int) -> bool:
+    """Returns whether there are too many undo steps, or whether they record more than `max_rows` changed hexes."""
     return len(strokes) > MAX_STROKES or _count_rows(strokes) > max_rows
 
 
@@ -328,7 +346,10 @@ def _count_rows(strokes: list[Stroke]) -> int:
 
 
 def _restore_last(source: list[Stroke], target: list[Stroke], verb: str) -> None:
-    """Restores the map from the last stroke in `source`, and pushes onto `target` the stroke that reverses this."""
+    """Undoes or redoes one step: pops it from the stack `source`, restores it, and pushes its reverse onto `target`.
+
+    `verb` is "undo" or "redo", for the message that the player gets if `source` is empty.
+    """
     if not source:
         emit(Notice(f"There is nothing to {verb}."))
         return
@@ -338,12 +359,13 @@ def _restore_last(source: list[Stroke], target: list[Stroke], verb: str) -> None
     set_resource(Turn(stroke.turn or resource(Turn).number))
     set_resource(stroke.landmarks)
     resource(Journal).steps = stroke.steps
+    # If the rules have been reloaded since this step, the restored tiles must regrow under the new rules.
     if stroke.reloads != resource(History).reloads:
         emit(RegrowthDue())
 
 
 def _restore_hexes(stroke: Stroke) -> _HexSnapshots:
-    """Puts the hexes of a stroke back as they were, and returns what they were like just before this."""
+    """Restores the hexes that an undo step recorded. Returns the contents that this overwrote, for the reverse step."""
     terrain_ids = resource(Journal).terrains
     replaced = _HexSnapshots()
     restored_traces = {}
@@ -367,7 +389,9 @@ def _restore_hexes(stroke: Stroke) -> _HexSnapshots:
 
 
 def _restore_tile(pos: HexPos, terrain: str | None, is_wild: bool, components: _Components | None) -> None:
-    """Puts a hex back as it was. A terrain of None removes the tile, and `components` of None keeps those it has.
+    """Restores one hex for undo or redo.
+
+    If `terrain` is None, the hex's tile is removed. If `components` is None, the tile keeps its current components.
 
     An erased tile gets all of `components` back. A tile that still exists gets back only those that affect its look,
     because a mod may have changed the others since.

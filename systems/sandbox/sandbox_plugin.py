@@ -23,7 +23,8 @@ from systems.sandbox.history import HistorySystem
 from systems.sandbox.tools import NAME_PAGE, NameTypingSystem, ToolSystem, drag_tool, pick_terrain, use_tool
 
 _SECONDS_PER_AUTO_TURN = 0.3
-# These keys select the tools, in the order of TOOLS. The 8 is left for the first kind of mark that a game adds.
+# These keys select the editor's tools, in the order of TOOLS. The key 8 is kept free for the tool that places a game's
+# own first kind of mark (see `app.add_mark`).
 _TOOL_KEYS = "123456790M"
 
 
@@ -32,7 +33,8 @@ def build(app: App) -> None:
     app.add_table("editor", EditorRule)
     if app.mode != "sandbox":
         return
-    # Clicks need no pause between them here, because a drag sends many commands and every edit can be undone.
+    # Other modes ignore clicks for a moment after the screen changes, to prevent accidents. The editor does not,
+    # because a drag sends many commands in quick succession and every edit can be undone.
     app.play.reaction_time = None
     app.add_resource(Journal())
     app.add_resource(History())
@@ -92,14 +94,15 @@ class TurnSystem(esper.Processor):
 
 
 class AutoTurnSystem(esper.Processor):
-    """While "run turns" is switched on, sends `PassTurn` a few times a second, whenever the last turn has finished."""
+    """Sends `PassTurn` a few times a second while the editor's "Run turns" button is on, once each turn has ended."""
 
     def __init__(self) -> None:
         self._next_turn_at = 0.0
 
     def process(self, dt: float) -> None:
         controls = resource(Controls)
-        # Undo and redo stop the automatic turns, because the next turn would at once wipe out the steps to redo.
+        # Undo, redo and passing a turn by hand all stop the automatic turns. After an undo, another turn would at once
+        # clear the redo stack.
         if any(map(controls.pressed, ("undo", "redo", "pass turn"))):
             controls.switched_on.discard("run turns")
         if "run turns" not in controls.switched_on or resource(Menu).front or not resource(Playback).running:

@@ -45,7 +45,7 @@ class ToolSystem(esper.Processor):
     def process(self, dt: float) -> None:
         selection = resource(ToolSelection)
         controls = resource(Controls)
-        # No entry is selected at first, and reloading the rules can remove the selected one.
+        # A palette falls back to its first entry when nothing is selected yet, or a reload has removed the selected id.
         for table in PALETTE_TABLES:
             entries = rules().named(table)
             if getattr(selection, table) not in entries:
@@ -63,6 +63,7 @@ class ToolSystem(esper.Processor):
 
 
 def _update_selection(selection: ToolSelection, action: object) -> None:
+    """Applies the action of an editor key or button to the selected tool, the brush size or the palette entry."""
     match action:
         case str() if action.startswith("tool ") and action.removeprefix("tool ") in tool_hints(rules().schema):
             _select_tool(selection, action.removeprefix("tool "), removes_roads=False)
@@ -84,15 +85,16 @@ def _update_selection(selection: ToolSelection, action: object) -> None:
 
 
 def _select_tool(selection: ToolSelection, tool: str, removes_roads: bool) -> None:
+    """Switches to a tool, and forgets the last hex used, so that no drag continues from the previous tool."""
     selection.tool = tool
     selection.removes_roads = removes_roads
     selection.last = None
 
 
 def _play_request(point: Point | None) -> PlayMap:
-    """Returns a request to play this map, starting at the world point under the pointer.
+    """Returns a request to play the edited map, starting on the hex at `point`, which is in world pixels.
 
-    With no point, play starts at the map's start mark, or else on good ground near the middle of the view.
+    If `point` is None, play starts at the map's start mark, or else on good ground near the middle of the view.
     """
     camera = resource(Camera)
     layout = resource(Layout)
@@ -103,7 +105,10 @@ def _play_request(point: Point | None) -> PlayMap:
 
 
 def palette_table() -> str:
-    """Returns which table of the rules the palette shows. `ToolSelection` has a field with the same name."""
+    """Returns the name of the rules table that the palette shows: "terrain", "site", "state" or "road".
+
+    The field of `ToolSelection` with the same name holds the id that is selected in that table.
+    """
     tool = resource(ToolSelection).tool
     return tool if tool in PALETTE_TABLES else "terrain"
 
@@ -119,12 +124,14 @@ def selected_entry() -> str:
 
 
 def _cycle_palette(step: int) -> None:
+    """Selects the next entry of the palette (`step` 1) or the previous one (`step` -1), wrapping round at the ends."""
     ids = palette_ids()
     if ids:
         _select_entry(ids[(ids.index(selected_entry()) + step) % len(ids)])
 
 
 def _select_entry(entry_id: str) -> None:
+    """Selects a site, tile state or road for the tool that places it. For any other tool, selects a terrain."""
     selection = resource(ToolSelection)
     if selection.tool in PALETTE_TABLES:
         setattr(selection, selection.tool, entry_id)
@@ -134,6 +141,7 @@ def _select_entry(entry_id: str) -> None:
 
 
 def _select_terrain(terrain: str) -> None:
+    """Selects a terrain to paint with, and switches to the brush unless the fill tool is selected."""
     selection = resource(ToolSelection)
     selection.terrain = terrain
     if selection.tool != "fill":
@@ -141,7 +149,10 @@ def _select_terrain(terrain: str) -> None:
 
 
 def use_tool(pos: HexPos, dragged_from: HexPos | None = None) -> Command | None:
-    """Returns the command for using the selected tool on a hex. Some tools act at once and need no command."""
+    """Returns the command for using the selected editor tool on a hex.
+
+    The result is None if the tool can do nothing there, or if it does not edit the map itself, like the eyedropper.
+    """
     selection = resource(ToolSelection)
     previous = selection.last
     selection.last = pos
@@ -161,6 +172,7 @@ def use_tool(pos: HexPos, dragged_from: HexPos | None = None) -> Command | None:
 
 
 def _use_tool_on_tile(selection: ToolSelection, pos: HexPos) -> Command | None:
+    """Returns the command of an editor tool that needs a tile. The tools "pick" and "name" act here, and give None."""
     match selection.tool:
         case "grow":
             return Grow(pos)
@@ -180,7 +192,7 @@ def _use_tool_on_tile(selection: ToolSelection, pos: HexPos) -> Command | None:
 
 
 def drag_tool(pos: HexPos) -> Command | None:
-    """Returns the command that continues a drag onto a new hex, if the selected tool can be dragged."""
+    """Returns the command that continues a drag onto a new hex, or None if the selected tool cannot be dragged."""
     selection = resource(ToolSelection)
     if selection.tool in DRAGGING_TOOLS and pos != selection.last:
         return use_tool(pos, dragged_from=selection.last)
@@ -194,6 +206,7 @@ def pick_terrain(pos: HexPos) -> None:
 
 
 def _open_name_page(pos: HexPos) -> None:
+    """Opens the dialog for renaming the site on a hex, or tells the player that the hex has no site."""
     tile = tile_at(pos)
     site = esper.try_component(tile, Site) if tile else None
     menu = resource(Menu)
@@ -208,7 +221,7 @@ def _open_name_page(pos: HexPos) -> None:
 
 
 class NameTypingSystem(esper.Processor):
-    """Edits the `NameDraft` while the page for a site's name is in front, and asks for `NameSite` on confirmation."""
+    """Applies typed keys to the `NameDraft` while the dialog for a site's name is open. Rename asks for `NameSite`."""
 
     def process(self, dt: float) -> None:
         if resource(Menu).front != NAME_PAGE:
@@ -219,7 +232,8 @@ class NameTypingSystem(esper.Processor):
             draft.text = ""
         for letter in controls.typed:
             draft.text = draft.text[:-1] if letter == "\b" else (draft.text + letter)[:MAX_NAME_LENGTH]
-        # The button's action cannot be NameSite itself, because the button was drawn before this frame's typing.
+        # The Rename button asks for KeepName, and NameSite is built here. A NameSite that was stored in the button when
+        # it was drawn would lack the letters typed in this frame.
         if controls.asked(KeepName):
             controls.ask(NameSite(draft.pos, draft.text))
             controls.ask(Back())

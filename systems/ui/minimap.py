@@ -20,7 +20,7 @@ from systems import inbox, resource, rules, try_resource
 from systems.core.tiles import Tiles
 
 _CLICK_ACTION = "minimap"
-# The minimap is centred on the camera again once the camera is off centre by this share of the minimap's size.
+# The minimap recentres on the camera once the camera is this fraction of the minimap's size from its middle.
 _RECENTER_SHARE = 0.1
 
 
@@ -54,7 +54,7 @@ class MinimapSystem(esper.Processor):
         self._bitmap = image.bitmap()
 
     def panel(self) -> Panel | None:
-        """Returns the minimap's panel, with an outline of the camera's view and dots for markers."""
+        """Returns the minimap's panel, with the camera's view outlined, or None before the first frame has run."""
         if not (self._image and self._bitmap):
             return None
         camera = resource(Camera)
@@ -66,12 +66,12 @@ class MinimapSystem(esper.Processor):
         for pos, color in _marker_colors().items():
             dot = (self._image.clamped_pixel(*pos, margin=6 * camera.interface_scale),)
             marks += [Line(dot, "ink", 8), Line(dot, color, 5.5)]
-        # The minimap has the lowest layer, so it is the first panel to be left out when the window is too small.
+        # Panels on lower layers are hidden first when the window is too small. With layer -3, the minimap goes first.
         return Panel(self._bitmap, "top-right", layer=-3, last=True, marks=tuple(marks))
 
 
 def _marker_colors() -> dict[HexPos, str]:
-    """Returns the colour of a dot for each landmark, for the marker on the home hex, and for other markers in view."""
+    """Returns the colour of each dot on the minimap, by hex. Landmarks, home and markers in view get dots."""
     fog = try_resource(Fog)
     home = try_resource(Home)
     colors = {}
@@ -86,6 +86,7 @@ def _marker_colors() -> dict[HexPos, str]:
 
 
 def _pan_to_click(image: "_MinimapImage") -> None:
+    """Sends the camera to the point of the world that the player has clicked on the minimap."""
     camera = resource(Camera)
     click = resource(Pointer).point
     area = next((spot.area for spot in resource(Hotspots).spots if spot.action == _CLICK_ACTION), None)
@@ -105,7 +106,7 @@ class _MinimapImage:
         self.width = width
         self.height = height
         self._grid = _sampling_grid(layout, width, height)
-        # This array is indexed by [q, r, channel], where q and r count from the grid's corner.
+        # The hexes' colours are indexed by [q, r, RGB channel], where q and r count from `self._grid.corner`.
         self._colors = np.empty((*self._grid.shape, 3), np.uint8)
         self._read_hexes(np.ones(self._grid.shape, bool))
 
@@ -117,6 +118,7 @@ class _MinimapImage:
         return x, y
 
     def is_off_center(self, q: float, r: float) -> bool:
+        """Returns whether the axial point (q, r) is so far from the minimap's middle that the minimap must recentre."""
         x, y = self.clamped_pixel(q, r)
         return abs(x / self.width - 0.5) > _RECENTER_SHARE or abs(y / self.height - 0.5) > _RECENTER_SHARE
 
@@ -144,10 +146,12 @@ class _MinimapImage:
                 self._colors[q, r] = _tile_color(tiles[pos]) if is_known else unknown_color
 
     def bitmap(self) -> Bitmap:
+        """Returns the minimap as a clickable widget, in which each pixel has the colour of the hex that it lies on."""
         pixels = self._colors.reshape(-1, 3).take(self._grid.hex_of_pixel, axis=0)
         return Bitmap(pixels.tobytes(), self.width, self.height, _CLICK_ACTION)
 
     def _read_hexes(self, mask: NDArray[np.bool_]) -> None:
+        """Reads the colours of the hexes for which `mask` is true. A hex with no known tile gets the blank colour."""
         self._colors[mask] = resource(Theme).rgba("chart")[:3]
         qs, rs = (np.argwhere(mask) + (self.center + self._grid.corner)).T.tolist()
         self.update(filter(resource(Tiles).at.__contains__, zip(qs, rs, strict=True)))
@@ -158,12 +162,13 @@ class _SamplingGrid(NamedTuple):
 
     corner: HexPos
     shape: tuple[int, int]
-    # For each pixel from the top left, this holds the index of its hex in the flattened block.
+    # For each pixel from the top left, this holds the index of the pixel's hex in the flattened [q, r] array of hexes.
     hex_of_pixel: NDArray[np.int64]
 
 
 @lru_cache(maxsize=4)
 def _sampling_grid(layout: Layout, width: int, height: int) -> _SamplingGrid:
+    """Works out which hex each pixel of a minimap of this size shows, relative to the hex at the minimap's centre."""
     xs = np.arange(width) + 0.5 - width / 2
     ys = height / 2 - 0.5 - np.arange(height)
     qs, rs = layout.pick_many(xs, ys[:, None])
@@ -175,7 +180,7 @@ def _sampling_grid(layout: Layout, width: int, height: int) -> _SamplingGrid:
 
 
 def _tile_color(tile: int) -> tuple[float, ...]:
-    """Returns the colour of a tile's site or else of its terrain, from 0 to 255, blended with any `Coat`."""
+    """Returns the RGB colour (0 to 255) of a tile's site, or else its terrain, blended with any `Coat` stain."""
     site = esper.try_component(tile, Site)
     color = rules().site[site.id].color if site else esper.component_for_entity(tile, Sprite).color
     rgb = parse_color(color)[:3]

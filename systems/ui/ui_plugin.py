@@ -1,4 +1,4 @@
-"""The plugins "ui", "tile facts" and "minimap", with all of the HUD that they add except the minimap itself."""
+"""The plugins "ui", "tile facts" and "minimap", and their parts of the HUD. The minimap's code is in minimap.py."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -34,7 +34,7 @@ from systems.ui.minimap import MinimapSystem
 _SIDEBAR_WIDTH = 244
 # Below this zoom, place names would hide the land, so they are not shown.
 _MIN_NAME_ZOOM = 0.11
-# Place names are stored in square buckets with this many hexes a side, so that a frame visits only those in view.
+# Place names are indexed in buckets of this many by this many hexes, so a frame visits only the buckets in view.
 _NAME_BUCKET_SIDE = 16
 
 
@@ -51,6 +51,7 @@ def build(app: App) -> None:
 
 
 def build_minimap(app: App) -> None:
+    """Builds the plugin "minimap", which shows a minimap in every mode except on the title screen."""
     app.require_plugins("ui")
     if app.mode != "title":
         minimap = MinimapSystem()
@@ -59,6 +60,7 @@ def build_minimap(app: App) -> None:
 
 
 def build_tile_facts(app: App) -> None:
+    """Builds the plugin "tile facts", which adds a tile's movement cost, river, road and site to the tooltip."""
     app.require_plugins("ui")
     app.add_tooltip(tile_facts)
 
@@ -70,14 +72,17 @@ def status_panel() -> Panel | None:
 
 
 def toolbar() -> Panel | None:
-    """Returns a row with a button for each key binding that asks for one. The first binding's is on the right."""
+    """Returns a row of buttons, one for each key binding that has a `button` label, or None if no binding has one.
+
+    The buttons run from right to left in the order of the bindings.
+    """
     bindings = resource(Bindings).by_name.values()
     buttons = [key_button(binding.name, binding.button) for binding in bindings if binding.button]
     return Panel(Row(tuple(reversed(buttons))), "bottom-right", max_width=640, last=True) if buttons else None
 
 
 def tooltip() -> Panel | None:
-    """Returns the hint of the button under the pointer, or else a description of the hovered tile."""
+    """Returns a panel with the hint of the hovered button, or else a description of the hovered tile, or else None."""
     pointer = resource(Pointer)
     hotspot = pointer.focus if pointer.by_keyboard else pointer.spot
     if hotspot and hotspot.hint:
@@ -110,6 +115,7 @@ def tile_facts(pos: HexPos) -> Widget | None:
 
 
 def _movement_facts(pos: HexPos, tile: int) -> list[str]:
+    """Returns the tooltip's phrases about crossing a tile, such as ["Costs 2 to enter", "blocks sight", "river"]."""
     # If the player has just one unit, the cost shown is that unit's, since it may cross ground that others cannot.
     units = [entity for entity, _ in esper.get_components(Explorer, Mover)]
     cost = step_cost(units[0], pos) if len(units) == 1 else move_cost_at(pos)
@@ -151,7 +157,7 @@ class NameSystem(esper.Processor):
                 names[pos] = site.name
 
     def name_tags(self) -> Iterator[Tag]:
-        """Yields a tag with the name of each site that is in or near the window."""
+        """Yields a map label (`Tag`) with the name of each known site that is in or near the window."""
         camera = resource(Camera)
         if camera.zoom < _MIN_NAME_ZOOM:
             return
@@ -167,11 +173,12 @@ class NameSystem(esper.Processor):
 
 
 def _bucket_range(coordinates: tuple[int, ...]) -> range:
+    """Returns the indices, along one axis, of the buckets of place names that cover these q or r coordinates."""
     return range(min(coordinates) // _NAME_BUCKET_SIDE, max(coordinates) // _NAME_BUCKET_SIDE + 1)
 
 
 class EndPageSystem(esper.Processor):
-    """Opens the game-over page once, when the game gets its `Ending`."""
+    """Opens the game-over page once, when the `Ending` resource appears."""
 
     def __init__(self) -> None:
         self._had_ended = False
@@ -184,7 +191,7 @@ class EndPageSystem(esper.Processor):
 
 
 def end_page() -> Panel | None:
-    """Returns the default page that shows how a game ended. A plugin can replace it with its own."""
+    """Returns the default game-over page, or None if the game has not ended. A plugin can replace this page."""
     if not has_resource(Ending):
         return None
     ending = resource(Ending)
