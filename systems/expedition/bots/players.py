@@ -320,8 +320,7 @@ def _finish_plan(plan: DayPlan, evaluator: Evaluator) -> DayPlan:
 def _steps_onto_beacon(what_if: WhatIf, land: LandView) -> list[WalkTo] | None:
     """Returns the commands that would end today's plan on the beacon, or None if the party cannot get there today.
 
-    The list has one step, which costs no movement, if the party is beside the beacon. It is empty if the party is on
-    it.
+    The list holds one free step if the party is beside the beacon, and is empty if the party is on the beacon.
     """
     beacon = what_if.beacon or what_if.here
     if what_if.here.distance(beacon) > 1 or beacon in what_if.monsters.values() or what_if.is_lost:
@@ -376,8 +375,8 @@ def _add_best_moves(plan: DayPlan, evaluator: Evaluator, priority_target: int | 
 def _candidate_moves(hero: int, what_if: WhatIf) -> Iterator[Use]:
     """Yields the combat moves that the bot should try for a hero, each with its target.
 
-    A move that targets a hex, such as laying a trap, is tried on one hex only: the hex next to the party that is
-    nearest to a monster.
+    A move that targets a hex, such as laying a trap, is tried on one hex only: the possible target that is closest to
+    the party, on the side of the nearest monster.
     """
     for action in what_if.actions[hero]:
         uses = uses_of(hero, action, what_if.places, what_if)

@@ -162,7 +162,7 @@ def boons() -> list[str]:
 
 
 def draw_boons(count: int) -> list[str]:
-    """Returns random boons that the party does not have, and that are neither on offer nor promised by a village."""
+    """Returns up to `count` random boons that the party lacks, and that are not on offer or promised by a village."""
     promised = [village.boon for village in _threatened_villages()]
     taken = {*boons(), *stores().boons, *promised}
     entries = rules().entries(BoonRule)

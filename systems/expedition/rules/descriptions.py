@@ -24,7 +24,7 @@ _PERK_FORMATS = {
     "plant_reach": "{:+g} reach in planting",
     "toss": "larger seed shapes ({:+.0%} a hex)",
 }
-# These keys of a class, an item or a boon hold numbers, but are not bonuses for the party.
+# These keys of a class, an item or a boon hold numbers, but are not bonuses, so `describe_perks` leaves them out.
 _NON_PERK_KEYS = {"health", "might", "wits", "stealth", "weight", "worth"}
 
 
@@ -118,8 +118,7 @@ def _describe_results(rule: ActionRule, power: int | None) -> list[str]:
 def base_power(action: str, owner: object, actor: int | None = None) -> int | None:
     """Returns the strength of a combat move before height, cover and armour, or None if its rule has no `power`.
 
-    `owner` is the rule of the class or the monster that has the move. If the entity `actor` is given, its bonuses count
-    too.
+    `owner` is the rule of the class or monster that has the move. If `actor` is given, that entity's bonuses count too.
     """
     rule = rules().entries(ActionRule)[action]
     power: int | None

@@ -214,7 +214,7 @@ def _end_encounter() -> None:
 
 
 class LostSiteSystem(esper.Processor):
-    """Ends the Encounter if a mod has deleted the site's tile, before the view tries to show that site.
+    """Ends the Encounter if a mod has deleted the site's tile, before the encounter's panel tries to draw that site.
 
     Writes EncounterEnded.
     """

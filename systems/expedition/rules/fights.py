@@ -335,7 +335,7 @@ def _add_moves_on_self(night: WhatIf, monster: int, attacks: list[Use]) -> list[
 
 
 def _actions_aimed_at(night: WhatIf, monster: int, target: str) -> list[str]:
-    """Returns the ids of a monster's combat moves whose `target` is "enemy" or "self", as asked.
+    """Returns the ids of a monster's combat moves that have the given `target`, which is "enemy" or "self".
 
     The default attack, `fight.blow`, is considered after the monster's own moves.
     """

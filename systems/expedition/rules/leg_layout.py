@@ -312,4 +312,5 @@ def _offsets_within(distance: int) -> tuple[HexPos, ...]:
 
 
 def _dot_product(a: HexPos, b: HexPos) -> int:
+    """Returns the dot product of two hex offsets, taken in cube coordinates."""
     return a.q * b.q + a.r * b.r + a.s * b.s

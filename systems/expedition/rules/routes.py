@@ -322,7 +322,7 @@ def _search_around_party(costs: StepCost) -> TravelTimes:
 
 
 def _costs_by_boat() -> dict[str | None, StepCost]:
-    """Returns the party's own step costs under the key None, and its costs with a boat under the boat's item id.
+    """Returns the party's step costs as they are now, under the key None, and with a boat, under the boat's item id.
 
     Boons (the party's lasting bonuses) are left out. The Blight's arrival is timed from these costs, so including a
     boon would speed the Blight up and cancel the boon's benefit.

@@ -103,6 +103,7 @@ def _begin_walk(goal: HexPos) -> None:
 
 
 def _why_no_route(goal: HexPos) -> str:
+    """Returns the message that tells the player why the party has no route to this hex."""
     if not is_known(goal) or step_cost(the_party(), goal) is not None:
         return "No known route leads there."
     states = cell_at(goal).state_rules(rules())

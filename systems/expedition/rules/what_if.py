@@ -133,7 +133,7 @@ class WhatIf(ActionContext):
         return Health(self.health[entity], self._real_health[entity].most) if entity in self.health else None
 
     def why_in_vain(self, effect: Effect, target: int) -> str | None:
-        """Returns the reason that an effect would do nothing, going by the health on this copy."""
+        """Returns the reason that an effect would do nothing, or None. It judges by the health on this copy."""
         if isinstance(effect, HealthEffect) and effect.health > 0:
             is_hurt = any(self.health[actor] < self._real_health[actor].most for actor in self._living_actors(target))
             return None if is_hurt else "Nobody is hurt."
@@ -145,7 +145,7 @@ class WhatIf(ActionContext):
         self.land = self.land.with_cells(cells)
 
     def walk(self, unit: int, path: tuple[HexPos, ...]) -> None:
-        """Moves the party or a monster along a path, applying each hex's `on_enter` effects. It stops where it dies."""
+        """Moves the party or a monster along a path, applying each hex's `on_enter` effects. Death ends the walk."""
         start = self.places[unit]
         steps = 0
         for pos in path:

@@ -164,7 +164,7 @@ def _encounter_heading(encounter: Encounter) -> Widget:
 
 
 def _last_result_lines(encounter: Encounter) -> Iterator[Widget]:
-    """Shows what the last chosen option led to: the rolls, the story text, and what the party gained or lost."""
+    """Shows the result of the player's last choice in an encounter: the dice, the story, and any gains and losses."""
     yield from _roll_rows(encounter.rolls, math.inf)
     report = " ".join(encounter.report)
     if report:

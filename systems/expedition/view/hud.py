@@ -235,7 +235,7 @@ def refusal_panel() -> Panel | None:
 
 
 def hand_panel() -> Panel | None:
-    """Returns the panel with a card for each kind of seed that the party holds, and the buttons that end the day."""
+    """Returns the panel of the seed cards and the "End day" button, or None in an encounter or after the run."""
     if has_resource(Encounter) or has_resource(Ending):
         return None
     cards = [_seed_card(seed) for seed in seed_kinds_in_hand()]
