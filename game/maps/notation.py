@@ -58,8 +58,8 @@ def format_states(rules: Rules, state_ids: Iterable[str]) -> str:
 def format_terrain(rules: Rules, terrain: str) -> str:
     """Returns a terrain's id as text for a map file.
 
-    A terrain that was removed from the rules is written with a similar terrain to use in its place, as in "tar
-    (retired: swamp)".
+    A terrain that was removed from the rules is followed by a similar terrain that an import can use in its place, as
+    in "tar (retired: swamp)".
     """
     if terrain in rules.terrain:
         return terrain
@@ -77,7 +77,7 @@ def generated_terrains(rules: Rules) -> list[str]:
     """
 
     def is_generated(rule: TerrainRule) -> bool:
-        """Returns whether the terrain has a weight, is no enclave, and asks for a climate that can occur."""
+        """Returns whether the terrain has a `weight`, lacks an `inside` key, and asks for a possible climate."""
         for field, (low, high) in rule.where.items():
             field_low, field_high = rules.field[field].range
             if low > field_high or high < field_low:
@@ -157,7 +157,8 @@ def format_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, str]]:
         if next_hex:
             incoming[next_hex] += rivers[pos].flow
     explicit_flows = {pos: river.flow for pos, river in rivers.items() if river.flow != (incoming[pos] or 1)}
-    # A river that runs in a circle has no spring to count from, so its flows must be written too.
+    # An import works out flows by starting at the springs. A river that runs in a circle has no spring, so its flows
+    # must be written to the file too.
     implied_flows = _accumulate_flows(downstream, explicit_flows)
     explicit_flows |= {pos: river.flow for pos, river in rivers.items() if river.flow != implied_flows.get(pos, 1)}
     return [(pos, _format_river(river, with_flow=pos in explicit_flows)) for pos, river in rivers.items()]
@@ -284,5 +285,5 @@ def find_dead_ends(roads: Mapping[HexPos, Road]) -> list[tuple[HexPos, HexPos]]:
 
 
 def _opposite(side: int) -> int:
-    """Returns the opposite one of a hex's six sides, which are numbered from 0 to 5."""
+    """Returns the hex side opposite `side`. A hex's sides are numbered from 0 to 5."""
     return (side + 3) % 6

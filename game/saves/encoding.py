@@ -352,7 +352,7 @@ def _convert_losslessly(value: Any, hint: Any) -> Any:
 
 
 def _is_lossless(old: Any, new: Any) -> bool:
-    """Returns whether a converted value still has all the characters or items of the old value.
+    """Returns whether a type conversion from `old` to `new` kept all the characters or items of `old`.
 
     >>> _is_lossless("007", 7), _is_lossless([1, 1], {1}), _is_lossless({"1": 2, 1: 3}, {1: 3})
     (False, False, False)

@@ -89,7 +89,7 @@ def pack_as_array(data: Json) -> NDArray[np.uint8]:
 
 
 def unpack(packed: bytes) -> Json:
-    """Returns the data that `pack` was given. Raises ValueError or ZstdError if the bytes are damaged."""
+    """Decompresses bytes from `pack` into the original data. Raises ValueError or ZstdError if they are damaged."""
     if zstandard.frame_content_size(packed) > MAX_SAVE_BYTES:
         raise ValueError("it is larger than any save")
     raw = zstandard.ZstdDecompressor().decompress(packed)

@@ -1,6 +1,6 @@
-"""Tiled's file format: its values, its layers, its staggered grid, and the conversion between its XML and its JSON.
+"""The Tiled editor's file format: its values, layers and staggered grid, and conversion between XML and JSON.
 
-The rest of this package works only with the JSON form.
+A file in XML is converted on reading and writing, so the rest of this package works only with Tiled's JSON form.
 """
 
 import json

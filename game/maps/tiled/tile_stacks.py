@@ -1,4 +1,4 @@
-"""The stack of tiles that a Tiled map's layers draw on each hex, and which tile in a stack decides the hex's terrain.
+"""Finds the stack of tiles that a Tiled map's layers draw on each hex, and the tile that decides its terrain.
 
 The tile that decides the terrain is called the ground. The other tiles, such as a tree or a faint overlay, are
 decoration.
@@ -167,7 +167,7 @@ class TileStacks:
             return 1
 
     def ground_gid(self, stack: TileStack) -> int:
-        """Returns the gid of the tile that decides the terrain of a stack from `hexes_by_stack`."""
+        """Returns the gid (Tiled's tile id) of the tile that decides the terrain of a stack from `hexes_by_stack`."""
         ranks = {}
         for height, drawn in enumerate(stack):
             rank = self.ground_rank(self._level_of.get(drawn, 0), drawn.gid)

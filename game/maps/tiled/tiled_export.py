@@ -227,6 +227,7 @@ class _TiledExporter:
         self._next_gid += tile_count
 
     def _add_tile_layer(self, layer_id: int, name: str, gid_rows: Iterable[NDArray[Any]]) -> None:
+        """Adds a Tiled layer with these rows of tile ids, which are stored compressed and encoded as base64."""
         data = zlib.compress(b"".join(row.astype("<u4").tobytes() for row in gid_rows))
         layer = {
             "id": layer_id,
@@ -242,7 +243,7 @@ class _TiledExporter:
         self._tile_layers.append(layer)
 
     def _site_object(self, pos: HexPos, site: Site) -> _Node:
-        """Returns a site as an object. A nameless site is labelled with the name of its kind, such as "Village"."""
+        """Returns a site as a Tiled object. A nameless site is labelled with its kind's name, such as "Village"."""
         rules = self._land.rules
         class_name = format_id(rules.site, site.id)
         own_name = sanitize_name(site.name)

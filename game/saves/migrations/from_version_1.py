@@ -144,7 +144,7 @@ def _terrain_index_by_hex(tiles: Json) -> dict[Any, int]:
 
 
 def _compact_stroke(stroke: Json, journal_length: int, tile_count: int, terrain_indices: dict[str, int]) -> Json:
-    """Returns one entry of the undo history as version 2 holds it. New terrains are added to `terrain_indices`."""
+    """Converts one entry of the sandbox's undo history to version 2. New terrains are added to `terrain_indices`."""
     old_cells = stroke["cells"].get("dict", ())
     rows = []
     features = []
@@ -160,6 +160,7 @@ def _compact_stroke(stroke: Json, journal_length: int, tile_count: int, terrain_
             # `features`, so the hex is listed even if it had no features before.
             if tile_features or len(old_cells) == 1:
                 features.append([pos, {"tuple": tile_features}])
+        # The last column is for tile states and timers, which version 1 lacked. -1 means that they did not change.
         rows.append((*pos["hex"], terrain_index, is_wild, -1))
     return _instance(
         "stroke",
@@ -289,7 +290,7 @@ def _rule_with_defaults(state: Json, table: str, entry: str, **defaults: Json) -
 
 
 def _actor_components(table: str, entry: str, faction: str, **fields_by_name: Json) -> _Components:
-    """Returns an actor's encoded components: one for each keyword argument, and then its Kind and its Faction."""
+    """Returns an actor's encoded components: Kind, Faction, and one for each keyword, as in `health={...}`."""
     fields_by_name |= {"kind": {"table": table, "id": entry}, "faction": {"id": faction}}
     return {name: _instance(name, **fields) for name, fields in fields_by_name.items()}
 
@@ -495,6 +496,5 @@ def _lay_out_as_version_2(game: Json) -> None:
     game["log"] = {"origin": origin, "commands": [], "trail": np.empty(0, np.uint32), "code": code}
     del game["commands"], game["trail"], game["code_changed"]
 
-    # Version 1 did not store each mod's rules, but only the merged result. That result is stored as the base game's
-    # rules.
+    # Version 1 stored only the merged rules of all mods together. They now become the base game's rules.
     game["mods"] = [{"id": "base", "sheets": [state["rules"]]}, *game["mods"]]

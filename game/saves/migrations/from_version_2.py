@@ -411,7 +411,7 @@ def _decode_hex_set(encoded: Json) -> set[_Hex]:
 
 
 def _turn_roots_into_monsters(game: Json) -> None:
-    """Removes the Blight's roots, a feature of version 2. A living root stays as a monster, and a dead one goes."""
+    """Converts version 2's roots of the Blight. A living root stays as a monster, and a dead one is deleted."""
     kinds = fields_by_entity(game, "kind")
     markers = fields_by_entity(game, "marker")
     monster_rules = game["state"]["rules"].get("monster", {})
