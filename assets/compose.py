@@ -56,9 +56,10 @@ def synthesize_note(semitones: int | None, seconds: float) -> NDArray[np.float64
 
 
 def main() -> None:
+    """Mixes the notes of each entry in SOUNDS, and writes the result as a 16-bit mono WAV file."""
     for name, notes in SOUNDS.items():
         duration = max(start + seconds for start, _, seconds, _ in notes)
-        # Two spare samples allow for rounding a note's start and its length separately.
+        # The buffer has two spare samples, because a note's start and its length may both be rounded up.
         mix = np.zeros(round(duration * SAMPLE_RATE) + 2)
         for start, semitones, seconds, loudness in notes:
             samples = synthesize_note(semitones, seconds)

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import resvg_py
 
-# One SVG unit is one world pixel. Rendering at twice that stays sharp at the nearest zoom on a high-density screen.
+# One SVG unit is one pixel of the map at the nearest zoom. The PNGs have twice that resolution, so that they stay sharp
+# on a high-density screen.
 SCALE = 2
 
 
 def main() -> None:
+    """Renders every `src/NAME.svg` under assets/ to `NAME.png` in the folder above `src`."""
     for drawing in sorted(Path(__file__).parent.glob("**/src/*.svg")):
         png = resvg_py.svg_to_bytes(svg_string=drawing.read_text("utf-8"), zoom=SCALE)
         (drawing.parent.parent / f"{drawing.stem}.png").write_bytes(png)

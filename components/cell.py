@@ -25,18 +25,19 @@ class Cell(NamedTuple):
     road: str = ""
     """The id of the kind of road on the hex, or ""."""
     states: tuple[str, ...] = ()
-    """The ids of the states on the hex."""
+    """The ids of the hex's tile states, such as "burning"."""
     timers: tuple[tuple[str, int], ...] = ()
-    """Pairs of (state id, turn). When that turn ends, the hex loses the state if it has it, and otherwise gains it."""
+    """Pairs of (tile state id, turn number). Each pair switches that state on or off when that turn ends."""
     reverts: tuple[tuple[str, int], ...] = ()
-    """Pairs of (terrain id, the turn at whose end the hex returns to that terrain), soonest first."""
+    """Pairs of (terrain id, turn number), soonest first. When that turn ends, the hex returns to that terrain."""
     grown: bool = False
     """True if the hex has a tile entity. Otherwise the cell describes what would grow there."""
 
     def words(self, rules: Rules) -> set[str]:
-        """Returns the words that a `PlaceTest` can find on this hex.
+        """Returns the names by which rules can refer to this hex, as in `on = ["forest"]`. These are its *words*.
 
-        They are the terrain's id and tags, the ids of the site and the states, and "river" or "road" if it has one.
+        They are the terrain's id and tags, the ids of the site and the tile states, and "river" or "road" if the hex
+        has one.
         """
         if not self.terrain:
             return set()
@@ -47,30 +48,37 @@ class Cell(NamedTuple):
             features.add("river")
         if self.road:
             features.add("road")
-        # If a mod has a terrain or a tag called "river" or "village", the word means that terrain and not the feature.
+        # If a mod has a terrain or a tag called "river" or "village", that name matches only the terrain, and no longer
+        # an actual river or site.
         features -= rules.terrain_words
         return {self.terrain, *rules.terrain[self.terrain].tags, *features, *self.states}
 
     def state_rules(self, rules: Rules) -> dict[str, StateRule]:
-        """Returns the rules of this hex's states by id, in the order in which the rules files define them."""
+        """Returns the rule of each tile state on this hex, keyed by id, in the order of the rules files."""
         if not self.states:
             return {}
         all_states = rules.state.retired | rules.state
         return {state: rule for state, rule in all_states.items() if state in self.states}
 
     def blocks_sight(self, rules: Rules) -> bool:
-        """Returns whether this hex hides what lies behind it. A state can override the terrain."""
+        """Returns whether this hex hides what lies behind it. A tile state can override the terrain's setting."""
         return bool(self.terrain and self._flag_after_states(rules, "blocks_sight"))
 
     def passable(self, rules: Rules) -> bool:
-        """Returns whether this hex can be walked on without a perk or a road. A state can override the terrain."""
+        """Returns whether any actor can walk on this hex, even without a road.
+
+        A tile state can override the terrain.
+        """
         return bool(self.terrain and self._flag_after_states(rules, "passable"))
 
     def cost(self, rules: Rules, perk: float | None = None, *, by_road: bool = True) -> float | None:
-        """Returns the movement cost of entering this hex, or None if it is closed. It ignores `app.adjust_cost`.
+        """Returns the movement cost of entering this hex, or None if it cannot be entered.
 
-        `perk` is the walker's own cost for this ground, from its `costs` table, and applies if it is lower. It opens
-        impassable terrain, but not a hex that a state has closed.
+        Adjustments that were added with `app.adjust_cost` are not included.
+
+        `perk` is the walker's own cost for this ground, from its `costs` table, and is used if it is lower than the
+        terrain's cost. A perk also lets the walker enter impassable terrain, but not a hex that a tile state makes
+        impassable.
 
         With `by_road=False`, the walker does not come along the hex's road, and gains nothing by it.
         """
@@ -95,7 +103,7 @@ class Cell(NamedTuple):
         return cost
 
     def effects(self, rules: Rules, key: str) -> list[tuple[str, ChanceEffects]]:
-        """Returns what the ground does to an actor, as pairs of (the id of the terrain or a state, its effects).
+        """Returns the effects of this hex on an actor, as pairs of (id of the terrain or tile state, its effects).
 
         `key` is "on_enter" for stepping on the hex, or "on_rest" for ending a turn there.
         """
@@ -105,7 +113,7 @@ class Cell(NamedTuple):
         return [(name, getattr(rule, key)) for name, rule in sources if getattr(rule, key)]
 
     def with_terrain(self, terrain: str, until: int | None = None) -> "Cell":
-        """Returns a copy with another terrain, either for good or until the end of the turn `until`.
+        """Returns a copy of this cell with another terrain, either permanently or until the end of the turn `until`.
 
         Temporary changes stack: a flood on temporary snow goes back to snow, and the snow later goes back to grass.
         """
@@ -113,7 +121,7 @@ class Cell(NamedTuple):
             return self
         if until is None:
             return self._replace(terrain=terrain, reverts=())
-        # The hex returns to the terrain that it would have had by that turn without this change.
+        # When this temporary terrain expires, the hex gets the terrain that it would have had by then anyway.
         returns_to = self.terrain
         reverts = []
         for old_terrain, turn in self.reverts:
@@ -126,9 +134,10 @@ class Cell(NamedTuple):
         return self._replace(terrain=terrain, reverts=tuple(reverts))
 
     def with_state(self, state: str, held: bool, ends: int | None = None) -> "Cell":
-        """Returns a copy that has a state if `held` is true, and otherwise lacks it.
+        """Returns a copy of this cell that has the tile state `state` if `held` is true, and otherwise lacks it.
 
-        If that is a change, the state's old timers are dropped. With `ends`, it is undone at the end of that turn.
+        If the cell is like that already, it is returned unchanged. Otherwise the state's old timers are dropped and,
+        with `ends`, a new timer switches the state back at the end of that turn.
         """
         if (state in self.states) == held:
             return self
@@ -138,7 +147,7 @@ class Cell(NamedTuple):
         return cell._replace(timers=tuple(sorted([*cell.timers, (state, ends)])))
 
     def with_state_toggled(self, state: str, until: int | None = None) -> "Cell":
-        """Returns a copy with a state toggled, either for good or until the end of the turn `until`.
+        """Returns a copy with a tile state switched on or off, either permanently or until the end of turn `until`.
 
         Temporary toggles stack as they do in `with_terrain`: after `until`, the state follows its old timers again.
         """
@@ -146,7 +155,8 @@ class Cell(NamedTuple):
         if until:
             old_turns = [turn for other, turn in self.timers if other == state]
             timers += [(state, turn) for turn in old_turns if turn > until]
-            # After an odd number of old toggles, the state would be as it is now anyway, and needs no toggle back.
+            # If the old timers would have toggled the state an odd number of times by `until`, it would end up just as
+            # this toggle leaves it. Only an even number therefore needs a timer that toggles the state back.
             toggles_meanwhile = sum(turn <= until for turn in old_turns)
             if toggles_meanwhile % 2 == 0:
                 timers.append((state, until))
@@ -154,7 +164,7 @@ class Cell(NamedTuple):
         return self._replace(states=tuple(sorted(states)), timers=tuple(sorted(timers)))
 
     def _flag_after_states(self, rules: Rules, key: str) -> bool:
-        """Returns the terrain's value for a key such as "passable", or that of the last state that overrides it."""
+        """Returns the terrain's value for a key such as "passable", unless a tile state overrides it. The last wins."""
         flag: bool = getattr(rules.terrain[self.terrain], key)
         for state in self.state_rules(rules).values():
             override = getattr(state, key)
@@ -166,9 +176,10 @@ class Cell(NamedTuple):
 EMPTY_CELL = Cell()
 
 Cells = Mapping[HexPos, Cell]
-"""A mapping from hexes to the cells that they would become.
+"""An imagined change to the map, as a mapping from each changed hex to its new `Cell`.
 
-Several queries take one as their last argument, and then answer as if the land had changed in that way.
+Several functions that query the map take `Cells` as their last argument, and then answer as if the land had changed in
+that way.
 """
 
 
@@ -192,7 +203,8 @@ def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
     )
 
 
-# Pathfinding asks for plain cells thousands of times, and a cache hit is far quicker than building a named tuple.
+# Pathfinding asks for thousands of cells with only a terrain and perhaps a river. A cache hit is far quicker than
+# building a named tuple.
 @lru_cache(maxsize=1024)
 def _plain_cell(terrain: str, river: bool, grown: bool) -> Cell:
     return Cell(terrain, river=river, grown=grown)

@@ -16,7 +16,8 @@ class UserError(Exception):
 def closest_match(name: str, choices: Iterable[str], closeness: float = 0.75) -> str | None:
     """Returns the choice of which `name` is most likely a misspelling, or None if no choice is close enough.
 
-    Only choices with the same first letter count. Others are seldom typos, and often mean the opposite.
+    Only choices that start with the same letter as `name` are considered. A similar word with another first letter is
+    seldom a typo, and often means the opposite.
 
     >>> [closest_match(name, ["passable", "weight"]) for name in ("pasable", "impassable", "height")]
     ['passable', None, None]

@@ -1,4 +1,4 @@
-"""The things that may lie on the map besides terrain: rivers, sites, roads, states and a drawn map's landmarks.
+"""The things that may lie on the map besides terrain: rivers, sites, roads, tile states and a drawn map's landmarks.
 
 The tile components here are frozen, so that many tiles can share one instance.
 """
@@ -65,27 +65,30 @@ class Road:
 @saved_as("states")
 @dataclass(frozen=True, slots=True)
 class States:
-    """The states that lie on a tile on top of its terrain, such as "burning". `set_state` adds or removes one."""
+    """A component with a tile's states, such as "burning", on top of its terrain. `set_state` adds or removes one."""
 
     ids: tuple[str, ...]
     """The ids of `[state.ID]` tables of the rules."""
     timers: tuple[tuple[str, int], ...] = ()
-    """Pairs of (state id, turn). When that turn ends, the tile loses the state if it has it, and otherwise gains it."""
+    """Pairs of (tile state id, turn number). Each pair switches that state on or off when that turn ends."""
 
 
 @saved_as("reverts")
 @dataclass(frozen=True, slots=True)
 class Reverts:
-    """The terrains to which a tile will return as its temporary changes run out."""
+    """A component that lists the terrains to which a tile will return when its temporary terrains expire."""
 
     steps: tuple[tuple[str, int], ...]
-    """Pairs of (terrain id, the turn at whose end the tile returns to it), soonest first."""
+    """Pairs of (terrain id, turn number), soonest first. When that turn ends, the tile returns to that terrain."""
 
 
 @saved_as("changed")
 @dataclass(frozen=True, slots=True)
 class Changed:
-    """A record of the `[change.ID]` rule that last changed a tile. `rule` is "" if a temporary change ran out."""
+    """A component that records which `[change.ID]` rule last changed a tile, and in which turn.
+
+    `rule` is "" if the tile last changed because a temporary change expired.
+    """
 
     rule: str
     turn: int
@@ -98,17 +101,20 @@ TRACE_COMPONENTS = (States, Reverts, Changed)
 @saved_as("wild")
 @dataclass(frozen=True, slots=True)
 class Wild:
-    """The editor's tag for a tile that grew and was never painted. Such tiles regrow when the rules are reloaded."""
+    """The editor's tag for a tile that was generated and never painted.
+
+    A reload of the rules regenerates such tiles.
+    """
 
 
 @dataclass(frozen=True, slots=True)
 class BirthContext:
-    """The surroundings of a hex at the moment when its tile grew. They decide which terrains it could get."""
+    """The neighbouring terrains of a hex at the moment when its tile grew. They limit which terrains it could get."""
 
     beside: tuple[str | None, ...]
     """The terrain id on each of the six sides, or None where there was no tile yet."""
     parent_side: int | None
-    """The side on which the tile's parent lay, or None if it had no parent."""
+    """The side (0 to 5) of the parent, which is the neighbour that this tile grew from, or None if it had no parent."""
 
     @property
     def parent(self) -> str | None:
@@ -119,9 +125,9 @@ class BirthContext:
 @saved_as("landmarks")
 @dataclass(frozen=True)
 class Landmarks:
-    """A resource with the start and the numbered marks that were placed on a drawn map.
+    """A resource with the start hex and the numbered marks, such as "flag 2", that were placed in the map editor.
 
-    Outside the editor, a game has it only if it began on a drawn map, so ask for it with `try_resource`.
+    Outside the editor, a game has this resource only if it began on a drawn map, so ask for it with `try_resource`.
     """
 
     start: HexPos | None = None
@@ -136,7 +142,7 @@ class Landmarks:
         return tuple(pos for name, pos in self.marks if name == kind)
 
     def numbered(self) -> list[tuple[HexPos, str]]:
-        """Returns each marked hex with a label: first "start", and then the kind and a number, such as "flag 2"."""
+        """Returns pairs of (hex, label) for the start and then each mark. A label reads like "start" or "flag 2"."""
         labelled = [(self.start, "start")] if self.start else []
         for kind, pos in self.marks:
             number = self.of(kind).index(pos) + 1
@@ -144,7 +150,7 @@ class Landmarks:
         return labelled
 
     def only(self, keeps: Callable[[HexPos], object]) -> "Landmarks":
-        """Returns a copy that has the start and the marks only on hexes for which `keeps(pos)` is true."""
+        """Returns a copy that drops the start and any mark whose hex fails the test `keeps(pos)`."""
         start = self.start if self.start and keeps(self.start) else None
         marks = tuple((kind, pos) for kind, pos in self.marks if keeps(pos))
         return Landmarks(start, marks, self.center)

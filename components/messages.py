@@ -24,16 +24,18 @@ class Beat:
     """The base class of events that wait until all other events are handled and all markers have stopped moving.
 
     Use a beat to show a sequence one step at a time. For example, each step of a walk emits a beat that triggers the
-    next step, so whatever the step set off happens first. In a real-time game, beats do not wait for markers.
+    next step, so the consequences of one step are handled before the next begins. In a real-time game, beats do not
+    wait for markers.
     """
 
 
 @saved_as("start")
 @dataclass(frozen=True)
 class Start(Command):
-    """The command that begins a new game. Create your first entities when it arrives, since `build` runs too early.
+    """The command that begins a new game. Create your first entities when it arrives, and not in `build(app)`.
 
-    Only setup commands, such as a drawn map, come before it. A game that is loaded from a save does not get it again.
+    Only setup commands, such as the one that loads a drawn map, come before `Start`. A game that is loaded from a save
+    does not get `Start` again.
     """
 
 
@@ -49,13 +51,13 @@ class Tick(Command):
 @saved_as("pass_turn")
 @dataclass(frozen=True)
 class PassTurn(Command):
-    """The command that lets one turn pass in the editor, where Space sends it. The turn's stages then run as usual."""
+    """The command that ends one turn in the editor, where Space sends it. The end-of-turn stages run as usual."""
 
 
 @saved_as("reload_rules")
 @dataclass(frozen=True)
 class ReloadRules(Command):
-    """The command that replaces the rules. It carries the whole merged document, so that a replay needs no files."""
+    """The command that replaces the rules. `document` holds all new rules as parsed TOML, so replays need no files."""
 
     document: dict[str, Any]
 
@@ -78,7 +80,9 @@ class LayTiles(Command):
 @saved_as("stage")
 @dataclass(frozen=True)
 class Stage(Beat):
-    """The event that starts one stage of a turn's end, such as "rest" or "land". Test for it with `in_stage(name)`.
+    """This event starts one stage of the processing at the end of a turn, such as "rest" or "land".
+
+    Test for it with `in_stage(name)`.
 
     `end_turn()` leads to one Stage for each name given to `app.add_stage`. A stage starts only when all events and
     beats of the previous stage have been handled.
@@ -89,7 +93,7 @@ class Stage(Beat):
 
 @dataclass(frozen=True)
 class TurnEnded:
-    """The event that a turn is over. It follows the last `Stage` of that turn."""
+    """This event reports that a turn is over. It follows the last `Stage` of that turn."""
 
 
 @dataclass(frozen=True)
@@ -99,31 +103,34 @@ class Checkpoint:
 
 @dataclass(frozen=True)
 class RulesChanged:
-    """The event that the rules have been replaced, as on a hot reload. `rules()` now returns the new ones."""
+    """This event reports that the rules have been replaced, as on a hot reload. `rules()` now returns the new ones."""
 
 
 @dataclass(frozen=True)
 class TilesWanted:
-    """The event that asks the world generator to create the tiles on these hexes."""
+    """This event asks the world generator to create the tiles on these hexes."""
 
     hexes: tuple[HexPos, ...]
 
 
 @dataclass(frozen=True)
 class GrowthDue:
-    """The event that a spawn point was tagged Growing. It makes the next command wait until the tile has grown."""
+    """This event reports that a spawn point (a bare hex on which a tile can grow) was tagged `Growing`.
+
+    Because a pending event holds commands back, the next command waits until the tile has grown.
+    """
 
 
 @dataclass(frozen=True)
 class TileGrown:
-    """The event that a tile has appeared on `pos`, whether it was generated, created by code or moved there."""
+    """This event reports that a tile has appeared on `pos`. It may have been generated, created or moved there."""
 
     pos: HexPos
 
 
 @dataclass(frozen=True)
 class TileRemoved:
-    """The event that the tile on `pos` was deleted or moved away. `components` are those that the tile had."""
+    """This event reports that the tile on `pos` was deleted or moved away. `components` are those that the tile had."""
 
     pos: HexPos
     components: tuple[object, ...] = field(default=(), compare=False, repr=False)
@@ -131,20 +138,23 @@ class TileRemoved:
 
 @dataclass(frozen=True)
 class TerrainChanged:
-    """The event that the tile on `pos` has changed from the terrain with the id `old` to the one with the id `new`."""
+    """This event reports that the tile on `pos` has changed its terrain from `old` to `new`, both terrain ids."""
 
     pos: HexPos
     old: str
     new: str
     by_growth: bool = False
-    """True if generation made the change, or if it is temporary. The editor then does not count the tile as painted."""
+    """True if generation changed the terrain, or the change is temporary.
+
+    The editor does not count that as painting.
+    """
 
 
 @dataclass(frozen=True)
 class TracesChanged:
-    """The event that the `States` of these tiles have changed, or their records of temporary and past changes.
+    """This event reports that tiles have gained, lost or changed a `States`, `Reverts` or `Changed` component.
 
-    Those components together are a tile's traces, because `[change.ID]` rules leave them behind.
+    Those three components are called a tile's traces, because `[change.ID]` rules leave them behind.
     """
 
     hexes: tuple[HexPos, ...]
@@ -154,7 +164,7 @@ class TracesChanged:
 
 @dataclass(frozen=True)
 class LandChanged:
-    """The event that a `[change.ID]` rule has fired on these hexes. `rule` is the id of that rule."""
+    """This event reports that a `[change.ID]` rule has fired on these hexes. `rule` is the id of that rule."""
 
     rule: str
     hexes: tuple[HexPos, ...]
@@ -162,7 +172,7 @@ class LandChanged:
 
 @dataclass(frozen=True)
 class LookChanged:
-    """The event that the `Sprite`, `Site`, `River`, `Road` or `Coat` of these tiles has changed."""
+    """This event reports that the `Sprite`, `Site`, `River`, `Road` or `Coat` of these tiles has changed."""
 
     hexes: tuple[HexPos, ...]
     before: tuple[tuple[object, ...], ...] = field(default=(), compare=False, repr=False)
@@ -171,7 +181,7 @@ class LookChanged:
 
 @dataclass(frozen=True)
 class FogChanged:
-    """The event that the fog of war has lifted from these hexes, or returned to them."""
+    """This event reports that the fog of war has lifted from these hexes, or returned to them."""
 
     hexes: tuple[HexPos, ...]
 

@@ -1,7 +1,7 @@
 """The bots and the settings that a game offers to the command `simulate`.
 
 Playtest holds functions, which cannot be saved. It must therefore stay out of resources.py and messages.py, because
-`app.declare` makes saves hold every class of those modules.
+`app.declare` registers every class in those modules for saving.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from components.messages import Command
 
-# A bot returns its next command whenever the game waits for one. In real time, it may return None to let a tick pass.
+# A bot is a function that returns the next command to play. In a real-time game, it may return None to do nothing for
+# one tick.
 Bot = Callable[[], Command | None]
 
 
@@ -22,6 +23,6 @@ class Playtest:
     turn: Callable[[], int]
     """`turn()` returns how long the game has lasted so far, counted in `unit`."""
     tables: tuple[str, ...] = ()
-    """Names of rule tables. The report lists every entry of these, even one that never came up in a game."""
+    """The names of rule tables whose every entry the report of `simulate` lists, even an entry that no game used."""
     unit: str = "turns"
     """The report's word for what `turn()` counts, such as "days"."""

@@ -24,7 +24,7 @@ class Seed:
 @saved_as("draws")
 @dataclass
 class Draws:
-    """A resource that counts the draws from each named random stream, so that a loaded game continues each one."""
+    """A resource that counts the draws from each named random stream, so that a loaded game resumes every stream."""
 
     counts: dict[str, int] = field(default_factory=dict)
 
@@ -32,14 +32,14 @@ class Draws:
 @saved_as("turn")
 @dataclass(frozen=True)
 class Turn:
-    """A resource that says which turn is being played, and how far its end has got."""
+    """A resource with the number of the current turn, and the progress of the processing at the end of that turn."""
 
     number: int = 1
     """The first turn is 1."""
     is_ending: bool = False
     """True from the call of `end_turn()` until every system has seen `TurnEnded`."""
     stage: str | None = None
-    """The name of the `Stage` that is running, or None."""
+    """The name of the end-of-turn `Stage` that is running, such as "rest", or None if no stage is running."""
 
 
 @saved_as("ticks")
@@ -72,9 +72,9 @@ class Fog:
     known: set[HexPos] = field(default_factory=set)
     """The hexes that the player has ever seen. Only their tiles are drawn."""
     in_view: set[HexPos] = field(default_factory=set)
-    """The hexes that the player sees now. Markers are drawn only on these, unless they are landmarks."""
+    """The hexes that the player sees now. Markers are drawn only on these, except markers with `landmark=True`."""
     stays_lifted: bool = False
-    """If true, every known hex stays in view."""
+    """If true, a hex that has been seen once stays in view for ever."""
 
 
 @saved_as("daylight")
@@ -92,7 +92,7 @@ class Caption:
 
     text: str
     finished: bool = False
-    """If true, the title's Continue button skips this save. A game with an `Ending` always counts as finished."""
+    """If true, Continue on the title screen skips this save. A game with an `Ending` always counts as finished."""
 
 
 @saved_as("ending")
@@ -100,7 +100,7 @@ class Caption:
 class Ending:
     """A resource that says that the game is over. `set_resource(Ending("won", "The isle is yours."))` ends a game.
 
-    The window then sends no more commands or ticks, and opens the page `END_PAGE`.
+    The window then sends no more commands or ticks, and opens the menu page `END_PAGE`.
     """
 
     cause: str
@@ -123,12 +123,16 @@ class DrawnMap:
 @saved_as("journal")
 @dataclass(eq=False)
 class Journal:
-    """The editor's record of how the map was grown, from which the map regrows under new rules. It omits painting."""
+    """The editor's record of the order in which tiles grew, so that the map can be regrown when the rules change.
+
+    Painted tiles are not recorded as growth.
+    """
 
     rows: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 5), np.int32))
-    """Rows of (step, q, r, terrain, role). A step has a row for each new tile, and for each tile within two hexes.
+    """Rows of (step, q, r, terrain, role), where `step` numbers one batch of growth.
 
-    The role says which of those two a row is. systems/generation/journal.py lists its values.
+    A step has a row for each tile that it grew, and a row for each existing tile within two hexes of those. `role`
+    tells the two kinds of row apart, with the values that systems/generation/spawn_points.py lists.
     """
     steps: int = 0
     """How many steps of growth the map has now. Rows of later steps have been undone, and are kept for redo."""

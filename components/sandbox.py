@@ -34,7 +34,7 @@ __all__ = [
 
 
 class EditorRule(Table):
-    """The props with which the map editor draws its marks."""
+    """The props (drawings) with which the map editor marks special hexes."""
 
     start_prop: PropId | None = Field(None, description="The prop that marks the start hex.")
 
@@ -56,13 +56,13 @@ class GrowFrontier(Command):
 @saved_as("paint")
 @dataclass(frozen=True)
 class Paint(Command):
-    """The command to give the hexes within `radius` of `pos` a terrain, or to erase them if `terrain` is None."""
+    """The command to paint `terrain` on the hexes within `radius` of `pos`, or to erase them if `terrain` is None."""
 
     pos: HexPos
     terrain: str | None
     radius: int = 0
     since: HexPos | None = None
-    """The previous hex of a drag. The line from there is painted too, and the whole drag is undone as one step."""
+    """The previous hex of a mouse drag. The line from there is painted too, and one undo reverts the whole drag."""
 
 
 @saved_as("fill")
@@ -100,13 +100,13 @@ class LayRoad(Command):
     pos: HexPos
     road: str | None
     since: HexPos | None = None
-    """The previous hex of a drag. The road continues from there, and the whole drag is undone as one step."""
+    """The previous hex of a mouse drag. The road continues from there, and one undo reverts the whole drag."""
 
 
 @saved_as("place_state")
 @dataclass(frozen=True)
 class PlaceState(Command):
-    """The command to put a state on a tile, or to take it off if the tile already has it."""
+    """The command to put a tile state, such as "burning", on a tile, or to take it off if the tile already has it."""
 
     pos: HexPos
     state: str
@@ -123,7 +123,7 @@ class PlaceStart(Command):
 @saved_as("place_mark")
 @dataclass(frozen=True)
 class PlaceMark(Command):
-    """The command to put a numbered mark of some kind on `pos`, or to remove the mark if it is there already."""
+    """The command to put a numbered mark (see `app.add_mark`) on `pos`, or to remove it if it is there already."""
 
     pos: HexPos
     kind: str
@@ -143,36 +143,39 @@ class Redo(Command):
 
 @dataclass(frozen=True)
 class MarksChanged:
-    """The event that the start or a numbered mark was placed or removed."""
+    """This event reports that the map's start hex or one of its numbered marks was placed or removed."""
 
 
 @dataclass(frozen=True)
 class PaintedOver:
-    """The event that a grown tile was painted with its own terrain. It looks the same, but no longer regrows."""
+    """This event reports that a generated tile was painted with the terrain that it already had.
+
+    The tile looks the same, but a reload of the rules will no longer regenerate it.
+    """
 
     pos: HexPos
 
 
 @dataclass(frozen=True)
 class RegrowthDue:
-    """The event that an undo or redo has restored tiles which grew under older rules, and so must grow again."""
+    """This event reports that an undo or redo restored tiles which grew under older rules, and so must be regrown."""
 
 
 @saved_as("stroke")
 @dataclass(frozen=True, eq=False)
 class Stroke:
-    """A step of the undo history. It holds the values that undoing, or redoing, that step will restore."""
+    """One step of the editor's undo history. It holds the values that undoing or redoing the step will restore."""
 
-    # This flag tells the saving code that it need not copy a stroke, although it holds an array and a dict.
+    # This flag tells the saving code that a Stroke is never modified, so its array and its dict need not be copied.
     never_changes: ClassVar[bool] = True
 
     landmarks: Landmarks
     steps: int
-    """The Journal's count of growth steps at the time."""
+    """The value of `Journal.steps` (the number of batches of growth) to restore."""
     tiles: int
-    """How many tiles the map had at the time."""
+    """How many tiles the map had when this undo step was recorded. It scales the size limit of the undo history."""
     reloads: int
-    """How often the rules had been reloaded at the time."""
+    """How often the rules had been reloaded when this undo step was recorded."""
     cells: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 5), np.int32))
     """A row of (q, r, terrain, wild, traces) for each changed hex.
 
@@ -180,9 +183,9 @@ class Stroke:
     `traces` is an index into the field `traces`, or -1 if the tile's traces did not change.
     """
     traces: tuple[tuple[object, ...], ...] = ()
-    """The combinations of States, Reverts and Changed components to which `cells` refers."""
+    """The tiles' States, Reverts and Changed components, as tuples to which the last column of `cells` points."""
     turn: int | None = None
-    """The number of the turn at the time."""
+    """The turn number to restore."""
     parts: dict[HexPos, tuple[object, ...]] = field(default_factory=dict)
     """The other components to put back on each tile, such as a Site or a Road."""
     automatic: bool = False
@@ -197,9 +200,12 @@ class History:
     done: list[Stroke] = field(default_factory=list)
     undone: list[Stroke] = field(default_factory=list)
     open: Stroke | None = None
-    """The empty stroke for the latest command. It is filled and added to `done` if the command changes anything."""
+    """The undo step that collects the latest command's changes.
+
+    It joins `done` only if the command changed anything.
+    """
     joining: bool = False
-    """True while further changes merge into the last stroke of `done`, as they do during a drag."""
+    """True while further changes are merged into the last undo step of `done`, as they are during a mouse drag."""
     restoring: bool = False
     """True if the latest command is Undo or Redo, whose changes must not be recorded."""
     reloads: int = 0
@@ -228,7 +234,10 @@ _ORIGIN = HexPos(0, 0)
 
 
 def tool_hints(schema: Schema) -> dict[str, str]:
-    """Returns every tool's hint by the tool's name. After "start" comes one tool for each kind of numbered mark."""
+    """Returns the hint of every editor tool, keyed by the tool's name.
+
+    Each kind of numbered mark has a tool of its own. Those tools are listed directly after the tool "start".
+    """
     hints = {}
     for tool, hint in TOOLS.items():
         hints[tool] = hint
@@ -239,7 +248,7 @@ def tool_hints(schema: Schema) -> dict[str, str]:
 
 @dataclass
 class ToolSelection:
-    """A resource with the editor's current tool, and the palette entry chosen for each table. It is not saved."""
+    """A resource with the editor's current tool, and the chosen terrain, site, tile state and road. It is not saved."""
 
     tool: str = "grow"
     terrain: str = ""
@@ -254,7 +263,7 @@ class ToolSelection:
 
 @dataclass(frozen=True)
 class PickPaletteEntry:
-    """The action of a button in the palette. `key` is the id of a terrain, a site, a state or a road."""
+    """The action of a button in the editor's palette. `key` is the id of a terrain, a site, a tile state or a road."""
 
     key: str
 
@@ -270,7 +279,7 @@ class NameDraft:
 
 @dataclass(frozen=True)
 class ClearName:
-    """The action of the button that empties the name that is being typed."""
+    """The action of the editor's button that clears the text field in which a site's name is typed."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Terrain:
 @saved_as("sprite")
 @dataclass(frozen=True, slots=True)
 class Sprite:
-    """The look of a tile. Each new `Terrain` brings a default Sprite, unless both are passed to `create_entity`.
+    """The look of a tile. A tile gets a default Sprite with each new `Terrain`, unless `create_entity` is given both.
 
     A Sprite that you add yourself is saved, and stays until the terrain changes. Remove it to get the default back.
     """
@@ -35,17 +35,17 @@ class Sprite:
     props: tuple[str, ...] = ()
     """The ids of the `[prop.ID]` drawings that stand on the tile, such as trees."""
     rare_props: tuple[str, ...] = ()
-    """One tile in three also gets one of these props."""
+    """The ids of rare props. One tile in three gets one of these in addition to `props`."""
     picture: str | None = None
     """A picture for the ground. It must be one that some terrain in the rules uses."""
     shore: str | None = None
     """For water: the colour of the foam that is drawn beside tiles that have no `shore`."""
     pictures: tuple[str, ...] = ()
-    """Variants to use in place of `picture`. A given hex always picks the same one."""
+    """Several ground pictures to use in place of `picture`. A given hex always picks the same one."""
     overhang: tuple[float, ...] | None = None
     """How many pixels of the ground picture lie outside the hex, at the left, top, right and bottom."""
     height: int = 0
-    """How many steps above the plain the tile is drawn, from -2 to 6. It has no effect on play."""
+    """The height at which the tile is drawn, from -2 to 6, where 0 is level ground. It has no effect on play."""
     stands_out: bool = False
     """If true, the zoomed-out map marks the tile with its first prop."""
 
@@ -62,10 +62,10 @@ class Sprite:
 @saved_as("spawn_point")
 @dataclass(frozen=True, slots=True)
 class SpawnPoint:
-    """Marks an entity with a `HexPos` as a place where a tile can grow. It waits until it gets the tag `Growing`.
+    """Marks an entity's `HexPos` as a bare hex on which a tile can grow. The tile grows once `Growing` is added too.
 
-    `parent` is the hex of a neighbouring tile, whose terrain the new tile may inherit. With None, the terrain is drawn
-    by weight. A spawn point is deleted if another tile appears on its hex.
+    `parent` is the hex of a neighbouring tile, whose terrain the new tile may inherit. With None, the terrain is picked
+    at random, according to each terrain's `weight`. A spawn point is deleted if another tile appears on its hex.
     """
 
     parent: HexPos | None = None
@@ -87,7 +87,7 @@ class Hovered:
 
 @dataclass(frozen=True, slots=True)
 class Redraw:
-    """A tag on a changed tile, until the render system has drawn it. It is not saved.
+    """A tag that stays on a changed tile until the render system has redrawn the tile. It is not saved.
 
     Gameplay systems must not read it, or a replay would differ from the game.
     """

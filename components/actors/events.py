@@ -1,6 +1,6 @@
 """The events that report what has happened to actors.
 
-They are kept out of parts.py, because `app.declare` makes saves hold every class of that module.
+The events are kept out of parts.py, because `app.declare` registers every class in that module for saving.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from components.rules.values import Effects, Hit
 
 @dataclass(frozen=True)
 class Moved:
-    """The event that the actor `entity` has moved to `pos`."""
+    """This event reports that the actor `entity` has moved to `pos`."""
 
     entity: int
     pos: HexPos
@@ -24,7 +24,7 @@ class Moved:
 
 @dataclass(frozen=True)
 class Damaged:
-    """The event that an actor has lost `amount` health. `cause` is the word that was given to `hurt`."""
+    """This event reports that an actor has lost `amount` health. `cause` is the label given to `hurt`, like "storm"."""
 
     entity: int
     amount: int
@@ -33,9 +33,10 @@ class Damaged:
 
 @dataclass(frozen=True)
 class Died:
-    """The event that an actor's health has reached 0. `cause` is the word that was given to `hurt`.
+    """This event reports that an actor's health has reached 0. `cause` is the label given to `hurt`, like "storm".
 
-    The entity is deleted once the phase "rules" has seen this event, unless it is a member of a group.
+    The entity is deleted once the systems in the phase "rules" have read this event, unless it is a member of a group,
+    as a hero is of the party.
     """
 
     entity: int
@@ -44,21 +45,21 @@ class Died:
 
 @dataclass(frozen=True)
 class Revived:
-    """The event that a dead member of a group has been brought back to life."""
+    """This event reports that a dead member of a group, such as a hero of the party, has been brought back to life."""
 
     entity: int
 
 
 @dataclass(frozen=True)
 class Discovered:
-    """The event that these hexes have become known to the player, and so were added to `Fog.known`."""
+    """This event reports that these hexes have become known to the player, and so were added to `Fog.known`."""
 
     hexes: tuple[HexPos, ...]
 
 
 @dataclass(frozen=True)
 class EffectsReported:
-    """The event that the ground or a condition has done something to an actor, which `text` describes.
+    """This event reports that the ground or a status condition has affected an actor. `text` describes how.
 
     The text floats up from the actor's hex, unless you remove `GroundTextSystem`.
     """
@@ -74,16 +75,19 @@ class ApplyEffects:
     effects: Effects
     target: int
     cause: str = "mishap"
-    """A word for what brought the effects about. `Damaged` and `Died` pass it on."""
+    """A short label for the source of the effects, such as "battle". The events `Damaged` and `Died` repeat it."""
     hit: Hit | None = None
-    """For the effects of a move: who made it, from where, and how many times the effects apply."""
+    """If the effects come from a combat move: who made it, from which hex, and how many times the effects apply."""
 
 
 @dataclass(frozen=True)
 class Acted:
-    """The event that an actor has made the move `use`. The move's effects follow as `ApplyEffects` events."""
+    """This event reports that an actor has made the combat move `use`.
+
+    `ApplyEffects` events follow with its effects.
+    """
 
     use: Use
     roll: Roll | None
-    """How the slots fell, or None for a move that is certain."""
+    """Which dice slots passed, or None if the move needs no roll."""
     succeeded: bool

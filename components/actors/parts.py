@@ -1,4 +1,4 @@
-"""The components from which actors are built, and the values that describe a move and its roll."""
+"""The components from which actors are built, and the values that describe a combat move and its dice roll."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -37,21 +37,21 @@ class Mover:
     """An actor's movement points. `refill(actor)` gives it the points for a turn, and `move_to` spends them."""
 
     speed: float
-    """The points that the actor gets each turn, before modifiers."""
+    """The movement points that the actor gets each turn, before modifiers."""
     costs: dict[str, float] = field(default_factory=dict)
-    """The most that the actor pays for some kinds of ground, even impassable ones, such as `{"mountain": 3}`."""
+    """Caps on the actor's movement cost, keyed by kind of ground. `{"mountain": 3}` opens mountains at a cost of 3."""
     points: float = 0
-    """The points that are left in this turn."""
+    """The movement points that are left in this turn."""
     rested: bool = True
     """True if the actor has not moved in this turn."""
     carried: float = 0
-    """Points that effects at the end of a turn have added to the next turn's."""
+    """Movement points that effects at the end of this turn have added to the next turn. They may be negative."""
 
 
 @saved_as("vision")
 @dataclass(frozen=True)
 class Vision:
-    """An actor's sight radius in hexes, before modifiers. `sight_of(actor)` gives the radius after them."""
+    """An actor's sight radius in hexes, before modifiers. `sight_of(actor)` gives the radius with the modifiers."""
 
     radius: int
 
@@ -65,7 +65,7 @@ class Explorer:
 @saved_as("faction")
 @dataclass(frozen=True)
 class Faction:
-    """The side that an actor is on. `id` is any word, and actors of different factions are enemies."""
+    """The side that an actor is on. `id` is any name, such as "blue", and actors of different factions are enemies."""
 
     id: str
 
@@ -75,8 +75,8 @@ class Faction:
 class MemberOf:
     """Makes an actor a member of the entity `group`, as a hero is of the party. A member stands on the group's hex.
 
-    While a member is alive, the bonuses of its entry in the rules, such as `sight = 1`, count for the group. A member
-    that dies is not deleted, so it can be revived.
+    While a member is alive, the bonuses in its rule entry, such as `sight = 1` in a hero's class, count for the whole
+    group. A member that dies is not deleted, so it can be revived.
     """
 
     group: int
@@ -85,18 +85,21 @@ class MemberOf:
 @saved_as("inventory")
 @dataclass
 class Inventory:
-    """The items that an actor carries. The perks of each item, such as `sight = 1`, are added to the actor's stats."""
+    """The items that an actor carries.
+
+    The bonuses of each item, such as `sight = 1`, are added to the actor's stats.
+    """
 
     items: list[str] = field(default_factory=list)
     """The ids of entries in the rule table `table`."""
     table: str = "item"
-    """The name of that table. A game of your own must declare it with `app.add_entries`."""
+    """The name of the rule table that defines the items. A game of your own must declare it with `app.add_entries`."""
 
 
 @saved_as("traits")
 @dataclass
 class Traits:
-    """An actor's permanent bonuses. `kinds` names entries of any rule table, whose perks are added to its stats."""
+    """An actor's permanent bonuses. `kinds` names rule entries whose values, such as `sight = 1`, add to its stats."""
 
     kinds: list[Kind] = field(default_factory=list)
 
@@ -104,16 +107,19 @@ class Traits:
 @saved_as("conditions")
 @dataclass
 class Conditions:
-    """An actor's status effects, such as a fever. The perks of each condition are added to the actor's stats."""
+    """An actor's status conditions, such as a fever.
+
+    Each condition's bonuses and penalties add to the actor's stats.
+    """
 
     turns_left: dict[str, int] = field(default_factory=dict)
-    """How many more turns each condition lasts, by the id of its `[condition.ID]` table."""
+    """How many more turns each status condition lasts, keyed by the id of its `[condition.ID]` table."""
 
 
 @saved_as("spent")
 @dataclass(frozen=True)
 class Spent:
-    """A tag for an actor that has used an action since its last `refill`."""
+    """A tag for an actor that has made its combat move in this turn. `refill` removes the tag."""
 
 
 @saved_as("hunting")
@@ -130,15 +136,15 @@ class Roll:
     who: str
     """The name of the actor that rolled, for the player to read."""
     slots: tuple[bool, ...]
-    """Whether each slot passed."""
+    """For each dice slot of the check, whether it passed."""
     sure: int = 0
-    """How many of the first slots the player paid to pass for certain."""
+    """How many dice slots, counted from the first, passed for certain because the player spent Focus on them."""
 
 
 @saved_as("check")
 @dataclass(frozen=True)
 class Check:
-    """A skill check: several slots that each pass or fail by chance, like dice. It succeeds if `need` slots pass.
+    """A skill check, made of dice slots that each pass or fail by chance. It succeeds if at least `need` slots pass.
 
     The methods take `focus`, the number of slots that the player pays to pass for certain. The odds that are shown
     and the roll that is made both come from this class, so they always agree.
@@ -147,19 +153,19 @@ class Check:
     who: str
     """The name of the actor that rolls, for the player to read."""
     chances: tuple[float, ...]
-    """Each slot's chance to pass."""
+    """Each dice slot's chance to pass, from 0 to 1."""
     need: int
     skill: str | None = None
-    """The name of the stat from which the chances come."""
+    """The name of the stat, such as "might", from which the dice slots' chances come."""
     rollers: tuple[int, ...] = ()
     """The entities whose skill is being tested."""
 
     def with_focus(self, focus: int) -> tuple[float, ...]:
-        """Returns the slots' chances from the weakest up, with the first `focus` of them raised to 1."""
+        """Returns the dice slots' chances, sorted from the lowest up, with the lowest `focus` of them raised to 1."""
         return tuple(1.0 if index < focus else chance for index, chance in enumerate(sorted(self.chances)))
 
     def spread(self, focus: int = 0) -> list[float]:
-        """Returns the probability distribution of the number of passes. Item n is the chance of exactly n passes.
+        """Returns a list whose item n is the chance that exactly n dice slots pass.
 
         >>> Check("", (0.5, 0.5), 1).spread(), Check("", (0.5, 0.5), 1).spread(focus=1)
         ([0.25, 0.5, 0.25], [0.0, 0.5, 0.5])
@@ -174,20 +180,25 @@ class Check:
         return sum(self.spread(focus)[self.need :])
 
     def useful_focus(self, focus: int) -> int:
-        """Returns how much of `focus` is worth spending. Any more than the passes that are needed would be wasted."""
+        """Returns how many of `focus` points are worth spending.
+
+        Each passes one dice slot, so `need` points suffice.
+        """
         return max(0, min(focus, self.need, len(self.chances)))
 
     def roll(self, rng: Random, focus: int = 0) -> Roll:
-        """Rolls every slot with numbers from `rng`, and returns the result."""
-        # Certain slots draw a number too, so that spending focus does not change the luck of the other slots.
+        """Rolls every dice slot with numbers from `rng`, and returns the result."""
+        # A slot that is sure to pass still draws a random number, so that spending Focus does not change the numbers
+        # that the other slots get.
         return Roll(self.who, tuple(rng.random() < chance for chance in self.with_focus(focus)), focus)
 
 
 @lru_cache(maxsize=512)
 def _pass_distribution(chances: tuple[float, ...]) -> list[float]:
+    """Returns a list whose item n is the chance that exactly n of the dice slots with these chances pass."""
     distribution = [1.0]
     for chance in chances:
-        # With one more slot, n passes come from n passes and a failure, or from n - 1 passes and a pass.
+        # After adding a dice slot, there are n passes if there were n and it fails, or n - 1 and it passes.
         pairs = zip([*distribution, 0], [0, *distribution], strict=True)
         distribution = [same * (1 - chance) + one_fewer * chance for same, one_fewer in pairs]
     return distribution
@@ -196,7 +207,7 @@ def _pass_distribution(chances: tuple[float, ...]) -> list[float]:
 @saved_as("use")
 @dataclass(frozen=True)
 class Use:
-    """A possible move: an actor's action against one target, with its odds worked out.
+    """One combat move that an actor could make against one target, with its odds worked out.
 
     `uses_of` and `attempt` return these, and `perform` carries one out.
     """
@@ -207,12 +218,12 @@ class Use:
     target: int
     """The entity that is aimed at. For an action that aims at a hex, it is the tile."""
     origin: HexPos
-    """The hex from which the actor makes the move. For a charge, it is the hex to which the actor first runs."""
+    """The hex from which the actor makes the combat move. For a charge, it is the hex to which the actor first runs."""
     pos: HexPos
     """The hex of the target."""
     check: Check | None = None
-    """The check that decides a rolled move, or None for a move that is certain."""
+    """The dice check that decides whether the combat move succeeds, or None if the move needs no roll."""
     taken: tuple[HexPos, ...] = ()
     """The hexes on which all other actors stand."""
     power: int = 0
-    """For a certain move: how many times the action's `each` effects apply."""
+    """For a combat move that needs no roll: how many times the effects in the action's key `each` apply."""

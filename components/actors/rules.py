@@ -1,4 +1,4 @@
-"""The rule tables for actors: their actions, the kinds of actor, and conditions."""
+"""The rule tables for actors: combat moves (`[action.ID]`), kinds of actor, and status conditions."""
 
 from typing import Annotated, Literal, Self
 
@@ -13,10 +13,11 @@ from components.ui.looks import Marker
 ActionId = Annotated[str, name_in("action")]
 """The type of a key that must name an `[action.ID]` table."""
 Costs = dict[Word, Annotated[float, Field(ge=1, le=1000)]]
-"""The type of a key like an actor's `costs`, which gives a movement cost for each word: `{ mountain = 3 }`."""
+"""The type of a key that gives movement costs by terrain id, tag, site or tile state: `{ mountain = 3 }`."""
 
 
 def _reject_quoted_number(name: object) -> object:
+    """Gives a helpful error if a key that takes a stat's name or a number holds a number in quotes, such as "2"."""
     if isinstance(name, str) and name[:1].isdigit():
         raise PydanticCustomError("expected", "a number without quotes, or for a range two, such as [2, 4]")
     return name
@@ -34,16 +35,21 @@ _KEYS_THAT_NEED_SKILL_OR_POWER = {"more_slots", "bonus", "pack", "each"}
 
 
 class ActionRule(Entry):
-    """A move that a hero, a monster or any other unit can make, such as an attack.
+    """A combat move, such as an attack, that a hero, a monster or any other unit can make.
 
-    A move with `power` is certain. A move with a `skill` is rolled: each of its `slots` passes or fails by chance.
-    The keys `range`, `power`, `slots` and `need` may name a stat, such as "attack", in place of a number.
+    A move with `power` always succeeds. A move with a `skill` is rolled: it has a number of dice `slots`, each of which
+    passes or fails by chance. The keys `range`, `power`, `slots` and `need` may name a stat, such as "attack", in place
+    of a number.
     """
 
-    text: Text = Field("", description="A few words for the player, added to the description that the keys generate.")
+    text: Text = Field(
+        "", description="A few words for the player, added to the move's automatically written description."
+    )
     prop: PropId | None = Field(None, description="The prop that serves as the move's icon.")
     animation: AnimationId | None = Field(
-        None, description='The animation that plays. If left out, it is "melee", or "ranged" from further away.'
+        None,
+        description='The animation that plays. If left out, it is "melee" against an adjacent target, and '
+        'otherwise "ranged".',
     )
     target: Literal["enemy", "self", "hex"] = Field(
         "enemy",
@@ -52,57 +58,76 @@ class ActionRule(Entry):
     range: _Reach = Field(
         1, description="The maximum distance to the target, or [minimum, maximum]. The target must also be in sight."
     )
-    stands: PlaceTest | None = Field(None, description="A test that the actor's own hex must pass.")
+    stands: PlaceTest | None = Field(
+        None, description="A place test (`on`, `beside`, `near`...) that the actor's own hex must pass."
+    )
     hurt_to: _SmallNumber | None = Field(
         None, description="The actor can make the move only when it is hurt, and has this much health or less."
     )
-    idle: bool = Field(False, description="A monster makes this move only on a night when it makes no other.")
+    idle: bool = Field(
+        False, description="If true, a monster makes this move only when it has no other move to make that night."
+    )
     above: bool = Field(False, description="The actor must stand on higher ground than the target.")
     charge: bool = Field(False, description="The actor first runs up to the target, along a straight and open line.")
     power: _NumberOrStat | None = Field(
         None,
-        description="Makes the move certain, and applies the effects in `each` this many times. "
-        "A stat is read from the actor.",
+        description="Makes the move succeed without a roll, and applies the effects in `each` this many times. If "
+        "it names a stat, the actor's own value is used.",
     )
     skill: _StatName | None = Field(
         None,
-        description="The actor's stat that gives each slot's chance to pass. It makes the move a roll, unless the move "
-        "has `power` and no `slots`.",
+        description="The actor's stat that gives each dice slot's chance to pass. With this key the move is "
+        "rolled, unless it has `power` and no `slots`.",
     )
     slots: _NumberOrStat = Field(
-        3, description="How many slots are rolled. It overrides `power`. A stat is read from the actor."
+        3,
+        description="How many dice slots are rolled. This key overrides `power`. If it names a stat, the actor's "
+        "own value is used.",
     )
-    more_slots: _SmallNumber = Field(0, description="A number that is added to the move's power or slots.")
+    more_slots: _SmallNumber = Field(
+        0, description="A number that is added to the move's `power`, or to its dice `slots` if it is rolled."
+    )
     bonus: dict[Word, Annotated[int, Field(ge=-6, le=6)]] = Field(
-        {}, description="Extra power or slots when the actor's hex has a word: `{ high = 1 }`."
+        {},
+        description="Extra `power` or dice `slots` when the actor's hex has this terrain, tag, site or tile "
+        "state: `{ high = 1 }`.",
     )
     pack: _SmallNumber = Field(
-        0, description="Extra power or slots for each ally of the actor's own kind that stands beside the target."
+        0,
+        description="Extra `power` or dice `slots` for each ally of the actor's own kind that stands beside the "
+        "target.",
     )
     need: _NumberOrStat = Field(
-        1, description="How many slots must pass for the roll to succeed. A stat is read from the target."
+        1,
+        description="How many dice slots must pass for the roll to succeed. If it names a stat, the target's "
+        "value is used.",
     )
     aimed: bool = Field(
         True,
-        description="Whether height, armour and cover count. Higher ground adds one power or slot, and the target's "
-        "armour is subtracted. Cover takes one power off a shot, or lowers each slot's chance in a roll.",
+        description="Whether height, armour and cover affect the move. Higher ground adds 1 to `power` or "
+        "`slots`, and the target's armour is subtracted. The target's cover takes 1 `power` off a "
+        "ranged move, or lowers each dice slot's chance in a roll.",
     )
-    sheltered: bool = Field(False, description="Adds the actor's own cover to each slot's chance.")
+    sheltered: bool = Field(
+        False, description="Adds the cover of the actor's own hex to each dice slot's chance to pass."
+    )
     each: Effects = Field(
-        _NO_EFFECTS, description="Effects on the target, applied once for each point of power or each slot that passes."
+        _NO_EFFECTS,
+        description="Effects on the target, applied once for each point of power or each dice slot that passes.",
     )
     success: Effects = Field(_NO_EFFECTS, description="Effects on the target, applied once if the move succeeds.")
-    failure: Effects = Field(_NO_EFFECTS, description="Effects on the actor, if too few slots pass.")
+    failure: Effects = Field(_NO_EFFECTS, description="Effects on the actor, if too few dice slots pass.")
     afterwards: Effects = Field(_NO_EFFECTS, description="Effects on the actor, after the move has succeeded.")
 
     @property
     def is_rolled(self) -> bool:
-        """Returns whether the move is decided by a `Check`, as opposed to being certain."""
+        """Returns whether a dice roll decides this combat move. Otherwise the move always succeeds."""
         return self.skill is not None and (self.power is None or "slots" in self.model_fields_set)
 
     @model_validator(mode="after")
     def _check_keys_agree(self, info: ValidationInfo) -> Self:
-        # Rules that are validated without a context may have lost keys, because a mod removed what those keys named.
+        # Validation has no context for rules that were checked before. Some of their keys may have been dropped since,
+        # because a mod removed the entries that the keys named, so the checks below could fail wrongly.
         if info.context is None:
             return self
         given = self.model_fields_set
@@ -136,7 +161,7 @@ class ActorRule(Entry):
         app.add_entries("beast", Beast)  # in build
         goat = spawn(Beast, "goat", HexPos(2, 0))  # in a system, for [beast.goat]
 
-    `rule_of(goat).bite` then reads that key.
+    `rule_of(goat).bite` then reads the key `bite` of `[beast.goat]`.
     """
 
     prop: PropId | None = Field(None, description="The prop that shows the actor on the map.")
@@ -144,14 +169,19 @@ class ActorRule(Entry):
     movement: int = Field(3, ge=0, le=20, description="The movement points that the actor gets each turn.")
     sight: int = Field(4, ge=0, le=12, description="The actor's sight radius, in hexes.")
     costs: Costs = Field(
-        {}, description="The most that the actor pays to enter a hex with each word, even if the terrain is impassable."
+        {},
+        description="The most movement points that the actor pays to enter a hex with this terrain, tag, site or "
+        "tile state, even if the hex is impassable.",
     )
-    actions: list[ActionId] = Field([], description="The actor's moves. A monster makes the first one that it can.")
+    actions: list[ActionId] = Field(
+        [], description="The actor's combat moves. A monster makes the first one that it can."
+    )
     armor: int = Field(
         0,
         ge=-6,
         le=6,
-        description="Subtracted from the power or slots of each aimed move against the actor. At least one remains.",
+        description="Subtracted from the `power` or dice `slots` of each `aimed` move against the actor, but "
+        "never taking them below 1.",
     )
 
     def components(self) -> list[object]:
@@ -164,9 +194,11 @@ class ActorRule(Entry):
 class ConditionRule(Entry):
     """A status effect, such as a fever, that stays on an actor or a party for some turns.
 
-    Conditions do not stack. Catching the same one again only restarts its turns.
+    Conditions do not stack. If an actor gets a condition that it already has, the duration starts again.
     """
 
     turns: int = Field(3, ge=1, le=1000, description="How many turns the condition lasts.")
-    each_turn: ChanceEffects | None = Field(None, description="Effects on the actor at the end of each of those turns.")
+    each_turn: ChanceEffects | None = Field(
+        None, description="Effects on the actor at the end of each turn while the condition lasts."
+    )
     movement: int = Field(0, ge=-20, le=20, description="Added to the actor's movement points in each turn.")

@@ -15,52 +15,71 @@ SkillBonus = Annotated[float, Field(ge=-1, le=1)]
 
 
 class Perks(Table):
-    """The bonuses that a class, an item, a boon or a condition gives to the whole party."""
+    """The bonuses that a hero class, an item, a boon or a status condition gives to the whole party."""
 
-    text: Text = Field("", description="A line that tells the player what this does.")
-    prop: PropId | None = Field(None, description="The drawing that stands for this.")
+    text: Text = Field("", description="A line that tells the player what this class, item, boon or condition does.")
+    prop: PropId | None = Field(None, description="The drawing that represents this class, item, boon or condition.")
     costs: Costs = Field(
-        {}, description="The party pays at most this much to enter a hex with this word, even an impassable one."
+        {},
+        description="The most movement points that the party pays to enter a hex with this terrain, tag, site or "
+        "tile state, even an impassable hex.",
     )
     sight: SmallBonus = Field(0, description="Extra hexes of sight.")
     night_sight: SmallBonus = Field(0, description="Extra hexes of sight on dark days.")
-    movement_slots: SmallBonus = Field(0, description="Extra slots in the morning's roll for movement.")
+    movement_slots: SmallBonus = Field(0, description="Extra dice slots in the morning's roll for movement.")
     forage: Bonus = Field(0, description="Extra supplies from camping, on a hex where camping finds any.")
     camp_heals: Bonus = Field(0, description="Extra health from camping.")
     meat: Bonus = Field(0, description="Extra supplies from each slain monster.")
     strike_slots: SmallBonus = Field(
-        0, description="Extra wounds, or slots, in the strike of the hero with the most `might`."
+        0,
+        description="Extra wounds (or dice slots, if strikes are rolled) for the strike of the hero with the most "
+        "`might`.",
     )
     armor: SmallBonus = Field(
-        0, description="The wounds, or slots, taken off each of a monster's attacks. One always remains."
+        0,
+        description="The wounds (or dice slots, if the attack is rolled) taken off each monster's attack. At "
+        "least one always remains.",
     )
     stealthy: SmallBonus = Field(0, description="The hexes taken off every monster's sight.")
-    blight_ward: Bonus = Field(0, description="The wounds taken off the damage of blighted land.")
+    blight_ward: Bonus = Field(0, description="The party takes this many fewer wounds for a night on blighted land.")
     most_focus: SmallBonus = Field(0, description="The party can hold this much more Focus.")
-    most_seeds: SmallBonus = Field(0, description="Extra seeds dealt in each leg.")
-    plant_reach: SmallBonus = Field(0, description="Extra hexes of reach for planting.")
-    toss: SkillBonus = Field(0, description="Added to `shaping.toss`, which makes the seeds' shapes larger.")
-    actions: list[ActionId] = Field(
-        [], description="Extra moves. A class gives them to its own hero, and anything else gives them to every hero."
+    most_seeds: SmallBonus = Field(0, description="Extra seed cards dealt in each leg of the run.")
+    plant_reach: SmallBonus = Field(0, description="The party can plant seed cards this many hexes further away.")
+    toss: SkillBonus = Field(
+        0, description="Added to `shaping.toss`, so that each planted seed tends to cover more hexes."
     )
-    sows: dict[SeedId, StateId] = Field({}, description="The land that this seed grows also gets this state.")
-    skills: dict[Skill, SkillBonus] = Field({}, description="Added to every hero's chance in this skill.")
+    actions: list[ActionId] = Field(
+        [],
+        description="Extra combat moves. A class gives them to its own hero. An item, a boon or a condition gives "
+        "them to every hero.",
+    )
+    sows: dict[SeedId, StateId] = Field(
+        {}, description="Maps a seed card's id to a tile state. The land that the seed grows also gets that state."
+    )
+    skills: dict[Skill, SkillBonus] = Field(
+        {}, description="Added to every hero's chance to pass a dice slot in this skill."
+    )
 
 
 class LastingPerks(Perks, Entry):
-    """The perks of a class, an item or a boon. They add `movement`, a key that conditions get from the engine."""
+    """The bonuses of a hero class, an item or a boon: those of `Perks`, plus `movement`.
+
+    `movement` is not in `Perks`, because status conditions already get that key from `ConditionRule`.
+    """
 
     movement: SmallBonus = Field(0, description="Extra movement points each day.")
 
 
 class ClassRule(LastingPerks):
-    """A kind of hero. The party has the class's perks for as long as the hero is standing."""
+    """A kind of hero. The party has the class's bonuses for as long as the hero is alive."""
 
     health: Positive = Field(8, description="The hero's full health.")
-    might: Chance = Field(0.5, description="The chance that each slot passes in a test of strength.")
-    wits: Chance = Field(0.5, description="The chance that each slot passes in a test of cleverness.")
-    stealth: Chance = Field(0.5, description="The chance that each slot passes when hiding or stealing.")
-    seed: SeedId | None = Field(None, description="A seed that the first leg always deals to a party with this hero.")
+    might: Chance = Field(0.5, description="The chance that each dice slot passes in a test of strength.")
+    wits: Chance = Field(0.5, description="The chance that each dice slot passes in a test of cleverness.")
+    stealth: Chance = Field(0.5, description="The chance that each dice slot passes when hiding or stealing.")
+    seed: SeedId | None = Field(
+        None, description="A seed card that a party with this hero is always dealt in the first leg of the run."
+    )
 
     def components(self) -> list[object]:
         """Returns the components that a new hero gets from this class."""
@@ -81,32 +100,34 @@ class ItemRule(LastingPerks):
 
     weight: Weight = Field(
         1,
-        description="The relative chance that a site offers this item. With 0, it comes only from a rule that names "
-        "it.",
+        description="The relative chance that a site offers this item. With 0, it appears only where another rule "
+        "names it.",
     )
 
 
 class BoonRule(LastingPerks):
-    """A bonus that lasts for the rest of the run. A saved village gives one, and a lit beacon offers a choice."""
+    """A boon, which is a bonus for the rest of the run. A saved village gives one, and a lit beacon offers a choice."""
 
     weight: Weight = Field(1, description="The relative chance that this boon is offered.")
     gain: Effects = Field(
         Effects.model_construct(), description="The effects that happen once, when the boon is taken."
     )
-    worth: float = Field(10, ge=0, le=1000, description="The value that a bot puts on this boon, in coins.")
+    worth: float = Field(10, ge=0, le=1000, description="How much a bot values this boon, measured in gold coins.")
 
 
 class RiteRule(PlaceTest, Entry):
-    """A demand on the land round a beacon, which must be met before the beacon can be lit.
+    """A rite: a demand on the land round a beacon, such as water nearby, that must be met before it can be lit.
 
-    The demand is a test of the beacon's hex. A beacon never gets a rite that is met from the start.
+    The demand is a place test (`beside`, `near` or `far_from`) on the beacon's hex. A beacon never gets a rite that its
+    land already meets.
     """
 
     text: Text = Field(
-        "", description="What the rite asks for, in a few words. By default, the words are made from the test."
+        "", description="What the rite asks for, in a few words. By default, the text is generated from the place test."
     )
     seed: SeedId = Field(
-        description="The seed that can meet the rite. The party is given this seed when it stands on the beacon."
+        description="The seed card that can grow the land which the rite demands. The party is given this card "
+        "when it stands on the beacon."
     )
     weight: Weight = Field(1, description="The relative chance that a beacon has this rite.")
     of_wild_land: ClassVar[bool] = False
@@ -121,26 +142,30 @@ class RiteRule(PlaceTest, Entry):
 class MonsterRule(PlaceTest, ActorRule):
     """A kind of monster. A monster keeps still until it sees the party, and then hunts the party.
 
-    It appears on hexes that pass its test of a place. Without `on`, any passable ground will do. Its `health` is for
-    level 0.
+    The monster appears on hexes that pass its place test (`on`, `beside`, `near`...). Without `on`, any passable ground
+    will do. `health` is that of a monster of level 0.
     """
 
     text: Text = Field("", description="A line about the monster, for its tooltip.")
     weight: Weight = Field(
         1,
-        description="The relative chance of this kind, among the kinds that suit a hex. With 0, it comes only from a"
-        " rule that names it.",
+        description="The relative chance of this kind, among the kinds that suit a hex. With 0, it appears only "
+        "where another rule names it.",
     )
-    beyond: Count = Field(0, description="The monster appears no nearer than this to the run's start.")
+    beyond: Count = Field(0, description="The monster appears at least this many hexes from the run's start.")
     attack: int = Field(
         2,
         ge=1,
         le=10,
-        description="The wounds of the monster's blow and of most of its moves, or their slots if they are rolled.",
+        description="The wounds dealt by the monster's basic attack and most of its combat moves, or their dice "
+        "slots if they are rolled.",
     )
-    aim: Chance = Field(0.5, description="The chance that each slot passes in the monster's rolled moves.")
+    aim: Chance = Field(0.5, description="The chance that each dice slot passes in the monster's rolled combat moves.")
     alertness: int = Field(
-        2, ge=1, le=8, description="The number of slots that a hero must pass to trick the monster or to hide from it."
+        2,
+        ge=1,
+        le=8,
+        description="The number of dice slots that a hero must pass to trick the monster or to hide from it.",
     )
     band: int = Field(1, ge=1, le=4, description="The least number of monsters of this kind in a group.")
     surrounds: Outcome | None = Field(
@@ -154,15 +179,16 @@ class MonsterRule(PlaceTest, ActorRule):
     )
     fears: SeedId | None = Field(
         None,
-        description="When the monster guards a beacon, this seed is dealt and shown as its weakness. Give the "
-        "monster a move that makes the weakness real.",
+        description="When the monster guards a beacon, this seed card is dealt and shown as the monster's "
+        "weakness. The key changes nothing in a fight, so also give the monster a combat move that "
+        "the seed's land hinders.",
     )
     gold: Count = Field(0, description="The gold that the party gains by slaying the monster.")
     meat: Count = Field(0, description="The supplies that the party gains by slaying the monster.")
 
 
 class SeedRule(Entry):
-    """A kind of seed. Planting a seed grows a small shape of land, whatever the climate.
+    """A kind of seed card. Planting a seed grows a small patch of land, whatever the climate.
 
     A seed that can grow nothing in the current world is never dealt.
     """
@@ -172,22 +198,30 @@ class SeedRule(Entry):
     prop: PropId | None = Field(None, description="The seed's drawing.")
     weight: Weight = Field(
         1,
-        description="The relative chance that a leg deals this seed. With 0, it comes only from a rule that names it.",
+        description="The relative chance that this seed card is dealt in a leg of the run. With 0, it appears "
+        "only where another rule names it.",
     )
-    grows: list[Ground] = Field([], description="The seed grows the first terrain that has one of these words.")
+    grows: list[Ground] = Field(
+        [],
+        description="The seed grows the first terrain that has one of these ids or tags, preferring terrains that "
+        "also grow wild.",
+    )
     but: list[Ground] = Field(
-        [], description="Terrains with these words are passed over, unless that would leave none."
+        [], description="Terrain ids or tags that `grows` skips, unless that would leave no terrain to grow."
     )
     set: StateId | None = Field(
-        None, description="A state that each planted hex gets. Without `grows`, the terrain stays as it is."
+        None, description="A tile state that each planted hex gets. Without `grows`, the terrain stays as it is."
     )
-    spares: list[Word] = Field([], description="The seed does not grow on hexes with these words.")
+    spares: list[Word] = Field(
+        [], description="The seed does not grow on hexes with these terrains, tags, sites or tile states."
+    )
     wounds: Count = Field(0, description="The wounds taken by each monster that stands where the seed grows.")
     burns_back: int = Field(
         0,
         ge=0,
         le=20,
-        description="Planted on a vein's head, the seed turns this many of the vein's hexes back into clean land.",
+        description="When planted on the head of a vein of Blight, the seed turns this many of the vein's hexes "
+        "back into clean land.",
     )
     animation: AnimationId | None = Field(
         None, description='The animation that plays on each planted hex. The default is "plant".'
@@ -201,12 +235,12 @@ class SeedRule(Entry):
 
 
 def starts_fight(effects: Table) -> bool:
-    """Returns whether these effects bring out a monster."""
+    """Returns whether a table of effects spawns a monster, through its key `monster` or `ambush`."""
     return bool(getattr(effects, "monster", None) or getattr(effects, "ambush", False))
 
 
 class Choice(Table):
-    """One thing that the party can do at an event. The party can always leave, too."""
+    """One choice that a site event offers to the party. Every site event also lets the party leave."""
 
     text: Text = Field(description="The words on the choice's button.")
     price: dict[Literal["gold", "supplies", "focus"], Positive] = Field(
@@ -217,19 +251,23 @@ class Choice(Table):
         description="The skill that is rolled, by the hero who is best at it. Without a skill, the choice always "
         "succeeds.",
     )
-    slots: int = Field(3, ge=1, le=8, description="The number of slots that are rolled.")
-    need: int = Field(2, ge=1, le=8, description="The number of slots that must pass.")
+    slots: int = Field(3, ge=1, le=8, description="The number of dice slots that are rolled.")
+    need: int = Field(2, ge=1, le=8, description="The number of dice slots that must pass.")
     success: Effects = Field(Effects.model_construct(), description="The effects if the choice succeeds.")
-    failure: Effects = Field(Effects.model_construct(), description="The effects if too few slots pass.")
+    failure: Effects = Field(Effects.model_construct(), description="The effects if too few dice slots pass.")
     victory: Effects = Field(
-        Effects.model_construct(), description="The effects of slaying a monster that this choice has brought out."
+        Effects.model_construct(),
+        description="The effects that the party gets for killing a monster that this choice has spawned.",
     )
-    stay: bool = Field(False, description="Whether the event goes on after this choice. Otherwise the site is used up.")
+    stay: bool = Field(
+        False, description="Whether the site event goes on after this choice. Otherwise the site is used up."
+    )
     once: bool = Field(False, description="Whether the choice can be taken only once at each site. It needs `stay`.")
 
     @model_validator(mode="after")
     def _check_for_useless_keys(self, info: ValidationInfo) -> Self:
-        # There is no context when keys have been dropped because a mod removed what they named. That is no error.
+        # Validation has no context for rules that were checked before. Some of their keys may have been dropped since,
+        # because a mod removed the entries that the keys named, so the checks below could fail wrongly.
         if info.context is None:
             return self
         roll_keys = {"slots", "need", "failure"} & self.model_fields_set
@@ -245,9 +283,10 @@ class Choice(Table):
 
 
 class EventRule(PlaceTest, Entry):
-    """A scene with choices, which the party finds at a site.
+    """A site event: a scene with choices, which the party finds at a site such as a ruin.
 
-    Each site draws one of the events that name the site in `at`, and whose test of a place holds there.
+    Each site gets one event at random, from those that list the site in `at` and whose place test (`on`, `beside`,
+    `near`...) the site's hex passes.
     """
 
     at: list[Annotated[str, name_in("site")]] = Field(description="The sites at which the event can happen.")
@@ -267,18 +306,22 @@ class SiteKeys(Table):
     text: Text = Field("", description="A line for the tooltip, which says what the party can expect here.")
     scenery: bool = Field(
         False,
-        description="Whether the site is only scenery, unless a leg chooses it for an event because it is near the "
-        "party's way.",
+        description="Whether the site is mere decoration. It then has no site event, unless it lies near the "
+        "party's route and is picked as one of `leg.events`.",
     )
     spawns_every: Count = Field(
-        0, description="Makes the site a lair, which spawns a monster once in this many days until it is used up."
+        0,
+        description="Makes the site a lair, which spawns a monster once in this many days, until the party has "
+        "used up the site's event.",
     )
     reward: Effects | None = Field(
         None,
         description="The effects that each such site gives when a beacon is lit, if the site is known and not "
         "blighted.",
     )
-    used_prop: PropId | None = Field(None, description="The drawing that stands beside the site once it is used up.")
+    used_prop: PropId | None = Field(
+        None, description="The drawing that stands beside the site once the party has used up its event."
+    )
 
 
 class EditorKeys(Table):
@@ -295,8 +338,8 @@ class HintRule(Table):
     ] = Field(description="The situation in which the hint appears.")
     until: Literal["walked", "planted", "answered", "fought"] | None = Field(
         None,
-        description="Makes the hint a lesson, which stays until the player has done this. Otherwise the hint stays "
-        "for one day.",
+        description="The hint stays on the screen until the player has done this. Without this key, the hint "
+        "stays for one day.",
     )
     icon: PropId | None = Field(None, description="The hint's picture.")
     text: Text = Field(description="The advice.")

@@ -1,4 +1,4 @@
-"""The expedition's commands, then its beats (the steps of something that takes several frames), then its events."""
+"""The expedition's commands, beats and events. A beat is an event that runs one step of an animated sequence."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,17 @@ from components import Beat, Command, Notice, saved_as
 from components.actors import Roll
 from components.grid import HexPos
 
-# The keys of an event's own options get this prefix, so that a choice named "leave" differs from leaving.
+# The choices of a site event get this prefix in their option keys, so that a choice named "leave" (".leave") differs
+# from the built-in option "leave".
 EVENT_OPTION_PREFIX = "."
 
 
 @saved_as("muster")
 @dataclass(frozen=True)
 class Muster(Command):
-    """The command that chooses the heroes and the difficulty. Whatever it leaves out comes from `[party]`.
+    """The command that chooses the heroes and the difficulty. The rule table `[party]` has the defaults.
 
-    It must come before `Start`:
+    This command must come before `Start`:
 
         Game(seed, setup=[Muster(("knight", "scout", "scholar"), "hard")])
     """
@@ -25,7 +26,7 @@ class Muster(Command):
     difficulty: str | None = None
     """The id of the difficulty."""
     first_run: bool = False
-    """If true, the first hand is filled with the kinds of seed that come first in the rules, not with random ones."""
+    """If true, the first hand of seed cards is filled with the kinds that come first in the rules, not random ones."""
 
 
 @saved_as("walk_to")
@@ -33,7 +34,8 @@ class Muster(Command):
 class WalkTo(Command):
     """The command that walks the party toward `goal`, as far as today's movement allows.
 
-    If the party cannot pay for even one step, the day ends first. A click, unlike this command, never ends the day.
+    If the party has too few movement points for even one step, the day ends first and the walk begins next morning. A
+    click on the map, unlike this command, never ends the day.
     """
 
     goal: HexPos
@@ -42,26 +44,26 @@ class WalkTo(Command):
 @saved_as("act")
 @dataclass(frozen=True)
 class Act(Command):
-    """The command that has one hero make a move. A hero has one move a day, and any move ends the day's walking."""
+    """The command that has one hero make a combat move. Each hero has one a day, and it ends the day's walking."""
 
     hero: int
     """The hero's index in `heroes()`. This is not an entity."""
     action: str
-    """The id of the move's `ActionRule`."""
+    """The id of the combat move's `ActionRule`."""
     pos: HexPos
     """The hex of the target."""
     focus: int = 0
-    """The Focus to spend. It is used only if the move is rolled."""
+    """The Focus points to spend, each of which makes one dice slot pass. They are spent only if the move is rolled."""
 
 
 @saved_as("all_strike")
 @dataclass(frozen=True)
 class AllStrike(Command):
-    """The command that has the heroes strike the monster on `pos` until it falls, or until every hero has acted."""
+    """The command that has the heroes strike the monster on `pos` until it dies, or until every hero has acted."""
 
     pos: HexPos
     focus: int = 0
-    """The Focus to spend on all the strikes together. It is used only if strikes are rolled."""
+    """The Focus points to spend on all the strikes together. They are spent only if strikes are rolled with dice."""
 
 
 @saved_as("end_day")
@@ -75,29 +77,29 @@ class EndDay(Command):
 class Camp(Command):
     """The command that spends a whole day on foraging and healing.
 
-    It is refused unless the party eats, as it does with the mod `survival`.
+    The command is refused unless the rules make the party eat (`day.eats` is above 0), as the mod `survival` does.
     """
 
 
 @saved_as("plant")
 @dataclass(frozen=True)
 class Plant(Command):
-    """The command that plants a seed from the hand. The party can plant once a day."""
+    """The command that plants a seed card from the party's hand. The party can plant once a day."""
 
     seed: str
-    """The id of the seed."""
+    """The id of the seed card's `[seed.ID]` table."""
     pos: HexPos
-    """The hex on which the middle of the seed's shape grows. See `shape_of`."""
+    """The hex at the middle of the patch of land that the seed grows. `shape_of` gives the patch's shape."""
     turns: int = 0
-    """Rotates the shape counter-clockwise, by sixths of a circle."""
+    """How far the planted patch of land is rotated counter-clockwise, in steps of 60 degrees."""
 
 
 @saved_as("take_boon")
 @dataclass(frozen=True)
 class TakeBoon(Command):
-    """The command that takes one of the boons on offer, which are listed in `stores().boons`.
+    """The command that takes one of the boons (lasting bonuses) on offer, which are listed in `stores().boons`.
 
-    A party that has not chosen when it lights the next beacon gets the first of them.
+    If the party lights the next beacon without having chosen, it gets the first boon on offer.
     """
 
     boon: str
@@ -106,85 +108,91 @@ class TakeBoon(Command):
 @saved_as("choose")
 @dataclass(frozen=True)
 class Choose(Command):
-    """The command that takes one of the `options()` of the current `Encounter`."""
+    """The command that picks one of the `options()` of the site event that is open (see `Encounter`)."""
 
     option: str
-    """The option's key: `"leave"`, or the key of an event's choice after a dot, such as `".ring"`."""
+    """The option's key: `"leave"`, or a dot and then the key of one of the site event's choices, such as `".ring"`."""
     focus: int = 0
-    """The Focus to spend. Each point makes one slot of the roll pass."""
+    """The Focus points to spend. Each point makes one dice slot of the roll pass."""
 
 
 @saved_as("next_step")
 @dataclass(frozen=True)
 class NextStep(Beat):
-    """The beat on which the party takes the next step of its route."""
+    """This event makes the party take the next step of its route. As a `Beat`, it waits for markers to stop moving."""
 
 
 @saved_as("monsters_step")
 @dataclass(frozen=True)
 class MonstersStep(Beat):
-    """The beat on which one monster takes a step or makes a move, during the night."""
+    """This event makes one monster take a step or make a combat move, during the night."""
 
 
 @saved_as("set_out")
 @dataclass(frozen=True)
 class SetOut(Beat):
-    """The beat that begins the first day, once the party has seen the land round its start."""
+    """This event begins the first day, once the party has seen the land round its starting hex."""
 
 
 @saved_as("begin_leg")
 @dataclass(frozen=True)
 class BeginLeg(Beat):
-    """The beat on which the leg to the next beacon is laid out."""
+    """This event lays out the next leg of the run, which is the journey to the next beacon."""
 
     days: int | None = None
-    """Set when an old save is migrated. The beacon's vein arrives in this many nights, and no groups are spawned."""
+    """Set only when an old save is upgraded: the nights until the vein of Blight reaches the beacon.
+
+    If it is set, the leg gets no groups of monsters.
+    """
 
 
 @saved_as("blight_land")
 @dataclass(frozen=True)
 class BlightLand(Beat):
-    """The beat that blights these hexes, whether or not a vein runs there."""
+    """This event gives these hexes the tile state "blighted", whether or not a vein of Blight runs there."""
 
     hexes: tuple[HexPos, ...]
 
 
 @dataclass(frozen=True)
 class LegBegan:
-    """The event that a new leg's beacon, villages, veins and monsters are in place. `beacon` is the beacon's hex."""
+    """This event reports that a new leg of the run has its beacon, villages, veins of Blight and monsters in place.
+
+    `beacon` is the beacon's hex.
+    """
 
     beacon: HexPos
 
 
 @dataclass(frozen=True)
 class VeinsGrew:
-    """The event that a vein has blighted these hexes. Each vein that grows emits its own event."""
+    """This event reports that a vein of Blight has spread to these hexes. Each growing vein emits its own event."""
 
     hexes: tuple[HexPos, ...]
 
 
 @dataclass(frozen=True)
 class VillageLost:
-    """The event that a vein has reached the village on `pos`."""
+    """This event reports that a vein of Blight has reached the village on `pos`."""
 
     pos: HexPos
 
 
 @dataclass(frozen=True)
 class Morning:
-    """The event that a day has begun. It follows `TurnEnded`, and the party has its new movement by then."""
+    """This event reports that a day has begun. It follows `TurnEnded`, and the party has its new movement points."""
 
 
 @dataclass(frozen=True)
 class Camped:
-    """The event that the party has camped. `found` is the number of supplies that it foraged."""
+    """This event reports that the party has camped. `found` is the number of supplies that it foraged."""
 
     found: int
 
 
 @dataclass(frozen=True)
 class Planted:
-    """The event that the party has planted a seed. `seed` is the seed's id, and `hexes` are those that changed."""
+    """This event reports that the party has planted the seed card with the id `seed`, which changed these `hexes`."""
 
     seed: str
     hexes: tuple[HexPos, ...]
@@ -192,35 +200,35 @@ class Planted:
 
 @dataclass(frozen=True)
 class MonsterAppeared:
-    """The event that a monster has been spawned."""
+    """This event reports that a monster has been spawned."""
 
 
 @dataclass(frozen=True)
 class FightBegan:
-    """The event that a monster of this kind and the party have begun to fight."""
+    """This event reports that a fight has begun between the party and a monster. `kind` is the monster's rule id."""
 
     kind: str
 
 
 @dataclass(frozen=True)
 class Chosen:
-    """The event that the party has taken one of an event's choices at a site."""
+    """This event reports that the player has picked an option in a site event, such as the scene at a ruin."""
 
     option: str
     """The option's key, as in `Choose`."""
     passes: int
-    """The number of slots that passed. It is 0 for a choice that is not rolled."""
+    """The number of dice slots that passed. It is 0 for a choice that is not rolled."""
     succeeded: bool
 
     @property
     def event_choice(self) -> str | None:
-        """The choice's key in `[event.ID.choice]`, which has no dot before it. It is None for leaving."""
+        """The picked choice's key in `[event.ID.choice]`, without the leading dot, or None if the party left."""
         return self.option.removeprefix(EVENT_OPTION_PREFIX) if self.option.startswith(EVENT_OPTION_PREFIX) else None
 
 
 @dataclass(frozen=True)
 class Rolled:
-    """The event that a choice at a site has been rolled."""
+    """This event reports the dice roll that decided a choice in a site event."""
 
     roll: Roll
     skill: str | None = None
@@ -231,12 +239,12 @@ class Rolled:
 
 @dataclass(frozen=True)
 class EncounterEnded:
-    """The event that the party has left a site's event, so that the `Encounter` no longer exists."""
+    """This event reports that the party has left a site event, so the resource `Encounter` no longer exists."""
 
 
 @dataclass(frozen=True)
 class Slain:
-    """The event that a monster has died on `pos`, by any cause. `kind` is the id of its `MonsterRule`."""
+    """This event reports that a monster has died on `pos`, by any cause. `kind` is the id of its `MonsterRule`."""
 
     kind: str
     pos: HexPos
@@ -244,23 +252,24 @@ class Slain:
 
 @dataclass(frozen=True)
 class SiteFound:
-    """The event that the party has come to a site for the first time. `event` is the id of the site's `EventRule`."""
+    """This event reports the party's first visit to a site. `event` is the id of the site's `EventRule`."""
 
     event: str
 
 
 @dataclass(frozen=True)
 class BeaconLit:
-    """The event that the party has lit the beacon on `pos`."""
+    """This event reports that the party has lit the beacon on `pos`."""
 
     pos: HexPos
 
 
 @dataclass(frozen=True)
 class RunEnded:
-    """The event that ends the run. A mod may emit it. The expedition then sets the `Ending`, with the score.
+    """This event ends the run, and a mod may emit it. The expedition then sets the `Ending`, with the score.
 
-    If `hurt` fells the last hero, the run ends with that wound's cause, and `simulate` lists it among the defeats.
+    If a call of `hurt` kills the last hero, the run ends with the `cause` given to that call. `simulate` lists that
+    cause among the defeats.
     """
 
     cause: str
@@ -271,12 +280,12 @@ class RunEnded:
 
 @dataclass(frozen=True)
 class Refused(Notice):
-    """The notice that a command could not be carried out. Its text says why."""
+    """A `Notice` that tells the player why a command could not be carried out."""
 
 
 @dataclass(frozen=True)
 class Happened:
-    """The event that adds a line to the chronicle, which is the player's message log.
+    """This event adds a line to the chronicle, which is the player's message log.
 
     Any system may emit it:
 

@@ -7,7 +7,7 @@ from components import saved_as
 from components.actors import Roll, Use
 from components.grid import HexPos
 
-# The ids of the states that planting, fire and the veins put on a tile.
+# The ids of the tile states that planting, fire and the veins of Blight put on a tile.
 PLANTED = "planted"
 BURNING = "burning"
 BLIGHTED = "blighted"
@@ -18,14 +18,14 @@ BLIGHTED = "blighted"
 class Party:
     """The component that marks the party's entity, and holds the run's settings and history.
 
-    The party's entity also has `HexPos`, `Stores`, `Inventory`, `Mover`, `Vision`, `Explorer` and
-    `Faction("heroes")`, and `Traits` once it has a boon. `the_party()` returns that entity.
+    The party's entity also has `HexPos`, `Stores`, `Inventory`, `Mover`, `Vision`, `Explorer` and `Faction("heroes")`,
+    and `Traits` once it has a boon (a lasting bonus). `the_party()` returns that entity.
     """
 
     difficulty: str
     """The id of the run's difficulty."""
     route: tuple[HexPos, ...] = ()
-    """The steps that are left of the current walk."""
+    """The hexes that the party still has to step on in its current walk."""
     trail: list[HexPos] = field(default_factory=list)
     """Every hex that the party has walked through, from the run's start."""
     first_run: bool = False
@@ -48,13 +48,13 @@ class Stores:
     """Food. The party eats it only if `day.eats` is above 0."""
     gold: int = 0
     focus: int = 0
-    """Points that the player can spend on a roll. Each point makes one slot pass."""
+    """Focus points, which the player can spend on a roll. Each point makes one dice slot pass."""
     insight: int = 0
-    """The newly seen tiles that count toward the next point of Focus."""
+    """How many new tiles the party has seen toward its next Focus point. See `party.tiles_per_focus`."""
     seeds: list[str] = field(default_factory=list)
-    """The ids of the seeds in the hand."""
+    """The ids of the seed cards in the party's hand."""
     boons: list[str] = field(default_factory=list)
-    """The ids of the boons on offer, of which the player takes one. `boons()` returns those already taken."""
+    """The ids of the boons (lasting bonuses) on offer. The player takes one. `boons()` returns those already taken."""
 
 
 @saved_as("today")
@@ -65,37 +65,37 @@ class Today:
     day: int = 1
     """The day's number. The first day is 1."""
     roll: tuple[bool, ...] = ()
-    """Whether each slot of this morning's roll for movement passed."""
+    """The result of this morning's roll for extra movement points: for each dice slot, whether it passed."""
     planted: bool = False
-    """Whether the party has planted today's one seed."""
+    """Whether the party has planted a seed card today. It may plant only one a day."""
 
 
 @saved_as("beacon")
 @dataclass
 class Beacon:
-    """The component of a beacon, which is the goal of one leg. Its entity also has a `HexPos`."""
+    """The component of a beacon, which is the goal of one leg of the run. Its entity also has a `HexPos`."""
 
     number: int
     """The beacon's place in the order of lighting, counted from 0."""
     lit: bool = False
     rite: str | None = None
-    """The id of the `RiteRule` that must be met before the beacon can be lit, if it has one."""
+    """The id of a `RiteRule`, a demand on the nearby land that must be met before the beacon can be lit, or None."""
     guarded: bool = False
-    """Whether the beacon's guardian has been spawned. A beacon never gets a second guardian."""
+    """Whether the monster that guards this beacon has been spawned. A beacon never gets a second guardian."""
     days_to_spare: int = 0
-    """The nights that the beacon's vein still needed when the beacon was lit."""
+    """How many nights the vein of Blight was still away when the beacon was lit. They add to the score."""
 
 
 @saved_as("village")
 @dataclass
 class Village:
-    """The component of a village that a vein threatens during one leg. Its entity also has a `HexPos`."""
+    """The component of a village that a vein of Blight threatens in this leg. Its entity also has a `HexPos`."""
 
     name: str
     boon: str | None = None
-    """The id of the boon that the party gets if the village is saved."""
+    """The id of the boon (a lasting bonus) that the party gets if the village is saved."""
     fate: Literal["threatened", "saved", "lost"] = "threatened"
-    """A village is lost when its vein arrives, and saved if the leg's beacon is lit before that."""
+    """A village is lost when a vein of Blight reaches it, and saved if the party lights the next beacon first."""
 
 
 @saved_as("vein")
@@ -103,7 +103,7 @@ class Village:
 class Vein:
     """The component of a vein of Blight, which crawls along a fixed line toward a beacon or a village.
 
-    The `HexPos` of the vein's entity is the hex of its head.
+    The `HexPos` of the vein's entity is its head, which is the furthest hex that it has reached.
 
     >>> vein = Vein((HexPos(0, 0), HexPos(1, 0), HexPos(2, 0)), head=1)
     >>> len(vein.behind), vein.ahead == (vein.target,)
@@ -111,11 +111,11 @@ class Vein:
     """
 
     line: tuple[HexPos, ...]
-    """The vein's whole course, from its root to its target."""
+    """Every hex of the vein's course, from where it starts to the beacon or village at which it ends."""
     head: int = 0
     """The index in `line` of the last hex that the vein has taken."""
     progress: int = 0
-    """The time spent on entering the next hex, in hundredths of a night. It is negative while the vein is held back."""
+    """The vein's progress into its next hex, in hundredths of a night. It is negative if the vein has been delayed."""
 
     @property
     def target(self) -> HexPos:
@@ -124,12 +124,12 @@ class Vein:
 
     @property
     def behind(self) -> tuple[HexPos, ...]:
-        """The hexes that the vein has taken, from its root to its head."""
+        """The hexes that the vein of Blight has covered so far, from its first hex to its head."""
         return self.line[: self.head + 1]
 
     @property
     def ahead(self) -> tuple[HexPos, ...]:
-        """The hexes that the vein has yet to take. There are none once it has reached its target."""
+        """The hexes that the vein of Blight has yet to cover. There are none once it has reached its target."""
         return self.line[self.head + 1 :]
 
 
@@ -149,7 +149,7 @@ class Monster:
 @saved_as("guardian")
 @dataclass(frozen=True)
 class Guardian:
-    """A tag for the monster that guards a beacon. A guardian never moves, and cannot be pushed or fooled."""
+    """A tag for the monster that guards a beacon. It never moves, cannot be pushed, and never gets `Fooled`."""
 
 
 @saved_as("fooled")
@@ -158,7 +158,7 @@ class Fooled:
     """The component of a monster that ignores the party for some days, or until the monster is hurt."""
 
     turns: int
-    """The number of days left."""
+    """The number of days for which the monster still ignores the party."""
     for_good: bool = False
     """If true, the monster ignores the party for ever, even when it is hurt."""
 
@@ -175,7 +175,10 @@ class Engaged:
 @saved_as("roused")
 @dataclass(frozen=True)
 class Roused:
-    """The component of a monster that a choice at a site has brought out. Slaying it wins the choice's `victory`."""
+    """The component of a monster that was spawned by the choice `choice` in the site event on the hex `site`.
+
+    Killing the monster gives the party the effects in that choice's key `victory`.
+    """
 
     site: HexPos
     choice: str
@@ -187,9 +190,9 @@ class Intent:
     """The component that holds what a monster has yet to do tonight. A monster has it only during the night."""
 
     path: tuple[HexPos, ...] = ()
-    """The steps that the monster takes first."""
+    """The hexes along which the monster walks, before it makes any combat move."""
     uses: tuple[Use, ...] = ()
-    """The moves that the monster makes once every monster has walked."""
+    """The combat moves that the monster makes once every monster has walked."""
     hunting: bool = False
     """Whether the monster hunts the party tonight."""
 
@@ -197,18 +200,18 @@ class Intent:
 @saved_as("visited")
 @dataclass
 class Visited:
-    """The component that a site's tile gets when the party first meets an event there."""
+    """The component that records the party's progress in a site event. The site's tile gets it on the first visit."""
 
     event: str
     """The id of the site's `EventRule`."""
     offers: tuple[str, ...]
     """The ids of the items that the effect `offer` can give at this site."""
     chosen: list[str] = field(default_factory=list)
-    """The keys of the choices that the party has taken here, oldest first."""
+    """The keys of the site event's choices that the party has taken here, oldest first."""
     used_up: bool = False
     """Whether the site has nothing more to give."""
     owed: str | None = None
-    """The key of a choice whose `victory` has been won, but not yet given to the party."""
+    """The key of a choice whose fight the party has won, but whose `victory` effects are still to be given."""
 
 
 @saved_as("foraged")
@@ -220,27 +223,28 @@ class Foraged:
 @saved_as("wayside")
 @dataclass(frozen=True)
 class Wayside:
-    """A tag for the tile of a `scenery` site that a leg has chosen to have an event."""
+    """A tag for the tile of a `scenery` site (normally mere decoration) that was given a site event for a leg."""
 
 
 @saved_as("encounter")
 @dataclass
 class Encounter:
-    """The resource that exists while the panel of a site's event is open.
+    """The resource that exists while the panel of a site event (a scene with choices) is open.
 
-    Commands on the map are refused meanwhile. `options()` lists what the party can do, and `Choose` does it.
+    Meanwhile, commands such as walking are refused. `options()` lists what the party can do, and the command `Choose`
+    picks one of those options.
     """
 
     site: HexPos
     """The hex of the site."""
     rolls: list[Roll] = field(default_factory=list)
-    """The rolls of the last choice."""
+    """The dice rolls that decided the player's latest choice in this site event."""
     report: list[str] = field(default_factory=list)
     """The sentences that tell the player what came of the last choice."""
     gains: list[dict[str, Any]] = field(default_factory=list)
     """The effects of the last choice. Each dict has the keys of an `Effects` table."""
     over: bool = False
-    """Whether the event has ended, so that the player can only read the report and leave."""
+    """Whether the site event has ended, so that the player can only read the report and leave."""
 
 
 @saved_as("chronicle")

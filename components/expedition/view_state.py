@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from components import HexPos, Record
 
-# The pause between two slots of a roll being shown.
+# A roll is revealed one dice slot at a time, with this pause between slots.
 SECONDS_PER_SLOT = 0.13
 # This long after a run has ended, the camera zooms out to show the land.
 SURVEY_SECONDS = 2.0
@@ -16,26 +16,26 @@ SKIP = "skip the roll"
 
 @dataclass(frozen=True)
 class BidFocus:
-    """A button's request to spend this much Focus on the next roll."""
+    """A button's request to spend this many Focus points on the next roll. Each makes one dice slot pass."""
 
     focus: int
 
 
 @dataclass
 class RollReveal:
-    """The resource for the animation that shows a roll one slot at a time."""
+    """The resource for the animation that shows a roll one dice slot at a time."""
 
     focus: int = 0
     """The Focus that the player has chosen to spend on the next roll."""
     rolling: bool = False
     """Whether the animation is running."""
     flipped: int = 0
-    """The number of slots that have been shown."""
+    """The number of dice slots that have been shown."""
 
 
 @dataclass(frozen=True)
 class SelectSeed:
-    """A button's request to select a seed for planting, or to deselect it."""
+    """A button's request to select a seed card for planting, or to deselect it."""
 
     seed: str
 
@@ -49,7 +49,7 @@ class LookAt:
 
 @dataclass(frozen=True)
 class HeroMove:
-    """One move of one hero. A button sends it to select that move. `hero` is an index in `heroes()`."""
+    """One combat move of one hero. A button sends this to select the move. `hero` is an index in `heroes()`."""
 
     hero: int
     action: str
@@ -57,16 +57,16 @@ class HeroMove:
 
 @dataclass(frozen=True)
 class Aim:
-    """The resource that holds the selected seed or move. While one is selected, a click uses it instead of walking."""
+    """The resource with the selected seed card or combat move. A click on the map then uses it, instead of walking."""
 
     seed: str | None = None
     turns: int = 0
-    """The rotation of the seed's shape, in sixths of a circle."""
+    """The rotation of the patch of land that the selected seed card would grow, in steps of 60 degrees."""
     move: HeroMove | None = None
 
     @property
     def armed(self) -> bool:
-        """Whether a seed or a move is selected."""
+        """Whether a seed card or a combat move is selected."""
         return self.seed is not None or self.move is not None
 
 
@@ -82,48 +82,48 @@ class Epilogue:
 
 @dataclass
 class HintState:
-    """The resource that says which hint is on the screen."""
+    """The resource that says which tutorial hint is on the screen."""
 
     hint: str | None = None
     is_current: bool = False
-    """Whether the hint was chosen after the last event, so that it need not be chosen again."""
+    """True if no game event has happened since `hint` was chosen, so there is no need to choose a hint again."""
 
 
 @dataclass(frozen=True)
 class PickClass:
-    """A request from the new-run page to add a class to the party, or to take it out."""
+    """A request from the "new run" menu page to add a hero class to the party, or to take it out."""
 
     kind: str
 
 
 @dataclass(frozen=True)
 class PickDifficulty:
-    """A request from the new-run page to choose a difficulty."""
+    """A request from the "new run" menu page to choose a difficulty."""
 
     level: str
 
 
 @dataclass(frozen=True)
 class PickWorld:
-    """A request from the new-run page to choose a world. None is the base game's world."""
+    """A request from the "new run" menu page to choose a world. None is the base game's world."""
 
     world: str | None
 
 
 @dataclass(frozen=True)
 class PickRecord:
-    """A request from the new-run page to copy the seed, the world and the difficulty of an earlier run."""
+    """A request from the "new run" menu page to reuse the world seed, world and difficulty of an earlier run."""
 
     record: Record
 
 
 @dataclass
 class NewRunForm:
-    """The resource that holds what the player has chosen so far on the new-run page."""
+    """The resource that holds what the player has chosen so far on the "new run" menu page."""
 
     classes: tuple[str, ...] | None = None
     difficulty: str = ""
     seed: str = ""
     world: str | None = None
     error: str | None = None
-    """The error that is shown in place of the page, if the rules allow no run."""
+    """An error message that replaces the menu page's contents if no run can start under the current rules."""

@@ -69,7 +69,7 @@ class Corner:
         return Edge((a, b)), Edge((a, c)), Edge((b, c))
 
     def neighbors(self) -> list[Corner]:
-        """Returns the three corners that are one edge away, in the order of `edges`.
+        """Returns the three hex corners that are one edge away from this corner, in the order of `edges`.
 
         >>> corner = HexPos(0, 0).corners()[0]
         >>> [corner in far.neighbors() for far in corner.neighbors()]
@@ -83,7 +83,7 @@ Place = HexPos | Edge | Corner
 
 
 def hexes_of(place: Place) -> tuple[HexPos, ...]:
-    """Returns the hexes that share an edge or a corner. For a hex, returns just that hex."""
+    """Returns the two hexes of an edge or the three of a corner. If `place` is a hex, returns just that hex."""
     return (place,) if isinstance(place, HexPos) else place.hexes
 
 

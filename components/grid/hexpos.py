@@ -103,7 +103,8 @@ class HexPos(NamedTuple):
         if other == self:
             raise ValueError(f"there is no direction from {self} to itself")
         offset = other - self
-        # The direction at the smallest angle has the greatest dot product. The cross product breaks a tie.
+        # The direction that points most nearly at `other` has the greatest dot product with `offset`. If two directions
+        # tie, the cross product picks the clockwise one.
         scores = []
         for q, r in DIRECTIONS:
             dot_product = q * offset.q + r * offset.r - (q + r) * offset.s
@@ -122,7 +123,7 @@ class HexPos(NamedTuple):
         """
         steps = self.distance(other)
         dq, dr = other - self
-        # A tiny nudge moves every point off the edges, so that rounding never meets a tie.
+        # A tiny nudge moves each point of the line off any hex edge, so that no point rounds equally to two hexes.
         nudge_q = lean * 1e-7
         nudge_r = lean * 2e-7
         line = [self]

@@ -17,7 +17,7 @@ Point = tuple[float, float]
 """A position (x, y) in pixels, with y up."""
 Coordinate = TypeVar("Coordinate", float, NDArray[Any])
 
-# The default origin. Conversions test for this very object with `is`, and then skip two additions.
+# The default `Layout.origin`. Conversions test `origin is _NO_SHIFT`, and then skip adding the origin.
 _NO_SHIFT = (0.0, 0.0)
 
 # The corners of a hex that is centred on (0, 0) and stretched to a width and a height of 1.
@@ -29,7 +29,7 @@ _UNIT_CORNERS = {
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """The size and orientation of hexes in pixels, with methods that convert between the two. y points up.
+    """The size and orientation of hexes in pixels, with methods that convert between hexes and pixels. y points up.
 
     A hex measures `width` by `height` pixels, and need not be regular. In a window, `resource(Layout)` is the
     layout of the map in world pixels.
@@ -40,8 +40,8 @@ class Layout:
     >>> layout.pick(-21, -12)
     HexPos(q=-1, r=0)
 
-    `origin` is the pixel at the centre of hex (0, 0). Every method honours it, so to convert a displacement and
-    not a position, use a layout without an origin.
+    `origin` is the pixel at the centre of hex (0, 0). Every method adds or subtracts it. To convert an offset between
+    two points rather than a position, use a layout without an origin.
 
     >>> Layout("flat", 28, 24, origin=(100, 50)).center(HexPos(1, 0))
     (121.0, 62.0)
@@ -150,7 +150,7 @@ class Layout:
         return round_axial(q, r)
 
     def pick_edge(self, x: float, y: float) -> Edge:
-        """Returns the edge nearest to a point, measured in pixels. It belongs to the hex that contains the point.
+        """Returns the hex edge nearest to a point in pixels. It is always an edge of the hex that contains the point.
 
         >>> Layout("flat", 28, 24).pick_edge(2, 9).hexes
         (HexPos(q=0, r=0), HexPos(q=0, r=1))
@@ -162,7 +162,7 @@ class Layout:
         return Edge.between(pos, pos.neighbors()[nearest_side])
 
     def pick_corner(self, x: float, y: float) -> Corner:
-        """Returns the corner nearest to a point, measured in pixels. It belongs to the hex that contains the point.
+        """Returns the hex corner nearest to a point in pixels. It is always a corner of the hex under the point.
 
         >>> Layout("flat", 28, 24).pick_corner(2, 9) == HexPos(0, 0).corners()[0]
         True
@@ -181,7 +181,8 @@ class Layout:
         _require_finite(left, bottom, right, top)
         if left > right or bottom > top:
             raise ValueError(f"a rectangle is left, bottom, right, top with y up, not {left, bottom, right, top}")
-        # The candidates are the block between the hexes at two opposite corners, plus a margin of one hex.
+        # The candidates are the rows and columns of hexes between the rectangle's bottom left and top right, plus a
+        # margin of one hex.
         offset: OffsetLayout = "odd-q" if self.orientation == "flat" else "odd-r"
         col, row = self.pick(left, bottom).to_offset(offset)
         last_col, last_row = self.pick(right, top).to_offset(offset)
@@ -193,7 +194,8 @@ class Layout:
         side_to_side = self.height if flat else self.width
         touching = []
         for pos in candidates:
-            # A hex is symmetric about both axes, so only the rectangle's nearest point to its centre needs a test.
+            # Only the point of the rectangle that is nearest to the hex's centre needs a test, because a hex is
+            # symmetric about both axes. (dx, dy) is that point's distance from the centre.
             x, y = self.center(pos)
             dx = max(left - x, x - right, 0)
             dy = max(bottom - y, y - top, 0)
@@ -209,7 +211,7 @@ class Layout:
         q, r = self.to_axial(np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64))
         if not np.isfinite(q + r).all():
             raise ValueError("a point needs finite coordinates")
-        # This is `round_axial`, vectorised.
+        # The lines below do the cube rounding of `round_axial` on whole arrays.
         whole_q = np.rint(q)
         whole_r = np.rint(r)
         whole_s = np.rint(-q - r)

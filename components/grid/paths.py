@@ -9,7 +9,8 @@ from components.grid.hexpos import DIRECTIONS, HexPos
 
 Cost = Callable[[HexPos], float | None]
 Crossing = Callable[[HexPos, HexPos], float | None]
-# A plain (q, r) tuple finds the same dict entries as a HexPos, and is much quicker to make.
+# A plain (q, r) tuple equals the HexPos with those values, so it works as the same dict key. It is much quicker to
+# make.
 _Pair = tuple[int, int]
 
 # Costs are multiplied by this number and summed as integers, so that 1.1 + 2.2 equals 3.3 exactly.
@@ -52,7 +53,8 @@ def find_path(
     came_from: dict[_Pair, _Pair] = {}
     # A heap of (estimated total cost, how far the route strays, cost so far, hex).
     frontier: list[tuple[int, int, int, _Pair]] = [(0, 0, 0, start)]
-    # On an endless map, A* cannot tell that the goal is walled in. A flood fill from the goal can, by running dry.
+    # On an endless map, A* would never notice that the goal is walled in. A flood fill from the goal runs alongside the
+    # search, and proves that there is no route if it runs out of hexes.
     goal_flood: Iterator[HexPos] | None = _flood_backwards(HexPos(*goal), scaled_cost, crossing)
     searched = 0
     while frontier:
@@ -69,7 +71,7 @@ def find_path(
             if flooded is None:
                 return None
             if flooded in best:
-                # The flood has met the search, so a route exists.
+                # The flood fill from the goal has met the search from the start, so a route exists.
                 goal_flood = None
         q, r = pos
         for dq, dr in DIRECTIONS:
@@ -157,7 +159,7 @@ def _flood_backwards(goal: HexPos, cost: Cost, crossing: Crossing | None) -> Ite
 
 
 def _scaled_and_cached(cost: Cost) -> Callable[[_Pair], int | None]:
-    """Wraps a cost function so that each hex is asked about only once, and its cost is checked and made an integer."""
+    """Returns a cached version of `cost` that validates each cost, and scales it by _COST_SCALE to an integer."""
 
     @cache
     def scaled_cost(pos: _Pair) -> int | None:
@@ -182,6 +184,7 @@ def _add_crossing(step_cost: int, crossing: Crossing, a: HexPos, b: HexPos) -> i
 
 
 def _trace_back(goal: _Pair, came_from: dict[_Pair, _Pair]) -> list[HexPos]:
+    """Returns the route from the start to `goal`, by following each hex's predecessor in `came_from`."""
     route = [goal]
     while route[-1] in came_from:
         route.append(came_from[route[-1]])

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from components.grid.hexpos import HexPos
 
-# A hex as seen from the origin: (dq, dr, its own bit, the mask of one line to it, the mask of the other line).
-# Every hex and edge has a bit, and a line's mask has the bits of those that could block it.
-# The two lines differ only where they run along an edge, and pass on either side of it.
+# The sight lines from the origin to one hex: (dq, dr, the hex's bit, mask of one line, mask of the other line). Every
+# hex and edge is assigned one bit of an integer. A line's mask has the bits of the hexes and edges that could block
+# that line. The two lines are the same unless they run exactly along an edge, where one passes on each side.
 _SightLine = tuple[int, int, int, int, int]
 
 
@@ -27,8 +27,8 @@ def field_of_view(
     >>> HexPos(1, 0) in seen, HexPos(2, 0) in seen, HexPos(1, 1) in seen
     (True, False, True)
 
-    `walls(a, b)` says whether a wall stands between two neighbours. The hex behind a wall is not seen.
-    Each edge is asked about in both orders, and a true answer in either order makes it a wall.
+    `walls(a, b)` says whether a wall stands between two neighbours. The hex behind a wall is not seen. Both
+    `walls(a, b)` and `walls(b, a)` are tried, and there is a wall if either is true.
 
     >>> seen = field_of_view(HexPos(0, 0), 2, lambda pos: False, lambda a, b: (a, b) == ((0, 0), (1, 0)))
     >>> HexPos(1, 0) in seen, HexPos(2, 0) in seen, HexPos(1, 1) in seen
@@ -73,18 +73,19 @@ def has_clear_line(
 
 @lru_cache(maxsize=1024)
 def _lines_from_origin(end: HexPos) -> set[tuple[HexPos, ...]]:
-    """Returns the straight line from (0, 0) to `end`, or both lines if it runs along an edge."""
+    """Returns the hexes on the line from (0, 0) to `end`. A line along an edge gives two versions, one on each side."""
     return {tuple(HexPos(0, 0).line_to(end, 1)), tuple(HexPos(0, 0).line_to(end, -1))}
 
 
 @lru_cache(maxsize=32)
 def _sight_lines(radius: int, with_edges: bool) -> tuple[list[_SightLine], dict[tuple[HexPos, HexPos], int]]:
-    """Returns the lines to every hex within `radius` of (0, 0), nearest first, and the bits of the edges they cross."""
+    """Returns a _SightLine for each hex within `radius` of (0, 0), nearest first, and the bit of each crossed edge."""
     center = HexPos(0, 0)
     hex_bits = {pos: 1 << index for index, pos in enumerate(center.spiral(radius))}
     edge_bits: dict[tuple[HexPos, HexPos], int] = {}
 
     def blocker_mask(line: list[HexPos]) -> int:
+        """Returns the bits of the hexes between the line's ends and, if `with_edges`, of the edges that it crosses."""
         mask = sum(hex_bits[pos] for pos in line[1:-1])
         if with_edges:
             for step in pairwise(line):

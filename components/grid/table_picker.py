@@ -13,7 +13,7 @@ from components.grid.layout import Layout, Point
 
 
 class LookupBox(NamedTuple):
-    """One of the boxes into which a `TablePicker` cuts the plane, in pixels. It serves to draw a diagram."""
+    """One of the rectangles into which a `TablePicker` cuts the plane, in pixels. The debug diagram draws it."""
 
     corners: list[Point]
     slanted_edge: tuple[Point, Point]
@@ -21,11 +21,11 @@ class LookupBox(NamedTuple):
 
 
 class TablePicker:
-    """A picker that finds the hex under a whole pixel with integer arithmetic alone.
+    """A picker that finds the hex under a pixel, using only integer arithmetic and a look-up table.
 
-    `Layout.pick` is simpler, and works for any layout. This picker needs whole-pixel boxes: a flat hex's width must be
-    divisible by 4 and its height even, and the other way round for a pointy hex. The layout's origin must be a whole
-    pixel too. Other layouts raise ValueError.
+    `Layout.pick` is simpler, and works for any layout. This picker cuts the plane into rectangular boxes, which must be
+    a whole number of pixels in size: a flat hex's width must be divisible by 4 and its height even, and the other way
+    round for a pointy hex. The layout's origin must be a whole pixel too. Other layouts raise ValueError.
 
     The plane is cut into boxes that are one column step wide and half a hex high. One slanted hex edge crosses each
     box. `table` gives, for each line of pixels in a box, the last pixel before that edge. The boxes begin `box_start`
@@ -54,17 +54,18 @@ class TablePicker:
         self._slant_width = int(tip_to_tip) // 4
         self._box_width = 3 * self._slant_width
         self._box_height = int(side_to_side) // 2
-        # A box begins one pixel before its slanted edge, so that no entry of the table is negative.
+        # Each look-up box begins one pixel before the slanted hex edge in it, so that no table entry is negative.
         self.box_start = self._slant_width - 1
         across, along = map(int, layout.origin if self._flat else layout.origin[::-1])
-        # This is the corner of the box in column 0 and half-row 0.
+        # (_left, _bottom) is the bottom left pixel of the look-up box in column 0 and half-row 0.
         self._left = across + self.box_start
         self._bottom = along
         self.table = tuple(
             (self._slant_width * (2 * (self._box_height - line) - 1) + self._box_height) // (2 * self._box_height)
             for line in range(self._box_height)
         )
-        # The edge leans the other way in boxes whose column plus half-row is odd.
+        # The slanted hex edge leans the other way in boxes where `column + half_row` is odd, so those boxes use the
+        # table reversed.
         self._tables_by_parity = (self.table, self.table[::-1])
 
     def pick(self, px: int, py: int) -> HexPos:
@@ -93,7 +94,7 @@ class TablePicker:
         return (column, row) if self._flat else (row, column)
 
     def box(self, px: int, py: int) -> LookupBox:
-        """Returns the box in which `pick` looks up this pixel."""
+        """Returns the rectangle of the look-up grid that contains this pixel, with the hex edge that crosses it."""
         across, along = (px, py) if self._flat else (py, px)
         column = (across - self._left) // self._box_width
         half_row = (along - self._bottom) // self._box_height
@@ -110,4 +111,5 @@ class TablePicker:
         return LookupBox([self._to_point(*corner) for corner in corners], slanted_edge)
 
     def _to_point(self, across: float, along: float) -> Point:
+        """Converts the picker's own axes to (x, y). They are (x, y) for flat hexes, and (y, x) for pointy hexes."""
         return (float(across), float(along)) if self._flat else (along, across)

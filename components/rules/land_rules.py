@@ -1,4 +1,4 @@
-"""The rule tables for the land: terrains, states, edges, how they change, and the props and animations they show."""
+"""The rule tables for the land: terrains, tile states, edges, terrain-change rules, periods, props and animations."""
 
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -29,7 +29,7 @@ from components.rules.values import (
 
 # At most this fraction of a ground picture's width, and of its height, may lie outside the hex.
 MAX_OVERHANG = 0.8
-# The range of heights at which ground can be drawn, in steps above the plain.
+# The range of heights at which ground can be drawn, in steps above level ground.
 MIN_HEIGHT = -2
 MAX_HEIGHT = 6
 
@@ -48,6 +48,7 @@ _Turns = Annotated[int, Field(ge=1, le=100_000)]
 
 
 def _check_any_is_known(names: list[str], info: ValidationInfo) -> list[str]:
+    """Rejects a list of terrain ids and tags if the rules know none of them."""
     # The list may name terrains of mods that are not loaded, so one known name is enough.
     if info.context is not None and info.context[TERRAIN_OR_TAG].isdisjoint(names):
         raise PydanticCustomError("unknown_name", "no such {table}", {"table": TERRAIN_OR_TAG})
@@ -56,7 +57,9 @@ def _check_any_is_known(names: list[str], info: ValidationInfo) -> list[str]:
 
 _GroundList = Annotated[list[str], Field(min_length=1), AfterValidator(_check_any_is_known)]
 Outcome = Annotated[str | list[str], by_type(Ground, list=_GroundList)]
-"""The type of a key that says which terrain a hex becomes, such as a change's `to`: an id, a tag, or a list of those.
+"""The type of a key that says which terrain a hex becomes, such as `to` in a `[change.ID]` rule.
+
+Its value is a terrain id, a tag, or a list of those.
 
 `rules().outcome_terrains(value)` lists the terrains that a value can give.
 """
@@ -76,13 +79,13 @@ class Overhang(Table):
         return self.left, self.top, self.right, self.bottom
 
     def fits(self, size: tuple[int, int]) -> bool:
-        """Returns whether a picture of this (width, height) has enough left for the hex after the overhang."""
+        """Returns whether the overhang leaves enough of a picture of this (width, height) to cover the hex itself."""
         width, height = size
         return max((self.left + self.right) / width, (self.top + self.bottom) / height) <= MAX_OVERHANG
 
 
 class _GroundWithEffects(Entry):
-    """The keys that terrains and states share."""
+    """The keys that terrains and tile states share."""
 
     on_enter: ChanceEffects | None = Field(None, description="Effects on any actor that steps onto the hex.")
     on_rest: ChanceEffects | None = Field(None, description="Effects on any actor that ends a turn on the hex.")
@@ -99,20 +102,21 @@ class TerrainRule(_GroundWithEffects):
     )
     where: dict[FieldId, Range] = Field(
         {},
-        description="The climate in which this terrain can grow, as ranges of fields: `{ moisture = [0.0, 0.6] }`.",
+        description="The climate in which this terrain can grow, as a range for each climate field: "
+        "`{ moisture = [0.0, 0.6] }`.",
     )
     never_beside: list[Ground] = Field(
-        [], description="Terrain ids or tags beside which this terrain never grows. Nor do they grow beside it."
+        [], description="Terrain ids or tags beside which this terrain never grows. The ban works both ways."
     )
     change_chance: Chance | None = Field(
         None,
-        description="The chance that a tile which grows from this terrain gets a different one. Lower values make "
-        "bigger patches. If left out, `generation.change_chance` applies.",
+        description="The chance that a new tile which grows from a tile of this terrain gets a different terrain. "
+        "Lower values make bigger patches. If left out, `generation.change_chance` applies.",
     )
     becomes: dict[TerrainId, Weight] = Field(
         {},
-        description="Factors for other terrains' weights, used when a tile that grows from this terrain gets a "
-        "different one.",
+        description="Multiplies other terrains' weights when a new tile grows from this terrain and gets a "
+        "different one. `{ forest = 3 }` triples the weight of forest.",
     )
     inside: list[Ground] | None = Field(
         None,
@@ -129,7 +133,9 @@ class TerrainRule(_GroundWithEffects):
     props: list[PropId] = Field(
         [], max_length=12, description="The props that stand on every tile. Repeat an id to get more of that prop."
     )
-    rare_props: list[PropId] = Field([], description="One tile in three also gets one of these props.")
+    rare_props: list[PropId] = Field(
+        [], description="Rare props. One tile in three gets one of these in addition to `props`."
+    )
     picture: Picture | None = Field(
         None, description="A PNG, JPEG or WebP file for the ground. It is stretched and cut to the hex."
     )
@@ -153,8 +159,8 @@ class TerrainRule(_GroundWithEffects):
         None,
         ge=MIN_HEIGHT,
         le=MAX_HEIGHT,
-        description="How many steps above the plain the tile is drawn. It has no effect on play. "
-        "If left out, it is 0, or -1 for a terrain with a `shore`.",
+        description="How many steps above level ground the tile is drawn. It has no effect on play. If left out, "
+        "it is 0, or -1 for a terrain with a `shore`.",
     )
 
     @property
@@ -189,9 +195,10 @@ class TerrainRule(_GroundWithEffects):
 
 
 class StateRule(_GroundWithEffects):
-    """A state, such as burning or flooded, that lies on a tile on top of its terrain.
+    """A tile state, such as burning or flooded, that lies on a tile on top of its terrain.
 
-    A tile may have several states. Where their keys disagree, the state that is defined last wins.
+    A tile may have several states. If two of them set the same key, such as `move_cost`, the state that is defined last
+    wins.
     """
 
     text: Text = Field("", description="A few words for the tooltip that say what the state does.")
@@ -199,10 +206,15 @@ class StateRule(_GroundWithEffects):
     stain: Chance = Field(0.55, description="How strongly `color` stains the tile.")
     props: list[PropId] = Field([], max_length=12, description="Props that the state adds to the tile.")
     passable: bool | None = Field(
-        None, description="Overrides the terrain's `passable`. No perk lets an actor enter a hex that a state closes."
+        None,
+        description="Overrides the terrain's `passable`. With `false`, no actor can enter the hex, whatever its "
+        "own `costs` say.",
     )
     move_cost: float | None = Field(
-        None, ge=1, le=1000, description="Overrides the terrain's `move_cost`, even for actors with perks."
+        None,
+        ge=1,
+        le=1000,
+        description="Overrides the terrain's `move_cost`, even for actors that have their own `costs`.",
     )
     blocks_sight: bool | None = Field(None, description="Overrides the terrain's `blocks_sight`.")
     traps: bool = Field(
@@ -210,21 +222,25 @@ class StateRule(_GroundWithEffects):
     )
     lasts: _Turns | None = Field(
         None,
-        description="The number of turns after which the state ends. A change that has its own `lasts` overrides it.",
+        description="The number of turns after which the state ends. A `[change]` rule that sets the state can "
+        "override this with its own `lasts`.",
     )
     leaves: Outcome | None = Field(
-        None, description="The terrain that the tile becomes when the state runs out. Write it like a change's `to`."
+        None,
+        description="The terrain that the tile becomes when the state expires. Write it like the key `to` of a "
+        "`[change]` rule.",
     )
 
 
 class EdgeRule(Entry):
-    """A feature between two tiles, such as a cliff or a hedge. It appears where the two tiles have the right words.
+    """A feature on the edge between two tiles, such as a cliff or a hedge. It appears where the tiles match `between`.
 
     If several edge rules fit the same two tiles, the rule that is defined last wins.
     """
 
     between: Annotated[list[Word], expect_form(list, 'two words, such as ["high", "water"]', 2), PAIR] = Field(
-        description="Two words. One tile must have the first, and its neighbour the second."
+        description="Two names, each a terrain, tag, site or tile state. One tile must have the first, and its "
+        "neighbour the second."
     )
     chance: Chance = Field(1, description="The chance that two suitable tiles get this edge between them.")
     passable: bool = Field(True, description="Whether actors can cross the edge.")
@@ -235,33 +251,35 @@ class EdgeRule(Entry):
 
 
 class ChangeRule(PlaceTest, Entry):
-    """A rule that changes the terrain or the states of suitable hexes when a turn ends, such as a spreading fire.
+    """A rule that changes the terrain or the tile states of suitable hexes when a turn ends, such as a spreading fire.
 
-    All changes test the land as it was before any of them fired. If several fire on one hex, the rule that is defined
-    last wins.
+    All `[change]` rules test the land as it was before any of them fired in this turn. If several fire on one hex, the
+    rule that is defined last wins.
     """
 
     of_wild_land: ClassVar[bool] = False
-    """False, because a change may test for things that only play brings about."""
+    """False, because a `[change]` rule may look for things that newly generated land lacks, such as a fire."""
 
     to: Outcome | None = Field(
         None,
         description="The new terrain. For a tag, it is the terrain with the greatest `weight` that has the tag and "
         "fits the climate. A list is tried in order. If nothing fits, the first terrain named is used.",
     )
-    set: StateId | None = Field(None, description="A state that the hex gains.")
-    clear: StateId | None = Field(None, description="A state that the hex loses.")
+    set: StateId | None = Field(None, description='A tile state, such as "burning", that the hex gains.')
+    clear: StateId | None = Field(None, description="A tile state that the hex loses.")
     chance: Chance = Field(1, description="The chance that the change fires, for each suitable hex in each turn.")
     chance_from: Annotated[str, name_in(TERRAIN_KEY)] | None = Field(
         None,
         description="The name of a numeric key that a mod's code adds to `[terrain.ID]`. "
         "The chance is multiplied by that key's value for the hex's terrain.",
     )
-    during: list[_PeriodId] | None = Field(None, description="The change fires only during one of these periods.")
+    during: list[_PeriodId] | None = Field(
+        None, description="The change fires only during one of these `[period]` entries, such as a season."
+    )
     lasts: Annotated[_Turns | str, by_type(_Turns, str=_PeriodId)] | None = Field(
         None,
-        description="Makes the change temporary. After this many turns, or when the period with this id ends, the hex "
-        "goes back to what it was, unless something else has changed it for good since.",
+        description="Makes the change temporary. After this many turns, or when the `[period]` with this id ends, "
+        "the hex goes back to what it was, unless something else has changed it permanently since.",
     )
     at_birth: bool = Field(
         False, description="Makes the change fire once, while the world is generated, and never during play."
@@ -288,7 +306,8 @@ class PeriodRule(Entry):
 
     every: _Turns = Field(description="The length of the whole cycle, in turns.")
     turns: Annotated[list[_Turns], PAIR] = Field(
-        description="The period's first and last turn within the cycle. [11, 2] runs on into the next cycle."
+        description="The period's first and last turn within the cycle. With [11, 2], it starts in turn 11 and "
+        "ends in turn 2 of the next cycle."
     )
 
     @model_validator(mode="after")
@@ -303,7 +322,7 @@ class PeriodRule(Entry):
         return self
 
     def turns_to_end(self, turn: int) -> int:
-        """Returns the number of turns from `turn` to the next last turn of the period, counting both."""
+        """Returns how many turns remain until the period next ends, counting both `turn` and the period's last turn."""
         _, last = self.turns
         return (last - turn) % self.every + 1
 
@@ -330,8 +349,8 @@ class PropRule(Table):
     spread: Chance = Field(0.75, description="How far from the tile's centre the prop may stand. 1 is the tile's edge.")
     flat: bool = Field(
         False,
-        description="Set this for a picture that is drawn from above. As a marker it is then centred, and on an edge "
-        "it is turned to lie along the edge.",
+        description="Set this for a picture that is drawn from above. A marker with this picture is centred on "
+        "its place, and on an edge it is turned to lie along the edge.",
     )
     tinted: bool = Field(
         False,
@@ -343,19 +362,20 @@ class PropRule(Table):
 
 
 class AnimationRule(Table):
-    """An animation with a sound. A move, a change or a seed plays it by naming it in the key `animation`.
+    """An animation with a sound. A combat move, a `[change]` rule or a seed card names it in its key `animation`.
 
-    Its parts play in the order of the keys below, and any part may be left out.
+    The animation's parts, such as the lunge, the missile and the burst, play in the order of the keys below, and any
+    part may be left out.
     """
 
     sound: str = Field("", description="The name of a file in a `sounds` folder, without its suffix.")
-    lunge: bool = Field(False, description="For a move: the actor darts at the target and back.")
+    lunge: bool = Field(False, description="For a combat move: the actor darts at the target and back.")
     missile: PropId | None = Field(
-        None, description="For a move: a prop that flies from the actor to the target. Draw it pointing right."
+        None, description="For a combat move: a prop that flies from the actor to the target. Draw it pointing right."
     )
     arc: float = Field(0.2, ge=0, le=3, description="How high the missile flies, in hexes.")
     burst: PropId | None = Field(
-        None, description="A prop that bursts from the place as particles. A move that misses has no burst."
+        None, description="A prop that bursts from the place as particles. A combat move that misses has no burst."
     )
     count: int = Field(8, ge=1, le=40, description="The number of particles in the burst.")
     size: float = Field(0.5, gt=0, le=8, description="The size of each particle, as a multiple of the prop's own size.")

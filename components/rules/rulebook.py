@@ -45,7 +45,7 @@ class Catalog(dict[str, T]):
         return key in self or key in self.retired
 
     def own(self, keys: type[Keys]) -> "Catalog[Keys]":
-        """Returns a catalog that has `entry.own(keys)` in place of each entry."""
+        """Returns the same entries, seen through the model `keys` that `app.add_keys` added. See `Table.own`."""
         current = {key: entry.own(keys) for key, entry in self.items()}
         retired = {key: entry.own(keys) for key, entry in self.retired.items()}
         return Catalog(current, retired)
@@ -68,15 +68,15 @@ class Rules:
         rules().world.hexes
         rules().entries(Beast)["goat"].health
 
-    `document` is the merged TOML from which the rules were made, and `schema` says which tables it may have.
-    `retired` is a document of the entries that earlier rules of this game had, and that these rules lack.
+    `document` holds all the rules files, parsed and merged, and `schema` says which tables it may have. `retired`
+    holds, in the same form, the entries that a reload has removed during this game.
     """
 
     def __init__(self, schema: Schema, document: Document, retired: Document | None = None) -> None:
         self.schema = schema
         self.document = document
         self.retired = retired or {}
-        # Each table can be looked up by its name, and by every model that gives it keys.
+        # Each rule table is stored under its TOML name, and also under every model class that declares keys for it.
         self._tables: dict[type[Table] | str, Any] = {}
         self._load_tables()
         self.generation = self.table(GenerationRule)
@@ -95,7 +95,8 @@ class Rules:
         self._add_derived_entries()
 
     def _load_tables(self) -> None:
-        # Unknown keys belong to mods whose code is not running. They are ignored here, but stay in the document.
+        """Validates the parsed TOML, and fills `_tables` with a model instance or a Catalog for each table."""
+        # Unknown keys belong to mods whose code is not running. They are ignored here, but stay in `self.document`.
         validated = self.schema.model.model_validate(self.document, extra="ignore")
         for (name, spec), (_, table) in zip(self.schema.tables.items(), validated, strict=True):
             if spec.max_entries:
@@ -109,7 +110,10 @@ class Rules:
                 self._tables[keys] = table.own(keys)
 
     def _add_derived_entries(self) -> None:
-        """Adds the entries that `app.derive_rules` computes. They stay out of the document, and so out of saves."""
+        """Adds the entries that `app.derive_rules` computes.
+
+        They are not put in `self.document`, so saves omit them.
+        """
         for derive in self.schema.derivations:
             for name, entries in derive(self).items():
                 for key, derived in entries.items():
@@ -118,12 +122,12 @@ class Rules:
                     self._tables[name][key] = model.model_validate(derived | written, extra="ignore")
 
     def table(self, model: type[T]) -> T:
-        """Returns the single table that was declared with `app.add_table(name, model)`, or given keys by `model`."""
+        """Returns a single rule table, such as `[world]`, by a `model` given to `app.add_table` or `app.add_keys`."""
         table: T = self._declared(model)
         return table
 
     def entries(self, model: type[T]) -> Catalog[T]:
-        """Returns the entries that were declared with `app.add_entries(name, model)`, or given keys by `model`."""
+        """Returns a rule table's entries, keyed by id, for a `model` given to `app.add_entries` or `app.add_keys`."""
         catalog: Catalog[T] = self._declared(model)
         return catalog
 
@@ -156,7 +160,8 @@ class Rules:
     def followed_by(self, document: Document) -> "Rules":
         """For the engine's own use.
 
-        Returns the rules after a reload to `document`. Entries that the new document lacks are kept as retired.
+        Returns new Rules made from `document`, the parsed TOML of a reload. Entries that `document` no longer has are
+        kept in `retired`, because tiles and actors may still refer to them.
         """
         retired = dict(self.retired)
         for name, spec in self.schema.tables.items():
@@ -167,7 +172,10 @@ class Rules:
 
     @property
     def orientation(self) -> Orientation | None:
-        """Returns which way up the world must be shown, or None if the player's setting may decide."""
+        """Returns the hex orientation that this world requires, or None if the player's setting may decide.
+
+        A rectangular world, or one whose climate depends on latitude, has a north and is "pointy" by default.
+        """
         if self.world.orientation:
             return self.world.orientation
         has_north = self.world.size or any(rule.shape == "latitude" for rule in self.field.values())
@@ -177,7 +185,8 @@ class Rules:
     def no_terrain(self) -> TerrainRule:
         """For the engine's own use.
 
-        Returns an impassable stand-in rule for hexes beyond a finite world. Keys of plugins have their defaults.
+        Returns an impassable placeholder terrain for hexes beyond the rim of a finite world. Any keys that plugins have
+        added to terrains have their default values.
         """
         keys = {"color": "#000000", "weight": 0, "passable": False}
         return self.schema.model_of("terrain").model_validate(keys).own(TerrainRule)
@@ -194,13 +203,17 @@ class Rules:
         return [terrain for terrain, rule in self.terrain.items() if name in rule.tags]
 
     def outcome_terrains(self, names: str | list[str] | None) -> list[str]:
-        """Returns the ids of the terrains that an `Outcome`, such as a change's `to`, can give, best first."""
+        """Returns the ids of the terrains that an `Outcome`, such as `to` in a `[change.ID]` rule, can give.
+
+        The result follows the order of `names`. The terrains of one tag are sorted by `weight`, greatest first.
+        """
         if isinstance(names, str):
             names = [names]
         terrains = []
         for name in names or ():
             named = self.terrains_named(name)
-            # A terrain with `inside`, such as an oasis, would fit any climate. It counts only if there is no other.
+            # An enclave terrain (one with the key `inside`, such as an oasis) would fit any climate, so it is listed
+            # only if the name matches no ordinary terrain.
             ordinary = [terrain for terrain in named if self.terrain[terrain].inside is None]
             terrains += sorted(ordinary or named, key=lambda terrain: -self.terrain[terrain].weight)
         return terrains

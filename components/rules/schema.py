@@ -1,10 +1,10 @@
 """The schema, which says what tables, keys and effects the rules may have. Plugins extend it through the App.
 
-From the schema, this module builds the pydantic models that validate a whole document.
+From the schema, this module builds the pydantic models that validate all the parsed TOML of the rules.
 
 A mod may declare a table or a key whose name the base game also uses, because the base game may have taken that name
-after the mod was written. The mod's name then *shadows* the base game's, and the document keeps the two apart: the
-mod's table is stored as "@name", and the mod's keys in a nested table called "@@ClassName".
+after the mod was written. The mod's name is then said to *shadow* the base game's. The merged rules keep the two apart:
+the mod's table is stored as "@name", and the mod's keys in a nested table called "@@ClassName".
 """
 
 from collections.abc import Callable
@@ -39,9 +39,9 @@ class TableSpec:
     models: tuple[type[Table], ...]
     """The table's own model, followed by the models that add keys to it."""
     max_entries: int | None = None
-    """The limit for a table of entries such as `[terrain.ID]`, or None for a single table such as `[world]`."""
+    """The most entries that a table like `[terrain.ID]` may have, or None for a single table like `[world]`."""
     shadowing: tuple[type[Table], ...] = ()
-    """Mods' models that add a key whose name the base game uses too. Their keys are kept in nested tables."""
+    """The models of mods that add a key with the same name as a built-in key. Their values go in nested tables."""
 
     @property
     def all_models(self) -> tuple[type[Table], ...]:
@@ -60,13 +60,13 @@ class MarkKind:
 
 @dataclass(frozen=True)
 class UpgradeStep:
-    """Advice to show to a mod that uses something which a plugin has dropped. `app.add_upgrade_step` declares one."""
+    """Advice for the author of an old mod that uses something a plugin has dropped. See `app.add_upgrade_step`."""
 
     patterns: tuple[str, ...]
     """Patterns for a dotted key or entry, a `key = value`, or the text of an exception. `*` matches any text."""
     advice: str
     when: Callable[[Any], object] | None = None
-    """If None, the advice explains an error. Otherwise the keys still load, with a warning if `when(rules)` holds."""
+    """If None, `advice` explains a load error. Otherwise the mod loads, and is warned if `when(rules)` is true."""
 
     def matches(self, subject: str) -> bool:
         return any(fnmatchcase(subject, pattern) for pattern in self.patterns)
@@ -99,11 +99,11 @@ class Schema:
     """The declaration of the `Effects` table, to which each kind of effect adds its keys."""
     marks: dict[str, MarkKind] = field(default_factory=dict)
     derivations: list[Callable[[Any], dict[str, Any]]] = field(default_factory=list)
-    """The functions given to `app.derive_rules`. Each takes the Rules, and returns more entries as a document."""
+    """The functions given to `app.derive_rules`. Each takes the Rules, and returns extra entries as nested dicts."""
     mod_models: set[type[Table]] = field(default_factory=set)
     """The models that mods have added, as opposed to the base game's."""
     shadowed: list[str] = field(default_factory=list)
-    """The base game's tables and keys that mods shadow, worded for the report of `hexfarer check`."""
+    """The built-in tables and keys whose names a mod has declared too, worded for the report of `hexfarer check`."""
     upgrade_steps: list[UpgradeStep] = field(default_factory=list)
 
     def add(self, name: str, spec: TableSpec, by_mod: bool) -> None:
@@ -118,7 +118,7 @@ class Schema:
         self.tables[name] = spec
 
     def add_keys(self, name: str, keys: type[Table], by_mod: bool) -> None:
-        """Adds a model's fields as keys to a table. If a mod shadows that table, they go to the mod's table."""
+        """Adds a model's fields as keys to the table `name`, or to a mod's own table of that name if there is one."""
         if name not in self.tables:
             raise UserError(f'There is no table "{name}" to add keys to. {suggestion(name, self.tables)}')
         target = f"@{name}" if f"@{name}" in self.tables else name
@@ -133,7 +133,7 @@ class Schema:
             self.effects = self._with_keys("Effects", self.effects, effect, by_mod)
 
     def upgrade_advice(self, subject: str) -> str | None:
-        """Returns the upgrade advice for an error about this key, entry, value or exception, if there is any."""
+        """Returns upgrade advice for the key, entry, value or exception text that a mod failed on, or else None."""
         for step in self.upgrade_steps:
             if not step.when and step.matches(subject):
                 return step.advice
@@ -154,7 +154,7 @@ class Schema:
 
     @property
     def model(self) -> type[BaseModel]:
-        """Returns the model for a whole document. It has one field for each table, in the order of `tables`."""
+        """Returns the pydantic model that validates all the rules. It has one field per table, in order of `tables`."""
         return _document_model(tuple(self.tables.items()), self.effects)
 
     def _with_keys(self, title: str, spec: TableSpec, keys: type[Table], by_mod: bool) -> TableSpec:
@@ -189,7 +189,7 @@ class Schema:
 
 
 def shadow_key(keys: type[Table]) -> str:
-    """Returns the name of the nested table in which a document keeps the keys of a shadowing model."""
+    """Returns the name of the nested table that stores a mod's keys when one has the same name as a built-in key."""
     return f"@@{keys.__name__}"
 
 
@@ -199,14 +199,16 @@ def annotations_of(model: type[BaseModel]) -> dict[str, Any]:
 
 
 def redirect_shadowed_keys(data: Any, hint: Any, mark: str = "") -> Any:
-    """Returns a copy of data from a mod's file, with each shadowed table and key moved to the mod's own place for it.
+    """Returns a copy of a mod's parsed TOML, with tables and keys that clash with built-in names moved aside.
+
+    A clashing table moves to "@name", and the keys of a clashing model move into the nested table "@@ClassName".
 
     `hint` is the type annotation against which `data` will be validated. If the data mixes the mod's keys with the
     base game's, `mark` is the prefix that the mod's keys carry.
     """
     type_arguments = get_args(hint)
     if isinstance(data, dict) and isinstance(hint, type) and issubclass(hint, BaseModel):
-        # `__shadows__` gives the new path of each shadowed name: ("@table",) or ("@@ClassName", "key").
+        # `__shadows__` maps each clashing name to its new path: ("@table",) or ("@@ClassName", "key").
         new_paths = {mark + key: path for key, path in getattr(hint, "__shadows__", {}).items()}
         moved: dict[str, Any] = {}
         for key, value in data.items():
@@ -229,12 +231,14 @@ def redirect_shadowed_keys(data: Any, hint: Any, mark: str = "") -> Any:
 
 @lru_cache(maxsize=16)
 def _document_model(tables: tuple[tuple[str, TableSpec], ...], effects: TableSpec) -> type[BaseModel]:
+    """Builds the pydantic model that validates all the rules, with one field for each table."""
     fields: dict[str, Any] = {}
     for index, (name, spec) in enumerate(tables):
         model: Any = _table_model(spec, effects)
         if spec.max_entries:
             model = Annotated[dict[Id, model], Field(max_length=spec.max_entries)]
-        # The table's name is only an alias, because a name such as "copy" or "schema" would hide a pydantic method.
+        # The field gets a made-up name, and the table's name as its alias. A field called "copy" or "schema" would hide
+        # a method of pydantic.
         fields[f"table_{index}"] = (model, Field({}, alias=name, validate_default=True))
     document: Any = create_model("Rules", __base__=Table, **fields)
     document.__shadows__ = {name.removeprefix("@"): (name,) for name, _ in tables if name.startswith("@")}
@@ -243,14 +247,16 @@ def _document_model(tables: tuple[tuple[str, TableSpec], ...], effects: TableSpe
 
 @lru_cache(maxsize=128)
 def _table_model(spec: TableSpec, effects: TableSpec) -> type[Table]:
+    """Returns the model of one rule table with all added keys, in which each `Effects` accepts every kind of effect."""
     return _expand_effects(_combined_model(spec), _combined_model(effects), ())  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=64)
 def _combined_model(spec: TableSpec) -> type[Table]:
-    """Returns one model that has the keys of all of a table's models.
+    """Merges a rule table's own model and the models that plugins have added to it into one pydantic model.
 
-    It inherits from the ordinary models, and has a nested field for each shadowing model.
+    The result inherits from the added models. A mod's model with a key that clashes with a built-in key becomes a
+    nested field instead, so that both keys keep their own values.
     """
     base, *added = spec.all_models
     if not added:
@@ -262,7 +268,8 @@ def _combined_model(spec: TableSpec) -> type[Table]:
     model: Any = create_model(base.__name__, __base__=spec.models[::-1], __doc__=base.__doc__, **nested)
     model.__added__ = added
     model.__shadows__ = {key: (shadow_key(keys), key) for keys in spec.shadowing for key in keys.model_fields}
-    # A shadowing model's other keys, which clash with nothing, can still be read as plain attributes.
+    # If a mod's model was nested because one key clashes with a built-in key, properties keep its other keys readable
+    # as plain attributes.
     for field_name, keys in zip(nested, spec.shadowing, strict=True):
         for key in keys.model_fields.keys() - model.model_fields.keys() - set(dir(model)):
             setattr(model, key, property(attrgetter(f"{field_name}.{key}")))
@@ -270,7 +277,7 @@ def _combined_model(spec: TableSpec) -> type[Table]:
 
 
 def _expand_effects(hint: Any, effects: type[Table], parents: tuple[type, ...]) -> Any:
-    """Returns a type annotation in which every `Effects`, however deeply nested, has the keys of the model `effects`.
+    """Returns the type annotation `hint` with each `Effects` in it, at any depth, extended by the keys of `effects`.
 
     If the annotation holds no `Effects`, the very same object is returned. `parents` are the models that enclose
     `hint`, which are tracked so that a recursive model ends the recursion.

@@ -1,7 +1,7 @@
-"""The building blocks of rule tables: the base classes, the types for keys, tests of a place, and effects.
+"""The building blocks of rule tables: the base classes, the types for keys, place tests, and effects.
 
-When files are loaded, pydantic's validation context is a `KnownNames`, against which references are checked.
-Without a context, as for rules that were checked before, references are taken on trust.
+When files are loaded, pydantic's validation context is a `KnownNames`, and every id that a key refers to is checked
+against it. Rules that were checked before are validated without a context, which skips those checks.
 """
 
 import re
@@ -24,15 +24,17 @@ from pydantic_core import PydanticCustomError
 
 from components.grid import HexPos
 
-# The names that a key may refer to, by the name of their table.
+# The ids that rule keys may refer to, keyed by table name: {"terrain": {"forest", ...}, ...}.
 KnownNames = Mapping[str, Collection[str]]
-# KnownNames also has these groups of names, which are not tables. Error messages use them as nouns.
+# These are extra keys of KnownNames, for groups of names that are not tables. Error messages show them as written, as
+# in "no such terrain or tag".
 TERRAIN_OR_TAG = "terrain or tag"
 WORD = "terrain, tag, site or state"
 TERRAIN_KEY = "terrain key"
 STAT = "stat"
 
-# A validation error of this type rejects a mod. It is tolerated in a save's rules, whose game was played with them.
+# A validation error of this type makes a mod fail to load. In the rules stored in a save it is tolerated, because the
+# saved game was already played with those rules.
 MOD_ONLY_ERROR = "slip"
 MAX_PLACE_TEST_RADIUS = 12
 
@@ -94,10 +96,10 @@ def whole_range(example: str) -> BeforeValidator:
 
 
 def by_type(usual: Any, **others: Any) -> WrapValidator:
-    """Returns a validator for a key with several forms, which picks the form by the Python type of the value.
+    """Returns a validator for a key that accepts several types. The value's Python type picks which one is checked.
 
-    `by_type(list[Word], dict=Counts)` checks a dict as `Counts`, and anything else as `list[Word]`.
-    A plain union would report a wrong value once for each form.
+    `by_type(list[Word], dict=Counts)` checks a dict as `Counts`, and anything else as `list[Word]`. A plain union would
+    report one wrong value several times, once for each type.
     """
 
     @cache
@@ -144,6 +146,7 @@ def _check_id(value: str) -> str:
 
 
 def _check_tag(value: str, info: ValidationInfo) -> str:
+    """Rejects a terrain tag with a comma in it, such as "wet, cold", which was surely meant as two tags."""
     if info.context is not None and "," in value:
         raise PydanticCustomError(MOD_ONLY_ERROR, "each tag in quotes of its own")
     return value
@@ -166,9 +169,9 @@ Id = Annotated[str, AfterValidator(_check_id)]
 Text = Annotated[str, Field(max_length=400), AfterValidator(_check_text)]
 """The type of a key that takes one line for the player to read, of at most 400 characters."""
 Word = Annotated[str, name_in(WORD)]
-"""The type of a key that names something on a hex: a terrain, a terrain's tag, a site, a state, "river" or "road"."""
+"""The type of a key that names something on a hex: a terrain, a tag, a site, a tile state, "river" or "road"."""
 PAIR = Field(json_schema_extra={"minItems": 2, "maxItems": 2})
-"""An annotation that tells editors and the rules reference that a list has two items. Use it with `whole_range`."""
+"""An annotation that tells text editors and the rules reference that a list has two items. See `whole_range`."""
 
 Range = Annotated[list[Chance], BeforeValidator(_check_range), PAIR]
 TerrainTag = Annotated[Id, AfterValidator(_check_tag)]
@@ -196,27 +199,33 @@ _NeighborCounts = dict[Word, _CountRange]
 
 
 class PlaceTest(Table):
-    """A test of a hex and its surroundings. A hex passes if every key that is given holds.
+    """A set of conditions on a hex and its surroundings. A hex passes this place test if it meets all that are given.
 
-    The keys look for words. A hex's words are its terrain's id and tags, the ids of its site and its states, and
-    "river" or "road" if it has one. In Python, subclass `PlaceTest` to give your own table these keys, and run the
-    test with `suits_at(test, pos)`.
+    The keys name *words* to look for. A hex's words are its terrain's id and tags, the ids of its site and its tile
+    states, and "river" or "road" if it has one. In Python, subclass `PlaceTest` to give your own table these keys, and
+    run the test with `suits_at(test, pos)`.
     """
 
     of_wild_land: ClassVar[bool] = True
-    """True if the test runs on freshly generated land, so that `hexfarer check` can warn when no hex would pass."""
+    """True if this place test is meant for newly generated land. `hexfarer check` then warns if no hex would pass."""
 
-    on: list[Word] | None = Field(None, description="The hex itself must have at least one of these words.")
+    on: list[Word] | None = Field(
+        None, description="The hex itself must have at least one of these terrains, tags, sites or tile states."
+    )
     beside: Annotated[list[Word] | _NeighborCounts, by_type(list[Word], dict=_NeighborCounts)] | None = Field(
         None,
-        description="At least one of the six neighbours must have one of these words. A table gives counts instead: "
-        "`{ wooded = [2, 6] }` needs 2 to 6 wooded neighbours.",
+        description="At least one of the six neighbours must have one of these terrains, tags, sites or tile "
+        "states. A table gives counts instead: `{ wooded = [2, 6] }` needs 2 to 6 wooded neighbours.",
     )
     near: _Distances = Field(
-        {}, description="Each word must occur within its distance: `{ river = 2 }`. The hex itself counts."
+        {},
+        description="Each terrain, tag, site or tile state named here must occur within its distance: "
+        "`{ river = 2 }`. The hex itself counts.",
     )
     far_from: _Distances = Field(
-        {}, description="No word may occur within its distance. `{ water = 0 }` rules out water on the hex itself."
+        {},
+        description="No terrain, tag, site or tile state named here may occur within its distance. "
+        "`{ water = 0 }` rules out water on the hex itself.",
     )
     where: dict[FieldId, Range] = Field(
         {}, description="Each climate field must lie in its range at the hex: `{ elevation = [0.5, 1.0] }`."
@@ -224,20 +233,21 @@ class PlaceTest(Table):
 
     @cached_property
     def furthest(self) -> int:
-        """Returns how many steps from the tested hex the test has to look."""
+        """Returns the distance to the furthest hex that this place test's `beside`, `near` and `far_from` look at."""
         neighbor_distance = 0 if self.beside is None else 1
         return max([neighbor_distance, *self.near.values(), *self.far_from.values()])
 
     @property
     def words_named(self) -> set[str]:
-        """Returns every word that any key of the test mentions."""
+        """Returns every terrain id, tag, site or tile state named in `on`, `beside`, `near` or `far_from`."""
         return {*(self.on or ()), *(self.beside or ()), *self.near, *self.far_from}
 
     @cached_property
     def words_needed(self) -> list[tuple[list[str], int]]:
         """For the engine's own use.
 
-        Returns pairs of (words, distance). A hex can pass only if each pair has a word within its distance.
+        Returns what a hex needs in order to pass, as pairs of (names of terrains, tags, sites or tile states,
+        distance). For every pair, at least one of the names must occur within that distance of the hex.
         """
         needed = []
         if self.on is not None:
@@ -254,13 +264,13 @@ class PlaceTest(Table):
 class Hit:
     """The circumstances in which effects reach a target. `Effect.inflict` and `Effect.foresee` receive one.
 
-    `source`, `origin`, `pos` and `taken` are filled in only when the effects come from an actor's move.
+    `source`, `origin`, `pos` and `taken` are filled in only when the effects come from an actor's combat move.
     """
 
     target: int
     """The entity that the effects apply to."""
     cause: str = "mishap"
-    """A word for what brought the effects about, such as "battle" or the id of a terrain."""
+    """A short label for the source of the effects, such as "battle" or the id of a terrain."""
     source: int | None = None
     """The entity from which the effects come."""
     origin: HexPos | None = None
@@ -270,7 +280,7 @@ class Hit:
     taken: tuple[HexPos, ...] = ()
     """The hexes on which all other actors stand."""
     times: int = 1
-    """How many times the effects apply, such as once for each point of a move's power."""
+    """How many times the effects apply, such as once for each point of a combat move's `power`."""
 
 
 @dataclass(frozen=True)
@@ -280,7 +290,7 @@ class Foreseen:
     text: str
     """A few words for the preview."""
     worth: float = 0
-    """The value of the effect to the target's side, in coins. Harm is negative."""
+    """How much a bot on the target's side values the effect, measured in gold coins. Harm is negative."""
     wounds: int = 0
     """How much health the target would lose."""
     path: tuple[HexPos, ...] = ()
@@ -290,8 +300,8 @@ class Foreseen:
 class Effect(Table):
     """The base class for one kind of effect. Subclass it, override `apply`, and pass the class to `app.add_effect`.
 
-    The fields become keys of every `Effects` table. They need defaults, and the effect applies wherever at least one
-    of them differs from its default.
+    The subclass's fields become keys of every `Effects` table. Each field needs a default. The effect happens in any
+    table that gives at least one of these keys another value.
 
         class Drain(Effect):
             drain: int = Field(0, ge=0, description="Movement points lost.")
@@ -313,10 +323,10 @@ class Effect(Table):
             self.apply(hit.target)
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
-        """Predicts the effect without applying it, for a move's preview and for bots.
+        """Predicts the effect without applying it, for a combat move's preview and for bots.
 
-        The default uses `describe` and `worth`. Override it if the effect wounds or moves its target, or depends on
-        the place.
+        The default uses `describe` and `worth`. Override this method if the effect wounds or moves its target, or
+        depends on where the target stands.
         """
         text = self.describe()
         if hit.times > 1:
@@ -328,13 +338,17 @@ class Effect(Table):
         return ", ".join(f"{key} {value}" for key, value in self)
 
     def worth(self, target: int, turn_worth: float) -> float:
-        """Returns what a bot on the target's side would pay for the effect, in coins. A turn is worth `turn_worth`."""
+        """Returns how much a bot on the target's side values the effect, in gold coins. Harm is negative.
+
+        `turn_worth` is the value of one turn in the same unit, for effects that gain or lose time.
+        """
         return 0
 
     def in_vain(self, target: int) -> str | None:
         """Returns a sentence that says why the effect would do nothing to this target now, or None if it would work.
 
-        The player cannot take a choice that costs something and has only such useless effects.
+        If all of its effects would do nothing, the player cannot make a combat move, or take a site event's choice that
+        has a price.
         """
         return None
 
@@ -355,7 +369,7 @@ class Effects(Table):
     def given(self) -> list[Effect]:
         """Returns the effects that this table sets, in the order in which their kinds were added to the app."""
         effects = []
-        # `_combined_model` in schema.py lists the kinds of effect in `__added__`.
+        # `__added__` holds the Effect subclasses whose keys this table has. `_combined_model` in schema.py sets it.
         for kind in getattr(type(self), "__added__", ()):
             values = {key: getattr(self.own(kind), key) for key in kind.model_fields}
             defaults = {key: info.get_default(call_default_factory=True) for key, info in kind.model_fields.items()}
@@ -371,8 +385,8 @@ class Effects(Table):
 class ChanceEffects(Effects):
     """A table that takes all the keys of Effects, and also the chance that they happen.
 
-    Effects that suit only a party skip other actors. If you use this type in a table of your own, your code must roll
-    the chance.
+    Effects that make sense only for the party, such as gaining gold, do nothing to other actors. If you use this type
+    in a table of your own, your code must roll the chance.
     """
 
     chance: Chance = Field(

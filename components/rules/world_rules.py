@@ -67,8 +67,9 @@ class WorldRule(Table):
     size: _ColumnsAndRows | None = Field(None, description="Makes the world a rectangle of [columns, rows].")
     orientation: Orientation | None = Field(
         None,
-        description='Which way up the hexes are laid out and shown. If left out, it is "pointy" for a world with a '
-        "`size` or a latitude field, and otherwise follows the player's setting.",
+        description='Which way up the hexes are laid out and shown. If left out, it is "pointy" for a world with '
+        'a `size` or a climate field of the shape "latitude", and otherwise follows the player\'s '
+        "setting.",
     )
     deck: dict[TerrainId, Annotated[int, Field(ge=0, le=10_000_000)]] = Field(
         {},
@@ -139,7 +140,8 @@ class WorldRule(Table):
 
         Returns the distance from the hex (q, r) to each edge of a finite world. Takes numbers or numpy arrays.
 
-        A distance is 0 on the outermost hexes, and negative beyond them. A hexagon has one for each cube axis.
+        A distance is 0 on the outermost hexes, and negative beyond them. A rectangular world gives four distances. A
+        hexagonal world gives three, one for each pair of opposite edges.
         """
         if self.size:
             column, row = (q, r + q // 2) if self.orientation == "flat" else (q + r // 2, r)
@@ -159,8 +161,8 @@ def _centered_ends(length: int) -> tuple[int, int]:
 class FieldRule(Table):
     """A climate field, such as elevation or moisture, that gives every hex a smoothly varying value from 0 to 1.
 
-    The values of a plain noise field are spread evenly, so [0.0, 0.6] covers 60% of the world. The values of shaped and
-    mixed fields are not.
+    The values of a plain noise field are spread evenly, so [0.0, 0.6] covers 60% of the world. That is not true of a
+    field that has another `shape`, or a `mix`.
     """
 
     shape: Literal["noise", "latitude", "radial", "rim"] = Field(
@@ -202,14 +204,15 @@ class FieldRule(Table):
     def own_share(self) -> float:
         """For the engine's own use.
 
-        Returns the fraction of the value that `mix` leaves to the field's own shape. Below 0, the mix is invalid.
+        Returns the weight of this climate field's own value, after `mix` has blended in other fields. For example,
+        `mix = { latitude = -0.7 }` leaves 0.3. A negative result means that `mix` is invalid.
         """
         rest = 1 - math.fsum(map(abs, self.mix.values()))
         return rest if abs(rest) > _ROUNDING_TOLERANCE else 0
 
     @property
     def is_plain(self) -> bool:
-        """For the engine's own use. Returns whether the field is pure noise, with no other field mixed in."""
+        """For the engine's own use. Returns whether the climate field is pure noise, with no other field mixed in."""
         return self.shape == "noise" and not any(self.mix.values())
 
 
@@ -218,8 +221,8 @@ class RiverRule(Table):
 
     height: dict[FieldId, Annotated[float, Field(ge=-100, le=100)]] = Field(
         {},
-        description="The height that rivers run down, as a sum of climate fields with a factor for each. "
-        "If it is empty, there are no rivers.",
+        description="The height map that rivers flow down, as a weighted sum of climate fields: "
+        "`{ elevation = 1.0 }`. If it is empty, there are no rivers.",
     )
     seek: int = Field(
         0,
@@ -248,13 +251,14 @@ class SiteRule(PlaceTest, Entry):
     color: Color = Field("#f4efe2", description="The colour of the site's dot on maps and in the zoomed-out view.")
     chance: Chance = Field(
         0.01,
-        description="The chance that a suitable tile becomes a candidate. `spacing` then thins the candidates out.",
+        description="The chance that a suitable tile becomes a candidate for this site. `spacing` then thins the "
+        "candidates out.",
     )
     spacing: int = Field(6, ge=1, le=24, description="The minimum distance between two sites of this kind, in hexes.")
     likes: dict[Word, Annotated[float, Field(gt=0, le=1000)]] = Field(
         {},
-        description="`{ water = 3 }` triples the chance on hexes that have a neighbour with the word `water`. "
-        "Such hexes also win over other candidates nearby.",
+        description="`{ water = 3 }` triples the chance on hexes beside a hex with the terrain, tag, site or tile "
+        "state `water`. Such hexes also win over other candidates nearby.",
     )
     names: list[_NameParts] = Field(
         [],

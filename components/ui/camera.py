@@ -67,7 +67,7 @@ FURTHEST_ZOOM = 0.0125
 BODY = Rect(-72, -30, 72, 125)
 """The area that a figure covers, in world pixels relative to the centre of its hex."""
 
-# Panels and tags keep clear of a square that reaches this many world pixels from the centre of the hovered hex.
+# Panels and text labels keep clear of a square that reaches this many world pixels from the centre of the hovered hex.
 _HEX_MIDDLE_RADIUS = 55
 # Window sizes, in logical pixels. Below the minimum, the interface shrinks to fit.
 _USUAL_WIDTH = 1280
@@ -86,7 +86,7 @@ class Camera:
     """
 
     x: float = 0
-    """The world pixel at the centre of the window is (x, y)."""
+    """(x, y) is the point of the map that lies at the centre of the window, in world pixels."""
     y: float = 0
     zoom: float = PLAY_ZOOM
     """The number of logical pixels to one world pixel."""
@@ -120,7 +120,7 @@ class Camera:
 
     @property
     def interface_scale(self) -> float:
-        """Returns the number of physical pixels to one pixel of the theme. It is lowered if panels would not fit."""
+        """Returns the factor from the theme's sizes to physical pixels. It is lowered if the panels would not fit."""
         wanted = self.wanted_interface_scale * self.window_scale
         largest_that_fits = min(self.width / _MIN_INTERFACE_WIDTH, self.height / _MIN_INTERFACE_HEIGHT)
         return max(_MIN_INTERFACE_SCALE, min(wanted, largest_that_fits)) * self.pixel_ratio
@@ -132,9 +132,9 @@ class Camera:
 
     @property
     def origin(self) -> tuple[int, int]:
-        """Returns the window's bottom left corner, in world pixels times `scale`.
+        """Returns where the window's bottom left corner lies on the map, in world pixels multiplied by `scale`.
 
-        It is rounded to whole physical pixels, which keeps the map sharp while it pans.
+        The result is rounded to whole physical pixels, which keeps the map sharp while it pans.
         """
         return (
             round((self.x * self.zoom - self.width / 2) * self.pixel_ratio),
@@ -163,7 +163,7 @@ class Camera:
     def middle_of_hex(self, center: Point) -> Rect:
         """For the engine's own use.
 
-        Returns the middle part of a hex, which panels and tags must not cover, in physical pixels.
+        Returns the middle part of a hex, which panels and text labels must not cover, in physical pixels.
 
         `center` is the hex's centre in world pixels.
         """
@@ -204,7 +204,8 @@ class Camera:
     def zoom_by(self, factor: float, pivot: Point | None = None) -> None:
         """Starts a smooth zoom. A `factor` above 1 zooms in.
 
-        Whatever lies at `pivot`, in logical pixels, stays still. Without a pivot, the centre of the window does.
+        The point of the map that lies under `pivot`, in logical pixels, stays still on the screen. The default pivot is
+        the centre of the window.
         """
         self.goal_zoom = min(NEAREST_ZOOM, max(FURTHEST_ZOOM, self.goal_zoom * factor))
         self.pivot = pivot

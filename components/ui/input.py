@@ -59,7 +59,7 @@ class Scrolled:
 
 @dataclass(frozen=True)
 class KeyDown:
-    """A key was pressed. `key` is its name in the player's layout, and `place` its name on a US keyboard."""
+    """A key was pressed. `key` is its name in the player's layout, and `place` the same key's name in the US layout."""
 
     key: str
     ctrl: bool = False
@@ -88,7 +88,7 @@ class FocusLost:
 
 @dataclass(frozen=True)
 class Resized:
-    """The window has a new size in logical pixels: the framebuffer's size over `pixel_ratio`, so not always whole."""
+    """The window has a new size. It is in logical pixels (physical pixels / `pixel_ratio`), so it may be fractional."""
 
     width: float
     height: float
@@ -159,12 +159,15 @@ class Bindings:
 
     by_name: dict[str, Binding] = field(default_factory=dict)
     chosen: dict[str, str] = field(default_factory=dict)
-    """The keys that the player has chosen, separated by spaces, by the name of the binding."""
+    """The player's own choice of keys, keyed by binding name. Each value lists key names, separated by spaces."""
     of_other_modes: list[Binding] = field(default_factory=list)
-    """The bindings of the other game modes, which the page of keys lists too."""
+    """The bindings of the other game modes, which the menu page that lists all keys shows too."""
 
     def keys_of(self, binding: Binding) -> tuple[str, ...]:
-        """Returns a binding's keys: those that the player chose, or else its defaults that were not given away."""
+        """Returns the keys that the player chose for a binding, or else its default keys.
+
+        A default key is left out if the player has assigned it to another binding.
+        """
         if binding.name in self.chosen:
             return tuple(self.chosen[binding.name].split())
         taken = []
@@ -186,14 +189,15 @@ class Bindings:
         return None
 
     def conflicting_binding(self, name: str, key: str) -> Binding | None:
-        """Returns the other binding that would lose `key` if the named binding got it, if there is one."""
+        """Returns the other binding that would lose `key` if the named binding got it, or None if the key is free."""
         holder = self.for_key(key, self._is_for_panels(name))
         return holder if holder and holder.name != name else None
 
     def with_rebinding(self, name: str, key: str) -> tuple[tuple[str, str], ...]:
-        """Returns the items that `chosen` would have if the player gave `key` to the named binding.
+        """Returns the player's key choices, as (binding name, keys) pairs, after giving `key` to the named binding.
 
-        Other bindings lose that key. The named binding keeps its default mouse buttons, and loses its other keys.
+        `self.chosen` is not changed. In the result, other bindings lose that key. The named binding keeps its default
+        mouse buttons, and loses its other keys.
         """
         chosen = dict(self.chosen)
         for other, keys in self.chosen.items():

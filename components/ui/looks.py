@@ -29,9 +29,9 @@ class _Colored:
 class Marker(_Colored):
     """A component that draws a picture, such as a unit or a building, on the entity's `HexPos`, `Edge` or `Corner`.
 
-    When the entity's place changes, the marker hops after it, or jumps if it has fallen far behind. Markers that share
-    a place shrink and stand side by side. An entity has only one marker, so make another entity for a second one.
-    To draw a picture without an entity, yield a `Figure` from an overlay.
+    When the entity moves, the marker follows with a hopping animation, or moves at once if it has fallen far behind.
+    Markers that share a place shrink and stand side by side. An entity has only one marker, so make another entity for
+    a second one. To draw a picture without an entity, yield a `Figure` from an overlay.
 
         esper.create_entity(HexPos(2, 0), Marker("pawn", "#3d8bff"))
     """
@@ -42,11 +42,11 @@ class Marker(_Colored):
     On an edge, a prop with `flat = true` is turned to lie along it, so draw such a picture from left to right.
     """
     color: str = "#ffffff"
-    """A colour that multiplies the picture. Draw the picture in greys to show its owner's colour."""
+    """A colour that multiplies the picture. A picture drawn in greys can thus be tinted with each player's colour."""
     riders: tuple[str, ...] = ()
     """The ids of smaller props that stand side by side on top of `prop`, as the heroes do on the party's marker."""
     landmark: bool = False
-    """If true, the marker keeps its size, stands behind other markers, and shows on known hexes out of sight too."""
+    """If true, the marker never shrinks, stands behind other markers, and shows on explored hexes out of sight too."""
     mirrored: bool = False
     """If true, the picture faces the other way."""
     speed: float = 5.5
@@ -111,22 +111,22 @@ class Wash(_Colored):
     color: str
     strength: float = 0.5
     striped: bool = False
-    """If true, hexes are hatched. Stripes keep their colour on any ground, whereas red over green looks like sand."""
+    """If true, hexes get stripes. Stripes keep their colour, whereas a translucent red over green looks like sand."""
 
 
 @dataclass(frozen=True)
 class Tag(_Colored):
-    """A shape: a few words on a small plate, centred on a place or on a point in world pixels."""
+    """A shape: a short text label on a small background, centred on a place or on a point in world pixels."""
 
     point: Place | Point
     text: str
     color: str = "text"
     drop: float = 0
-    """How many world pixels below `point` the tag is drawn. 90 clears whatever stands on a hex."""
+    """How many world pixels below `point` the tag is drawn. With 90, it is below any figure on the hex."""
     stray: float = 0
     """How many screen pixels the tag may move to keep clear of figures, panels, the hovered hex and other tags.
 
-    A tag that may move, and finds no room, is not drawn.
+    If `stray` is above 0 and there is no free spot within that distance, the tag is not drawn.
     """
     icon: str | None = None
     """The id of a prop that is drawn before the words."""
@@ -143,14 +143,14 @@ class Figure(_Colored):
 
 @dataclass(frozen=True)
 class Border(_Colored):
-    """A shape: the outline of a territory. It runs just inside `hexes`, so two borders that touch both show."""
+    """A shape: the outline of a territory. It runs just inside `hexes`, so adjacent borders do not overlap."""
 
     hexes: Collection[HexPos]
     color: str
     width: float = 3
     """The width in screen pixels, whatever the zoom."""
     joins: Collection[HexPos] = ()
-    """Hexes outside the territory towards which the outline is left open."""
+    """Neighbouring hexes outside the territory. No outline is drawn along the edges that it shares with them."""
 
 
 @dataclass(frozen=True)

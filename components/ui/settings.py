@@ -14,6 +14,7 @@ Rgba = tuple[int, int, int, int]
 
 
 def _normalize_keys(keys: str) -> str:
+    """Returns key names in their standard spelling. An unknown key raises ValueError, which pydantic can report."""
     try:
         return " ".join(parse_keys(keys))
     except UserError as error:
@@ -35,7 +36,7 @@ class Record(BaseModel, extra="forbid", frozen=True):
 class Settings(BaseModel, extra="forbid", frozen=True):
     """A resource with the player's preferences, which last from one game to the next.
 
-    It is frozen. To change it, set a copy, which the window then stores on disk:
+    Settings are frozen. To change one, pass a modified copy to `set_resource`, which the window then stores on disk:
 
         settings = resource(Settings)
         set_resource(settings.model_copy(update={"records": (*settings.records, record)}))
@@ -60,7 +61,7 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     records: tuple[Record, ...] = ()
     """The player's high scores. Any game may keep its own here."""
     keys: dict[str, Annotated[str, AfterValidator(_normalize_keys)]] = {}
-    """The keys that the player has chosen, separated by spaces, by the name of the binding."""
+    """The player's own choice of keys, keyed by binding name. Each value lists key names, separated by spaces."""
 
 
 def _check_hex_color(color: str) -> str:
@@ -99,16 +100,19 @@ class Theme(BaseModel, extra="forbid", frozen=True):
     text: dict[str, TextStyle]
     spacing: Spacing
     errors: set[str] = set()
-    """A message for each unknown colour or style that code has asked for. The window shows these as problems."""
+    """A message for each unknown colour or style that code has asked for. The window shows them as errors."""
 
     def style(self, name: str) -> TextStyle:
-        """Returns the named text style. For an unknown name, records an error and returns "body"."""
+        """Returns the named text style. For an unknown name, records an error and returns the style "body"."""
         if name not in self.text:
             self.errors.add(f'"{name}" is not a text style of the theme. {suggestion(name, self.text)}')
         return self.text.get(name) or self.text["body"]
 
     def rgba(self, color: str) -> Rgba:
-        """Converts a theme colour's name, or "#rrggbb", to RGBA. An unknown name adds an error and gives "danger"."""
+        """Converts a theme colour's name, or "#rrggbb", to RGBA.
+
+        For an unknown name, records an error and returns the colour "danger".
+        """
         if color not in self.colors and not color.startswith("#"):
             self.errors.add(f'"{color}" is not a colour of the theme. {suggestion(color, self.colors)}')
             color = "danger"

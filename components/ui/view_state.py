@@ -15,10 +15,10 @@ T = TypeVar("T")
 
 @dataclass
 class Clock:
-    """A resource with the real time, for view systems and animations. Gameplay systems must never read it."""
+    """A resource with the real time, for drawing, input and animations. Gameplay systems must never read it."""
 
     now: float = 0
-    """The seconds since this game's view opened."""
+    """The seconds since the window began to show this game."""
     awake_until: float = 2
     """The time after which the window may stop drawing, until there is new input."""
 
@@ -36,7 +36,7 @@ class Hotspot(NamedTuple):
     key: str | None = None
     hint: str | None = None
     solid: bool = True
-    """If false, the pointer still hovers over the map beneath, so that the panel can move out of its way."""
+    """If false, the hex beneath this area still counts as hovered, so that the panel can move aside to reveal it."""
 
 
 @dataclass
@@ -65,7 +65,7 @@ class LastClick:
     point: Point | None
     on_panel: bool = False
     had_effect: bool = False
-    """True if a command, another page or another game has followed the click."""
+    """True if the click was followed by a command, a change of menu page, or a switch to another game."""
 
 
 @dataclass
@@ -83,34 +83,34 @@ class Pointer:
     focus: Hotspot | None = None
     """The button that has the keyboard focus in a modal panel."""
     by_keyboard: bool = False
-    """True if the player last moved among buttons with the keyboard, so that `focus` is lit instead of `spot`."""
+    """True if the player last chose a button by keyboard. The button in `focus` is then highlighted, and not `spot`."""
     last_click: LastClick | None = None
     """For the engine's own use. The previous click, by which the input system recognises a double click."""
 
 
 @dataclass
 class Hover:
-    """A resource that says what lies under the pointer on the map. Over a panel, the point and all places are None."""
+    """A resource that says what lies under the pointer on the map. Over a panel, there is no point or hex."""
 
     point: Point | None = None
     """The pointer's position in world pixels."""
     pos: HexPos | None = None
     """The hex under the pointer, whether or not it has a tile."""
     tile: HexPos | None = None
-    """The same hex if it has a tile that the player knows, and otherwise None."""
+    """Equal to `pos` if that hex has a tile which the player has discovered, and otherwise None."""
     target: Place | None = None
     """The hex, edge or corner that a click would act on."""
     layout: Layout | None = None
-    """For the engine's own use. The layout with which `edge` and `corner` are found."""
+    """For the engine's own use. The hex layout that the properties `edge` and `corner` use to find their results."""
 
     @property
     def edge(self) -> Edge | None:
-        """Returns the edge nearest to the pointer, or None if the pointer is not over the map."""
+        """Returns the hex edge nearest to the pointer, or None if the pointer is not over the map."""
         return self.layout.pick_edge(*self.point) if self.layout and self.point else None
 
     @property
     def corner(self) -> Corner | None:
-        """Returns the corner nearest to the pointer, or None if the pointer is not over the map."""
+        """Returns the hex corner nearest to the pointer, or None if the pointer is not over the map."""
         return self.layout.pick_corner(*self.point) if self.layout and self.point else None
 
 
@@ -125,10 +125,10 @@ class Intent(NamedTuple):
 
 @dataclass
 class Controls:
-    """A resource with what the player's keys and clicks ask for in this frame. View systems read it.
+    """A resource with what the player's keys and clicks ask for in this frame. Systems of the interface read it.
 
-    A binding that is only read here needs no command, but its name must differ from the built-in ones, such as
-    "pause" and "menu".
+    A key binding needs no command if your code only checks it here, as with `pressed(name)`. Its name must still differ
+    from those of the built-in bindings, such as "pause" and "menu".
     """
 
     intents: list[Intent] = field(default_factory=list)
@@ -140,14 +140,14 @@ class Controls:
     typed: str = ""
     """The characters that were typed in this frame, with a backspace character for each press of Backspace."""
     diagram: str | None = None
-    """The name of the debug diagram that is open on the hovered tile, if any. Previews stay hidden meanwhile."""
+    """The name of the debug diagram that is open on the hovered tile, if any. It hides the game's previews."""
     rebinding: str | None = None
     """For the engine's own use.
 
     The name of the binding to which the next key press will be assigned, if the player is changing a key.
     """
     drag_paints: bool = False
-    """If true, dragging with the left button holds down the binding of "Click", and does not pan the map."""
+    """If true, a drag with the left button counts as holding the "Click" binding, as for a brush, and does not pan."""
 
     def ask(self, action: object, point: Point | None = None) -> None:
         """Requests an action as if the player had asked for it, at a `point` in world pixels.
@@ -165,38 +165,38 @@ class Controls:
         return any(intent.action == name for intent in self.intents)
 
     def asked(self, kind: type[T]) -> list[T]:
-        """Returns this frame's actions that are instances of `kind`."""
+        """Returns the button actions of the class `kind` that the player has triggered in this frame."""
         return [intent.action for intent in self.intents if isinstance(intent.action, kind)]
 
 
 @dataclass
 class Menu:
-    """A resource with the pages that are open. A page is a modal panel that was added with `app.add_page`."""
+    """A resource with the menu pages that are open. A page is a modal panel that was added with `app.add_page`."""
 
     pages: list[str] = field(default_factory=list)
     """The names of the open pages. The last one is in front."""
     scroll: int = 0
-    """The index of the first item that shows, on a page with more items than fit."""
+    """The index of the first visible item, on a menu page whose list is too long to fit."""
     subject: Any = None
-    """The subject of the latest `Open` that had one, such as the place that was clicked."""
+    """The value passed as `subject` to the latest `Open` action that had one, such as the hex that was clicked."""
 
     @property
     def front(self) -> str | None:
-        """Returns the name of the page in front, or None if no page is open."""
+        """Returns the name of the menu page in front, or None if no page is open."""
         return self.pages[-1] if self.pages else None
 
 
 @dataclass
 class Worlds:
-    """A resource that lists the installed mods which offer themselves as a world for `NewGame`.
+    """A resource that lists the installed mods which provide a world that `NewGame` can start in.
 
-    It is filled when a page that was added with `sets_up` opens.
+    The list is filled when the player opens a menu page that was added with `app.add_page(..., sets_up=mode)`.
     """
 
     offered: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The (name, description) of each world, by the id of its mod."""
     played: str | None = None
-    """The id of the world on which the current game is played, if it is one of these."""
+    """The key in `offered` of the current game's world, or None if the game uses none of those worlds."""
 
 
 class Tween(NamedTuple):
@@ -221,7 +221,10 @@ class Tweens:
 
     places: dict[int, Tween] = field(default_factory=dict)
     nudges: dict[tuple[int, str | None], Point] = field(default_factory=dict)
-    """Offsets in world pixels for lunges and shakes, by (entity, a rider's prop or None for the whole marker)."""
+    """Offsets in world pixels by which animations, such as a lunge or a shake, displace markers.
+
+    Each key is (entity, prop). The prop is one of `Marker.riders`, or None if the whole marker is displaced.
+    """
 
 
 @dataclass
@@ -229,9 +232,9 @@ class Shown:
     """A resource that says where the last frame drew things, as rectangles in the window's physical pixels."""
 
     figures: dict[int, Rect] = field(default_factory=dict)
-    """The area of each marker by its entity, except for those in `landmarks`."""
+    """The area that each marker covers, keyed by entity. The markers in `landmarks` are left out."""
     landmarks: dict[int, Rect] = field(default_factory=dict)
-    """The area of each landmark marker whose entity has no `Health`, by that entity."""
+    """The area of each marker that has `landmark=True` and whose entity has no `Health`, keyed by entity."""
     tags: list[Rect] = field(default_factory=list)
     """The area of each `Tag`."""
     free: Rect | None = None
@@ -250,7 +253,7 @@ class Playback:
     halted: bool = False
     """True after a gameplay system has raised an exception. The game then cannot be resumed."""
     times: dict[tuple[str, str], float] = field(default_factory=dict)
-    """The seconds that each system took, by (phase, system name), in running order."""
+    """The seconds that each system took, keyed by (phase, system name), in running order."""
 
     @property
     def running(self) -> bool:
@@ -265,13 +268,13 @@ class Notices:
     short_lived: dict[str, float] = field(default_factory=dict)
     """Short-lived messages, each with the Clock time at which it disappears."""
     problems: dict[str, str] = field(default_factory=dict)
-    """Error messages by their titles. They stay on the screen until their cause is fixed."""
+    """Error messages, keyed by title. They stay on the screen until their cause is fixed."""
     hidden: dict[str, str] = field(default_factory=dict)
-    """The problems that the player has dismissed. A problem shows again if its text changes."""
+    """The error messages that the player has dismissed, keyed by title. One shows again if its text changes."""
     sounds: list[str] = field(default_factory=list)
     floating: list[tuple[float, FloatingText]] = field(default_factory=list)
     """Floating texts, each with the Clock time at which it starts to rise."""
     animations: list[tuple[float, Animate]] = field(default_factory=list)
-    """The animations that view systems have requested in this frame, each with its delay in seconds."""
+    """The animations that the interface's systems have requested in this frame, each with its delay in seconds."""
     impact: float = 0
     """The Clock time at which the latest attack's animation hits its target. Floating texts wait until then."""

@@ -1,7 +1,7 @@
 """Panels, their widgets, and the built-in actions of their buttons, as plain data.
 
-A plugin describes its panel afresh in each frame, and the renderer paints it again only if the description differs.
-Sizes are in pixels, before the interface is scaled. A colour is "#rrggbb", "#rrggbbaa" or a name from the theme.
+A plugin describes its panel afresh in each frame, and the renderer repaints the panel only if it has changed. Sizes are
+in pixels, before the interface is scaled. A colour is "#rrggbb", "#rrggbbaa" or a name from the theme.
 """
 
 from __future__ import annotations
@@ -20,15 +20,15 @@ Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bot
 """The corner or side of the window at which a `Panel` stands."""
 _ANCHORS = get_args(Anchor)
 
-# The top layers in drawing order, from back to front. Modal panels are drawn above problems (error messages), because
-# a problem stays on the screen and must never cover their buttons.
+# The topmost values of Panel.layer, from back to front. Modal panels are drawn above error messages ("problems"),
+# because an error message stays on the screen and must never cover a modal panel's buttons.
 PROBLEM_LAYER = 6
 MODAL_DRAW_LAYER = 7
 NOTICE_LAYER = 8
 QUESTION_LAYER = 9
 
 END_PAGE = "end"
-"""The name of the page that opens when a game gets its `Ending`. Add a page of this name to replace the usual one."""
+"""The name of the menu page that opens when a game gets its `Ending`. Add a page of this name to replace it."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Label:
     color: str | None = None
     """A colour to use in place of the style's own."""
     lines: int = 12
-    """The maximum number of lines. Longer text is first set smaller, and then cut short."""
+    """The maximum number of lines. Text that does not fit gets a smaller font, and is then cut short."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Swatch:
 
 @dataclass(frozen=True)
 class Scene:
-    """A widget that shows a little landscape for a card, `width` by `height` pixels: ground under a sky, with props."""
+    """A widget that shows a small illustration of `width` by `height` pixels: props standing on ground under a sky."""
 
     color: str
     """The colour of the ground."""
@@ -111,7 +111,7 @@ class Bitmap:
     width: int
     height: int
     action: object = None
-    """The action of a click on the bitmap."""
+    """What a click on the bitmap does. It takes the same values as `Button.action`."""
 
 
 @dataclass(frozen=True)
@@ -122,18 +122,19 @@ class Button:
     action: object
     """What a click does.
 
-    A `Command` is sent, and is the only kind of action that goes into the save. The name of a key binding does what
-    its key does. `Open`, `Back`, `NewGame`, `PlayAgain` and `ToTitle` change the page or the game. A view system can
-    find any other frozen value with `resource(Controls).asked(Kind)`. A tuple of these does each in turn.
+    A `Command` is sent, and is the only kind of action that goes into the save. The name of a key binding does what its
+    key does. `Open`, `Back`, `NewGame`, `PlayAgain` and `ToTitle` change the menu page or the game. Any other frozen
+    value is left for a system of your own, which finds it with `resource(Controls).asked(Kind)`. A tuple of several
+    actions performs them in order.
     """
     enabled: bool = True
     """If false, the button is faded and does nothing."""
     selected: bool = False
     """If true, the button is highlighted, as the current one of several choices."""
     hint: str | None = None
-    """Text that takes the tooltip's place, at the bottom left, while the pointer is on the button."""
+    """Text that replaces the tooltip at the bottom left of the window while the pointer is on the button."""
     key: str | None = None
-    """A key, or a name given to `app.bind_panel_key`, that presses the button while it is in the front modal panel."""
+    """The key that presses this button in the front modal panel. It may be a name given to `app.bind_panel_key`."""
     bare: bool = False
     """If true, the button has no frame and no padding."""
     tight: bool = False
@@ -199,19 +200,19 @@ class Panel:
     beside: Place | None = None
     """A place on the map next to which the panel stands, instead of at its anchor."""
     solid: bool = True
-    """If false, the panel moves out of the way of the hovered hex or, if it is a notice, of figures and buttons.
+    """If false, the panel moves aside so as not to cover the hovered hex. A notice avoids figures and buttons instead.
 
-    It still takes any click that lands on it.
+    The panel still takes any click that lands on it.
     """
     layer: int = 0
     """The panel's priority. A panel is hidden while one on a higher layer overlaps it.
 
-    Panels on layers below 0 are also dropped from a stack that has grown too tall, the lowest layer first.
+    If the panels at one anchor are too tall to fit, those on layers below 0 are left out, the lowest layer first.
     """
     drop: int = 0
     """Extra space above the panel, in pixels."""
     last: bool = False
-    """If true, the panel goes at the end of its anchor's stack, no matter when it was added."""
+    """If true, the panel is stacked after all other panels with the same anchor, no matter when it was added."""
     first: object = None
     """For a modal panel: the action of the button that has the keyboard focus when the panel opens."""
     otherwise: object = None
@@ -223,7 +224,7 @@ class Panel:
     marks: tuple[Line, ...] = field(default=(), compare=False)
     """Lines over a bitmap in the panel, such as the minimap, in pixels from the bitmap's bottom left.
 
-    Changing them does not repaint the panel.
+    Changing these lines does not repaint the panel, so they are cheap to update in each frame.
     """
 
     def __post_init__(self) -> None:
@@ -258,7 +259,7 @@ def fact_table(*pairs: tuple[str, Widget | str]) -> Grid:
 def button(text: str, action: object, key: str | None = None, enabled: bool = True, selected: bool = False) -> Button:
     """Returns a `Button` with one line of text. `Button` explains the other arguments.
 
-    If a `key` is given, the button shows it, and that key presses the button on a page or in a modal panel.
+    If a `key` is given, the button shows it, and that key presses the button on a menu page or in a modal panel.
     """
     key_label = Label(key.replace("Escape", "Esc"), "key") if key else None
     return Button(row(Label(text, lines=1), Gap(), key_label), action, selected=selected, enabled=enabled, key=key)
@@ -268,33 +269,34 @@ def _as_widgets(children: tuple[Widget | str | None, ...]) -> tuple[Widget, ...]
     return tuple(child if isinstance(child, Widget) else Label(str(child)) for child in children if child is not None)
 
 
-# The actions below control pages, settings and games. Unlike commands, they are not part of play and are never saved.
+# The button actions below control menu pages, settings and games. Unlike commands, they are not part of play and are
+# never saved.
 
 
 @dataclass(frozen=True)
 class Open:
-    """An action for a button or a key. It opens the page that was added with `app.add_page` under the name `page`."""
+    """An action for a button or a key. It opens the menu page that `app.add_page` added under the name `page`."""
 
     page: str
     subject: object = None
-    """Any value, which the page can read as `resource(Menu).subject`. If it is a place, that place stays lit."""
+    """Any value, which the menu page reads as `resource(Menu).subject`. A hex, edge or corner stays highlighted."""
 
 
 @dataclass(frozen=True)
 class Back:
-    """An action for a button or a key. It closes the page in front."""
+    """An action for a button or a key. It closes the menu page in front."""
 
 
 @dataclass(frozen=True)
 class ScrollPage:
-    """The action that makes the front page show its items from the index `to` onwards."""
+    """A button's action that scrolls the front menu page, so that its list starts with the item at the index `to`."""
 
     to: int
 
 
 @dataclass(frozen=True)
 class ChangeSetting:
-    """The action that gives a new value to the field of the Settings that is named `setting`."""
+    """A button's action that sets the field of `Settings` that is named `setting` to `value`."""
 
     setting: str
     value: object
@@ -302,7 +304,7 @@ class ChangeSetting:
 
 @dataclass(frozen=True)
 class RebindKey:
-    """The action that assigns the next key which the player presses to the named binding."""
+    """A button's action that waits for the player's next key press, and assigns that key to the named key binding."""
 
     binding: str
 
@@ -317,7 +319,7 @@ class NewGame:
     setup: tuple[Command, ...] = ()
     """Commands that the new game gets before `Start`, such as the player's choice of difficulty."""
     world: str | None = None
-    """A key of `Worlds.offered`, to play on the world of that mod."""
+    """The id of a mod whose world the new game uses (a key of `Worlds.offered`), or None for the usual world."""
 
 
 @dataclass(frozen=True)
@@ -335,7 +337,7 @@ class ToTitle:
 
 @dataclass(frozen=True)
 class PlayMap:
-    """The action that starts a game on the editor's map, with the editor's rules. The editor stays open behind it."""
+    """A button's action that starts a game on the editor's map, with the editor's rules. The editor stays open."""
 
     tiles: Command
     """The LayTiles command that puts the map into the new game."""

@@ -23,7 +23,7 @@ class HerdRule(Table):
 def next_step(pos: HexPos, herd: set[HexPos], rule: HerdRule) -> HexPos:
     """Returns a free hex beside `pos`, roughly towards grass that is near both this sheep and the whole herd."""
     grass = [near for near in pos.spiral(rule.sight) if near not in herd and terrain_at(near) in rule.grazes]
-    # The average distance to the herd counts three times as much as the length of the walk.
+    # Choose the grass with the least sum of (distance from this sheep) + 3 * (mean distance from the herd).
     goal = min(grass, key=lambda near: near.distance(pos) + 3 * sum(map(near.distance, herd)) / len(herd), default=pos)
     steps = [near for near in pos.neighbors() if near not in herd and StepCost()(near)]
     # The random term makes the sheep wander, instead of walking in a straight line.
@@ -31,7 +31,7 @@ def next_step(pos: HexPos, herd: set[HexPos], rule: HerdRule) -> HexPos:
 
 
 class GrazingSystem(esper.Processor):
-    """Reads Start to place the sheep, and Tick to let them eat or walk. Ends a turn when a new round begins."""
+    """Reads Start to place the sheep, and Tick to let them eat or walk. Ends a turn every `ticks_a_step` ticks."""
 
     def process(self, dt: float) -> None:
         rule = rules().table(HerdRule)
@@ -45,7 +45,8 @@ class GrazingSystem(esper.Processor):
         if inbox(Tick):
             all_sheep = sorted(esper.get_components(HexPos, Health))
             herd = {pos for _, (pos, _) in all_sheep}
-            # Each sheep acts once in a round of `ticks_a_step` ticks. They take turns, so as not to move all at once.
+            # Each sheep acts once every `ticks_a_step` ticks. Each tick handles a share, so that they do not move at
+            # once.
             tick_in_round = resource(Ticks).count % rule.ticks_a_step
             for sheep, (pos, health) in all_sheep[tick_in_round :: rule.ticks_a_step]:
                 if terrain_at(pos) in rule.grazes:

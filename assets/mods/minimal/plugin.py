@@ -17,7 +17,7 @@ class Grow(Command):
 
 
 class GrowOnClickSystem(esper.Processor):
-    """Decides which spawn points grow. The kernel's GenerationSystem then turns those entities into tiles."""
+    """Tags clicked spawn points (bare hexes) as Growing. The engine's GenerationSystem then turns them into tiles."""
 
     def process(self, dt: float) -> None:
         # Start is the first command of every new game.
@@ -32,7 +32,7 @@ class GrowOnClickSystem(esper.Processor):
 
 
 def add_spawn_points(parent: HexPos) -> None:
-    """Surrounds a new tile with spawn points. A tile that grows on one may inherit the terrain of `parent`."""
+    """Puts a spawn point on each bare hex beside the new tile `parent`. Tiles that grow there may copy its terrain."""
     waiting = {pos for _, (pos, _) in esper.get_components(HexPos, SpawnPoint)}
     for pos in parent.neighbors():
         if pos not in waiting and tile_at(pos) is None:
@@ -52,11 +52,11 @@ def instructions() -> Panel:
 def build(app: App) -> None:
     if app.mode != "minimal":
         return
-    # Without these plugins, only the kernel runs.
+    # Remove the optional plugins, so that only the engine's core (input, picking, generation and render) runs.
     for plugin in ("actors", "land", "ui", "debug", "sandbox", "expedition"):
         app.remove_plugin(plugin)
     app.add_system(GrowOnClickSystem(), "rules")
-    # A click calls Grow with its hex. Without `anywhere`, only a hex that has a tile would count.
+    # A click sends the command Grow(hex). Without `anywhere`, clicks on hexes that have no tile would be ignored.
     app.bind_key("grow", "Click", "Grow a tile there", on_tile=Grow, anywhere=True)
     app.add_overlay(spawn_point_dots)
     app.add_panel(instructions)

@@ -1,6 +1,6 @@
 """The Seasons mod: a calendar whose seasons change the cost of walking.
 
-Each season also becomes a period of the same name, so the [change] tables in rules.toml can make the land follow it.
+Each season also becomes a [period] of the same name, so the [change] rules in rules.toml can alter the land by season.
 """
 
 from pydantic import Field
@@ -14,17 +14,17 @@ class Season(Entry):
 
     turns: int = Field(6, ge=1, le=1000, description="How many turns the season lasts.")
     extra_cost: dict[str, float] = Field(
-        {}, description="By terrain tag, what the season adds to the cost of entering a hex with that tag."
+        {}, description="The season's extra cost for entering a hex, keyed by terrain tag: `{ high = 1 }`."
     )
 
 
 def periods_of_seasons(rules: Rules) -> Document:
-    """Returns a [period] entry for each season."""
+    """Returns extra rules, shaped like parsed TOML, with one [period] entry for each season."""
     seasons = rules.entries(Season)
     year_length = sum(season.turns for season in seasons.values())
     periods = {}
-    # The land changes when a turn ends, so each period starts one turn before its season. The first season's period
-    # therefore starts on the last turn of the year.
+    # [change] rules fire when a turn ends, so each period starts one turn early, to have the land ready for its season.
+    # The first season's period therefore starts on the last turn of the year.
     first_turn = year_length
     for name, season in seasons.items():
         periods[name] = {"every": year_length, "turns": [first_turn, first_turn + season.turns - 1]}
@@ -34,7 +34,7 @@ def periods_of_seasons(rules: Rules) -> Document:
 
 def season_now() -> str | None:
     """Returns the id of the current season, or None if another mod has removed every season."""
-    previous_turn = resource(Turn).number - 1
+    previous_turn = resource(Turn).number - 1  # Each season's [period] runs one turn ahead of the season itself.
     for name in rules().entries(Season):
         if rules().period[name].holds(previous_turn):
             return name

@@ -36,7 +36,7 @@ class Building(Entry):
 
     prop: PropId
     cost: dict[str, int]
-    points: int = Field(0, description="Victory points, and also the goods earned per hex. With 0, it is a road.")
+    points: int = Field(0, description="Victory points, and the goods earned per hex. A kind with 0 is a road.")
     replaces: str | None = Field(None, description="The kind of building that this one upgrades.")
 
     @property
@@ -47,7 +47,7 @@ class Building(Entry):
 
 @dataclass
 class Board:
-    """A resource with each hex's dice number and, for each player, their goods and the buildings that they get free."""
+    """A resource with each hex's dice number, each player's goods, and the buildings that each may still place free."""
 
     numbers: dict[HexPos, int]
     goods: list[Counter[str]]
@@ -76,7 +76,7 @@ class Roll(Command):
 
 
 def buildings() -> dict[Edge | Corner, Owned]:
-    """Returns every player's buildings, by their places."""
+    """Returns every player's buildings, keyed by the hex edge or corner on which they stand."""
     roads = {edge: owned for _, (edge, owned) in esper.get_components(Edge, Owned)}
     houses = {corner: owned for _, (corner, owned) in esper.get_components(Corner, Owned)}
     return roads | houses
@@ -97,7 +97,7 @@ def places_for(player: int, kind: str) -> list[Edge | Corner]:
     if rule.replaces:
         return sorted(place for place in own if isinstance(place, Corner) and taken[place].kind == rule.replaces)
 
-    # A player builds outwards from the corners of their own houses and roads.
+    # A player may build only from the hex corners that their own houses and roads touch.
     corners: set[Corner] = set()
     for place in own:
         corners.update(place.corners if isinstance(place, Edge) else [place])
@@ -114,14 +114,14 @@ def places_for(player: int, kind: str) -> list[Edge | Corner]:
 
 
 def has_room(corner: Corner, taken: dict[Edge | Corner, Owned]) -> bool:
-    """Returns whether a house fits on a corner, which needs that corner and its three neighbours to be empty."""
+    """Returns whether a house fits on a hex corner. That corner and its three neighbouring corners must be empty."""
     return taken.keys().isdisjoint([corner, *corner.neighbors()])
 
 
 def price(player: int, kind: str) -> Counter[str] | None:
     """Returns the goods that a player would pay for a building, or None if they cannot afford it.
 
-    For each good that the player lacks, they trade in several of the goods that they have most of.
+    Each good that the player lacks is replaced by `trade` other goods, taken from the player's largest stocks.
     """
     board = resource(Board)
     if board.free[player][kind]:

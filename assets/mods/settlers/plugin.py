@@ -1,4 +1,4 @@
-"""Settlers: a game on edges and corners. Houses earn goods from their three hexes, and roads lead to new places.
+"""Settlers: a game on hex edges and corners. Houses earn goods from their three hexes, and roads reach new corners.
 
 This file runs the turns and the rivals. board.py has the data and the building rules, and view.py has the panels.
 """
@@ -31,7 +31,7 @@ from .board import (
 from .view import board_marks, build_menu, score_panel
 
 FIRST_RIVAL = 1
-# When the computer plans a road, a corner with no room for a house is worth this many times less.
+# When the computer rates a road, the value of an end with no room for a house is divided by this number.
 CROWDED_PENALTY = 9
 
 
@@ -116,9 +116,9 @@ def play_rival_turn(rival: int) -> None:
 
 
 def best_build(player: int = HUMAN) -> Build | None:
-    """Returns what the computer would build for a player now, or None if it would rather wait.
+    """Returns the Build command that the computer would choose for a player now, or None if it would rather wait.
 
-    It prefers the building with the most points, on the richest hexes. It builds roads only when no house has room.
+    The computer prefers the most points, then the richest hexes. It builds roads only if there is nowhere for a house.
     """
     kinds = rules().entries(Building)
     options = [Build(kind, place) for kind in kinds for place in places_for(player, kind)]
@@ -131,11 +131,11 @@ def best_build(player: int = HUMAN) -> Build | None:
 
 
 def richness(place: Edge | Corner, taken: dict[Edge | Corner, Owned]) -> float:
-    """Returns in how many of 36 throws a corner would earn goods. An edge counts as the better of its two ends."""
+    """Returns the goods that a house on a hex corner would earn in 36 dice throws. An edge counts as its better end."""
     if isinstance(place, Edge):
         return max(richness(end, taken) / (1 if has_room(end, taken) else CROWDED_PENALTY) for end in place.corners)
     numbers = resource(Board).numbers
-    # Two dice show 7 in six ways, and in one way fewer for each step away from 7.
+    # Two dice can total 7 in six ways, 6 or 8 in five ways, and so on.
     return sum(6 - abs(7 - numbers[pos]) for pos in place.hexes if pos in numbers)
 
 
@@ -148,7 +148,7 @@ def build(app: App) -> None:
     app.remove_plugin("minimap")
     app.remove_plugin("tile facts")
     app.add_system(SettlingSystem())
-    # A click on an edge or a corner opens the page "build", with that place as its subject.
+    # A click on a hex edge or corner opens the menu page "build", which reads that place from `Menu.subject`.
     open_menu = partial(Open, "build")
     app.bind_key("build", "Click", "Build there", on_edge=open_menu, on_corner=open_menu)
     app.bind_key("roll", "Space", "End the turn, and roll", command=Roll(), button="Roll")

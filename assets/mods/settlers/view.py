@@ -46,7 +46,7 @@ def score_panel() -> Panel:
 
 
 def build_menu() -> Panel:
-    """Returns the page that opens beside a clicked edge or corner, with a button for each building that suits it."""
+    """Returns the menu for a clicked hex edge or corner, with a button for each building that suits that place."""
     place = resource(Menu).subject
     is_edge = not isinstance(place, Corner)
     lines = [build_button(kind, place) for kind, rule in rules().entries(Building).items() if rule.is_road == is_edge]
@@ -58,7 +58,7 @@ def build_button(kind: str, place: Edge | Corner) -> Widget:
     kinds = rules().entries(Building)
     is_allowed = place in places_for(HUMAN, kind)
     to_pay = price(HUMAN, kind)
-    # A player who cannot pay is shown the plain cost, without any trades.
+    # If the player cannot afford the building, show its listed cost, without trading other goods for missing ones.
     shown_cost = kinds[kind].cost if to_pay is None else to_pay
     if not is_allowed:
         cost_text = "not here"

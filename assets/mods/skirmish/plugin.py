@@ -50,7 +50,7 @@ class BoardRule(Table):
 
 
 class Soldier(ActorRule):
-    """The [soldier.ID] tables. [action.attack] in rules.toml reads `reach`, `damage` and `aim` as stats."""
+    """The [soldier.ID] tables. [action.attack] in rules.toml refers to a soldier's `reach`, `damage` and `aim`."""
 
     health: int = Field(3, ge=1)
     reach: int = Field(1, ge=1)
@@ -101,13 +101,13 @@ class BattleSystem(esper.Processor):
 
 
 def army(side: str) -> dict[HexPos, int]:
-    """Returns the living units of one side, by their hexes."""
+    """Returns the living units of one side, keyed by hex."""
     units = sorted(esper.get_components(HexPos, Faction, Health))
     return {pos: unit for unit, (pos, faction, health) in units if faction.id == side and health.current}
 
 
 def set_up_battle(center: HexPos, radius: int) -> None:
-    """Grows the board, and puts one soldier of each kind at its left end for blue and at its right end for red."""
+    """Generates the board, and gives each side one soldier of each kind: blue at the left end, and red at the right."""
     request_tiles(center.spiral(radius))
     set_resource(Home(center, radius))
     step_cost = StepCost()
@@ -162,12 +162,12 @@ def attack_or_walk(unit: int, target: HexPos) -> bool:
         move_to(unit, target)
     else:
         return False
-    esper.component_for_entity(unit, Mover).points = 0
+    esper.component_for_entity(unit, Mover).points = 0  # No movement points means that the unit's turn is over.
     return True
 
 
 def moves_and_health_bars() -> Iterator[Shape]:
-    """Lights the selected unit's movement range, and draws health bars. A unit that has acted gets a grey bar."""
+    """Highlights the selected unit's movement range, and draws health bars. A unit that has acted gets a grey bar."""
     chosen = resource(Battle).chosen
     if chosen:
         yield Wash(tuple(moves_of(chosen)), "#ffffff", 0.35)
@@ -182,7 +182,7 @@ def army_sizes() -> Label:
 
 
 def build(app: App) -> None:
-    # With these two plugins removed, the mod plays the same in whatever mode it is started.
+    # Remove the base game and the editor, so that the mod plays the same whichever game mode was started.
     app.remove_plugin("expedition")
     app.remove_plugin("sandbox")
     app.add_table("board", BoardRule)

@@ -25,13 +25,13 @@ class StormRule(Table):
 
 @dataclass(frozen=True)
 class Storm:
-    """A component for the centre of a storm, which moves by the step `wind` each day."""
+    """A component for the entity at a storm's centre. Each day, the offset `wind` is added to its position."""
 
     wind: HexPos
 
 
 class CallStorm(Effect):
-    """A new kind of effect. Any event or move in TOML can use it by saying `storm = true`."""
+    """A new kind of effect. Any site event or combat move in TOML can start a storm with `storm = true`."""
 
     storm: bool = Field(False, description="A storm gathers overhead, and breaks tonight unless the party moves on.")
 
@@ -42,11 +42,11 @@ class CallStorm(Effect):
         return "a storm gathers"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return -2 * health_worth(target)
+        return -2 * health_worth(target)  # Bots treat a storm as being as bad as losing 2 health.
 
 
 def spawn_storm(heading_for: HexPos, distance: int) -> None:
-    wind = stream("storms").choice(HexPos(0, 0).neighbors())
+    wind = stream("storms").choice(HexPos(0, 0).neighbors())  # The storm starts `distance` hexes upwind.
     esper.create_entity(heading_for - wind * distance, Storm(wind), Marker("storm_cloud"))
 
 
@@ -56,7 +56,7 @@ def stormy_hexes() -> set[HexPos]:
 
 
 class StormSystem(esper.Processor):
-    """In the stage "storms", hurts a party that is under a storm, moves every storm, and may start a new one."""
+    """In the end-of-turn stage "storms", hurts a party under a storm, moves every storm, and may start a new one."""
 
     def process(self, dt: float) -> None:
         if not in_stage("storms"):

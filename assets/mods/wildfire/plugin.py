@@ -33,7 +33,7 @@ def can_burn(pos: HexPos) -> bool:
 
 
 class WildfireSystem(esper.Processor):
-    """Reads Ignite, and gives that tile the state "burning" if it can burn."""
+    """Reads Ignite, and sets the tile state "burning" on the command's hex if its terrain can burn."""
 
     def process(self, dt: float) -> None:
         for command in inbox(Ignite):
@@ -44,7 +44,7 @@ class WildfireSystem(esper.Processor):
 
 
 def derive_burning_state(rules: Rules) -> Document:
-    """Returns the keys of [state.burning] that follow from [wildfire], as if they had been written in TOML."""
+    """Returns extra rules that copy [wildfire]'s `turns` and `leaves` into [state.burning], shaped like parsed TOML."""
     rule = rules.table(WildfireRule)
     return {"state": {"burning": {"lasts": max(1, rule.turns), "leaves": rule.leaves}}}
 

@@ -17,7 +17,7 @@ class SaplingRule(Table):
 
 @dataclass(frozen=True)
 class PlantSapling(Command):
-    """The command to plant a sapling. Play changes only through commands, so tests, bots and replays can play too."""
+    """The command to plant a sapling. Tests and replays play the game by sending the same commands as a player."""
 
     pos: HexPos
 

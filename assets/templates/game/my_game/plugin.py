@@ -57,12 +57,12 @@ class Level(Table):
 
 
 class Walker(ActorRule):
-    """The [walker.ID] tables. An ActorRule has the keys `prop`, `movement`, `health` and `sight`."""
+    """The [walker.ID] tables of rules.toml. They inherit the keys `prop`, `movement`, `health` and `sight`."""
 
 
 @dataclass(frozen=True)
 class Walk(Command):
-    """The command to walk to a hex. Play changes only through commands, so tests, bots and replays can play too."""
+    """The command to walk to a hex. Tests, bots and replays play the game by sending the same commands as a player."""
 
     goal: HexPos
 
@@ -74,7 +74,10 @@ class Coin:
 
 @dataclass
 class Hunt:
-    """A resource, which is a component of which the game has only one. It holds the walker's entity and the clock."""
+    """The state of the coin hunt: the walker's entity, and the turns allowed and left.
+
+    It is a resource, which is a component of which the game has only one.
+    """
 
     walker: int
     turns: int
@@ -82,7 +85,7 @@ class Hunt:
 
 
 def coins() -> dict[HexPos, int]:
-    """Returns the entities of the coins that are left, by their hexes."""
+    """Returns the entities of the coins that are left, keyed by hex."""
     return {pos: coin for coin, (pos, _) in sorted(esper.get_components(HexPos, Coin))}
 
 
@@ -155,7 +158,7 @@ def walk_to(goal: HexPos) -> None:
 
 
 def greedy_bot() -> Command:
-    """Returns the walk that ends as near as possible to a coin."""
+    """Returns the Walk command whose goal, among the hexes in reach this turn, is nearest to a coin."""
     costs_from_coins = [reachable(coin, UNLIMITED, move_cost_at) for coin in coins()]
 
     def cost_to_nearest_coin(pos: HexPos) -> float:
@@ -179,7 +182,8 @@ def progress() -> Widget:
 
 
 def build(app: App) -> None:
-    # `build` runs for the title screen and the editor too. They read the same rules, so declare the tables first.
+    # `build` also runs for the title screen and the editor. Those load the same rules.toml, so the rule tables must be
+    # declared before the early return.
     app.add_entries("level", Level)
     app.add_entries("walker", Walker)
     if app.mode in ("title", "sandbox"):
