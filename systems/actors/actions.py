@@ -333,7 +333,7 @@ def _is_higher(body: int, origin: HexPos, target: int, target_pos: HexPos, conte
 
 
 def _count_pack_beside(pos: HexPos, actor: int, places: Places) -> int:
-    """Counts the other actors next to a hex that have the same Kind and Faction as `actor`."""
+    """Counts the allies of `actor` that stand next to a hex and are of its own kind, such as a wolf's packmates."""
     kind_and_faction = esper.try_components(actor, Kind, Faction)
     if not kind_and_faction:
         return 0

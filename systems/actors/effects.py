@@ -170,7 +170,7 @@ class ConditionEffect(Effect):
         return max(1, turns_gained) * _worth_per_turn(name, target, turn_worth)
 
     def in_vain(self, target: int) -> str | None:
-        """Returns a message for the player if the target already has the status condition in full, or else None."""
+        """Returns a message for the player if the target has the condition with all its turns left, or else None."""
         entries = rules().entries(ConditionRule)
         name = self.condition or ""
         has_all_turns = conditions_of(target).get(name, 0) >= entries[name].turns

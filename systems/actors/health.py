@@ -152,7 +152,7 @@ def health_worth(target: int) -> float:
 
 
 def _health_by_entity(target: int) -> dict[int, Health]:
-    """Returns the Health of the target and of its members, including the dead ones."""
+    """Returns the `Health` of the target and, if it is a group, of each member, living or dead, keyed by entity."""
     healths = {}
     for entity in (target, *members(target)):
         health = esper.try_component(entity, Health)

@@ -113,7 +113,7 @@ class StepCost:
         return self._cell_cost(cell, by_road)
 
     def harm_penalty(self, cell: Cell) -> float:
-        """Returns the movement points that the walker would spend on a detour to avoid a cell's harmful effects."""
+        """Returns how many extra movement points the walker would spend to go round a hex's harm, such as fire."""
         if cell not in self._harm_by_cell:
             coins = self.expected_loss(cell, "on_enter") + _RESTING_CHANCE * self.expected_loss(cell, "on_rest")
             self._harm_by_cell[cell] = _DETOUR_PER_COIN * coins
@@ -385,7 +385,8 @@ class MovementEffect(Effect):
     def apply(self, target: int) -> None:
         """Changes the target's movement points for this turn or, if its turn is over, for its next turn."""
         mover = esper.component_for_entity(target, Mover)
-        # An actor that the player does not control has 0 points while it waits for its turn.
+        # An actor that the player does not control, such as a monster, has 0 movement points while it waits for its
+        # turn.
         is_between_turns = not mover.points and not esper.has_component(target, Explorer)
         if has_reached_stage("rest") or is_between_turns:
             mover.carried += self.movement

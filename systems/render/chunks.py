@@ -56,7 +56,8 @@ class HexCol:
     RIVER_OR_ROAD_SIDES = 14
     IS_TILE = 15
 
-    # TileAnimator keeps these three columns up to date. LIGHT is 1 for a tile in view, and 0 for one under fog.
+    # TileAnimator keeps these three columns up to date. LIGHT is 1 for a tile in view, and 0 for one under fog. MOTION
+    # is the tile's latest animation (a `Motion`), and MOTION_START is the time at which it starts.
     LIGHT = 16
     MOTION_START = 17
     MOTION = 18
@@ -114,7 +115,7 @@ class Chunk:
         return self._looks.get(pos)
 
     def set_look(self, pos: HexPos, look: Look | None) -> None:
-        """Changes how a hex is drawn. None means that the hex has no tile, or that the player has not seen it."""
+        """Changes how a hex is drawn. A `look` of None means that the hex has no tile, or has never been seen."""
         if look:
             self._looks[pos] = look
         else:

@@ -116,7 +116,7 @@ class MapView:
         self._daylight = color
 
     def _update_tiles(self, animator: TileAnimator, canvas: "MapCanvas", animates: bool) -> None:
-        """Passes this frame's changes to the animator, and marks the changed and moving tiles for repainting."""
+        """Passes this frame's tile and fog changes to the animator, and marks the affected areas for repainting."""
         clock = resource(Clock)
         new_looks = self._new_looks
         self._new_looks = {}

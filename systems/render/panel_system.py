@@ -210,7 +210,7 @@ def _move_beside(placed: _PlacedPanel, place: Place) -> _PlacedPanel:
 
 
 def _is_covered(placed: _PlacedPanel, all_placed: list[_PlacedPanel]) -> bool:
-    """Returns whether a panel on a higher layer overlaps this one. Notices do not count."""
+    """Returns whether a panel on a higher layer overlaps this panel. A notice never counts as covering a panel."""
     return any(placed.layer < other.layer <= _MODAL_LAYER and placed.area.overlaps(other.area) for other in all_placed)
 
 

@@ -113,7 +113,7 @@ def river_segments(
     """Returns the segments of a tile's river or pond: its banks, its water, and a highlight down the middle."""
     water_color = coated_color(rules().rivers.color, coat)
     ground_color = coated_color(sprite.color, coat)
-    # A River records only its total flow, so each inflow is drawn with an equal share of it.
+    # The River component stores only the tile's total flow, so each inflowing branch is drawn with an equal part of it.
     inflow_radius = _river_radius(river.flow / max(1, len(river.inflows)))
     segments: list[Segment] = []
     if river.outflow is None and not river.pond:

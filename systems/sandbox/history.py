@@ -51,9 +51,9 @@ from systems.terrain.tile_access import set_traces
 MAX_STROKES = 200
 ROWS_PER_TILE = 12
 MIN_ROWS = 25_000
-# To save room, the undo steps of consecutive old turns are merged, but two turns with a user's edit between them cannot
-# be. If the turns' steps still record more changed hexes than this, the oldest steps are dropped, so that a save stays
-# small enough to open.
+# To save room, the undo steps of old turns are merged, unless one of the user's edits lies between them. If the turns'
+# steps still record more changed hexes than this, the oldest steps are dropped, so that a save stays small enough to
+# open.
 MAX_UNMERGED_ROWS = 2_000_000
 
 # `Stroke.cells` has a row for each changed hex, with five columns: q, r, an index into `Journal.terrains`, whether the
@@ -124,7 +124,7 @@ class HistorySystem(esper.Processor):
 def _begin_command(history: History, command: Command) -> None:
     """Starts the `Stroke` (undo step) that will record a command's changes, unless the command cannot be undone."""
     done = history.done
-    # Several turns in a row that changed nothing are undone in one step.
+    # Several turns in a row that changed nothing on the map share a single undo step.
     if len(done) > 1 and all(stroke.automatic and not len(stroke.cells) for stroke in done[-2:]):
         done.pop()
     # A whole drag is one undo step, so its commands merge into the last step, unless a turn has passed mid-drag.
@@ -247,7 +247,7 @@ def _with_hexes(empty_stroke: Stroke, snapshots: _HexSnapshots) -> Stroke:
     Tiles with equal traces (`States`, `Reverts` and `Changed` components) share one entry of `Stroke.traces`.
     """
     terrain_number = cache(resource(Journal).terrain_index)
-    # Thousands of tiles share a few component objects, and looking these up by id is faster than hashing them.
+    # Thousands of tiles share a few component objects. Looking those up by `id()` is faster than hashing their values.
     index_by_identity: dict[tuple[int, ...], int] = {}
     index_by_value: dict[_Components, int] = {}
     rows = []
