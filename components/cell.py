@@ -65,7 +65,7 @@ class Cell(NamedTuple):
         return bool(self.terrain and self._flag_after_states(rules, "blocks_sight"))
 
     def passable(self, rules: Rules) -> bool:
-        """Returns whether any actor can walk on this hex, even without a road.
+        """Returns whether this hex is open to every actor, with no need of a road or of special movement `costs`.
 
         A tile state can override the terrain.
         """
@@ -164,7 +164,7 @@ class Cell(NamedTuple):
         return self._replace(states=tuple(sorted(states)), timers=tuple(sorted(timers)))
 
     def _flag_after_states(self, rules: Rules, key: str) -> bool:
-        """Returns the terrain's value for a key such as "passable", unless a tile state overrides it. The last wins."""
+        """Returns the terrain's value for a key such as "passable", or that of the last tile state that sets it."""
         flag: bool = getattr(rules.terrain[self.terrain], key)
         for state in self.state_rules(rules).values():
             override = getattr(state, key)

@@ -32,7 +32,7 @@ class Beat:
 @saved_as("start")
 @dataclass(frozen=True)
 class Start(Command):
-    """The command that begins a new game. Create your first entities when it arrives, and not in `build(app)`.
+    """The command that begins a new game. Create your first entities when it arrives, as `build(app)` is too early.
 
     Only setup commands, such as the one that loads a drawn map, come before `Start`. A game that is loaded from a save
     does not get `Start` again.
@@ -146,7 +146,7 @@ class TerrainChanged:
     by_growth: bool = False
     """True if generation changed the terrain, or the change is temporary.
 
-    The editor does not count that as painting.
+    The editor then does not treat the tile as painted by the user.
     """
 
 

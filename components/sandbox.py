@@ -202,7 +202,7 @@ class History:
     open: Stroke | None = None
     """The undo step that collects the latest command's changes.
 
-    It joins `done` only if the command changed anything.
+    The step is added to `done` only if the command changed anything.
     """
     joining: bool = False
     """True while further changes are merged into the last undo step of `done`, as they are during a mouse drag."""

@@ -182,7 +182,7 @@ class Check:
     def useful_focus(self, focus: int) -> int:
         """Returns how many of `focus` points are worth spending.
 
-        Each passes one dice slot, so `need` points suffice.
+        Each point makes one dice slot pass, so any points beyond `need` would be wasted.
         """
         return max(0, min(focus, self.need, len(self.chances)))
 

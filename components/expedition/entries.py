@@ -116,7 +116,7 @@ class BoonRule(LastingPerks):
 
 
 class RiteRule(PlaceTest, Entry):
-    """A rite: a demand on the land round a beacon, such as water nearby, that must be met before it can be lit.
+    """A demand on the land round a beacon, such as water nearby. The beacon cannot be lit until this rite is met.
 
     The demand is a place test (`beside`, `near` or `far_from`) on the beacon's hex. A beacon never gets a rite that its
     land already meets.

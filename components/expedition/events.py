@@ -44,7 +44,10 @@ class WalkTo(Command):
 @saved_as("act")
 @dataclass(frozen=True)
 class Act(Command):
-    """The command that has one hero make a combat move. Each hero has one a day, and it ends the day's walking."""
+    """The command that has one hero make a combat move.
+
+    Each hero can make one combat move a day. After any hero's move, the party cannot walk again that day.
+    """
 
     hero: int
     """The hero's index in `heroes()`. This is not an entity."""

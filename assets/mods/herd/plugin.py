@@ -45,8 +45,7 @@ class GrazingSystem(esper.Processor):
         if inbox(Tick):
             all_sheep = sorted(esper.get_components(HexPos, Health))
             herd = {pos for _, (pos, _) in all_sheep}
-            # Each sheep acts once every `ticks_a_step` ticks. Each tick handles a share, so that they do not move at
-            # once.
+            # Each sheep acts once in a round of `ticks_a_step` ticks. They are staggered, so not all move at once.
             tick_in_round = resource(Ticks).count % rule.ticks_a_step
             for sheep, (pos, health) in all_sheep[tick_in_round :: rule.ticks_a_step]:
                 if terrain_at(pos) in rule.grazes:
