@@ -1,8 +1,9 @@
 """The engine's interface for plugins: `App`, messages, resources, and the functions that read and change the land.
 
-Built-in plugins and mods use these same names. Unless its description says otherwise, a function here needs a running
-game, so call it from a system and not from `build`. Importing this package wraps esper's functions, so that plain
-esper calls can create, change and delete tiles.
+Built-in plugins and mods both import from this package. Most of its functions need a running game, so call them from a
+system and not from a plugin's `build`. The exceptions say so in their descriptions.
+
+Importing this package wraps esper's functions, so that plain esper calls can create, change and delete tiles.
 """
 
 from systems.core import hooks

@@ -51,18 +51,19 @@ class App:
     so create your first entities in a system, on the command `Start`.
 
     A mod may use a name that the base game has too. The mod's system, key binding, generation pass or bot is then known
-    as `"mod:name"`, and the mod's table, key or effect shadows the base game's. Read your own keys with
-    `entry.own(Model)`, because the bare attribute would then be the base game's.
+    as `"mod:name"`. A mod's table, rules key or effect may also have the same name as a built-in one. Always read your
+    own keys with `entry.own(Model)`, because after such a clash `entry.key` gives the built-in key.
     """
 
     mode: str
     """The id of the mode that is beginning: `"sandbox"` for the editor, or a mode of the game or of a mod.
 
-    A game's own code is also built for `"title"`. Every mode reads the same rules, so declare your tables first, and
-    test the mode after that. Test it before you name a system that only one mode has.
+    A game's own `build` also runs for the title screen, with the mode `"title"`. Every mode reads the same rules files,
+    so declare your tables in every mode, before any `if app.mode` check. Check the mode before you name a system that
+    only one mode has.
     """
     has_window: bool
-    """False in tests, bot games and replays. Test it before you name a system that only the window has."""
+    """False in tests, bot games and replays. Check it before you name a system that exists only with a window."""
 
     def __init__(self, mode: str, *, has_window: bool) -> None:
         self.mode = mode
@@ -80,16 +81,18 @@ class App:
         self.warnings: list[str] = []
         self.removed_plugins: list[str] = []
 
-        # The mod loader sets these three. `kernel` names the plugins that cannot be removed.
+        # The mod loader sets `kernel`, `building_mods` and `building_game`. `kernel` holds the names of the essential
+        # plugins, which cannot be removed.
         self.kernel: Container[str] = ()
         # This becomes True once all built-in plugins have been built.
         self.building_mods = False
-        # This is True while a game's own package is being built.
+        # This is True while the `build` of a standalone game made with the engine is running, as opposed to a mod's.
         self.building_game = False
 
         self._current_plugin = ""
         self._requirements: dict[str, set[str]] = {}
-        # For each plugin, the (list, item) pairs that it has appended, so that `remove_plugin` can undo them.
+        # For each plugin, every item that it has registered, paired with the list that holds the item. `remove_plugin`
+        # uses these pairs to take the items out again.
         self._additions: dict[str, list[tuple[list[Any], object]]] = {}
 
     # Plugins
@@ -120,15 +123,19 @@ class App:
     def remove_plugin(self, name: str) -> None:
         """Switches off a plugin's systems, resources, keys, displays and bots, and every plugin that requires it.
 
-        Any combination of plugins can be removed, such as `"actors"`, `"land"`, `"ui"`, `"debug"` and `"sandbox"`.
-        The kernel cannot: change its systems with `replace_system`. A removed plugin's tables, effects and generation
-        passes stay, so that the rules still load. A mode whose own plugin is removed has nothing to play.
+        Optional plugins, such as `"actors"`, `"land"`, `"ui"`, `"debug"` and `"sandbox"`, can be removed in any
+        combination. The essential plugins, called the kernel, cannot be removed, but `replace_system` can swap their
+        systems.
+
+        A removed plugin's tables, effects and generation passes stay, so that the rules files still load. If you remove
+        the plugin that implements the current mode, that mode has no gameplay left.
         """
         self._check_plugin_exists(name)
         if name in self.kernel:
             raise UserError(f'"{name}" is part of the kernel. Use app.replace_system to change one of its systems.')
         if name == self.mode:
-            # A game that removes its mode's plugin by name means to bring its own rules, so it needs no warning.
+            # Removing the current mode's plugin by name is deliberate: the caller brings its own gameplay. So any
+            # earlier warning that the mode has nothing to play is withdrawn.
             self.warnings = [warning for warning in self.warnings if _EMPTY_MODE_WARNING not in warning]
         if name in self.removed_plugins:
             return
@@ -170,7 +177,7 @@ class App:
         self.schedule.add(SystemSlot(name, system, phase, _as_names(before), _as_names(after), self._current_plugin))
 
     def replace_system(self, name: str, system: esper.Processor) -> None:
-        """Runs `system` in place of the system called `name`. It takes over that name and that place in the frame."""
+        """Runs `system` instead of the system called `name`, under the same name and at the same point in the frame."""
         slot = self.schedule.find_slot(name, _system_name(system), self._current_plugin)
         slot.system = system
         slot.owner = self._current_plugin
@@ -182,8 +189,9 @@ class App:
     def add_resource(self, value: object, saved: bool = True) -> None:
         """Starts the game with `value` as a resource: a component of which the game has only one.
 
-        `resource(type(value))` then returns it. Pass `saved=False` for state that only the view needs, such as what is
-        selected. View systems and the functions of key bindings may change such a resource.
+        `resource(type(value))` then returns it. Pass `saved=False` for state that only the interface needs, such as
+        what is selected. Saves leave such a resource out, so the functions of key bindings, and systems that draw or
+        take input, may change it.
         """
         if isinstance(value, type):
             raise UserError(f"A resource is an instance, not the class: add_resource({value.__name__}())")
@@ -222,7 +230,7 @@ class App:
         anywhere: bool = False,
         always: bool = False,
     ) -> None:
-        """Binds keys or mouse buttons to a command, or to a function of the place under the pointer.
+        """Binds keys or mouse buttons to a command, or to a function that gets the map location under the pointer.
 
             app.bind_key("end turn", "Space Enter", "End the turn", command=EndTurn(), button="End turn")
             app.bind_key("build", "Click", "Build there", on_edge=BuildRoad, on_corner=lambda at: Open("shop", at))
@@ -231,17 +239,18 @@ class App:
         - `keys` are key names with spaces between them, such as `"F"`, `"Ctrl+K"`, `"Ctrl+Shift+K"`, `"Space Enter"`,
           `"Click"` or `"RightClick"`. If a key is bound already, the later binding gets it, with a warning.
         - `description` is shown in the list of keys that F1 opens.
-        - `command` is sent when a key is pressed. Pass `Open(page)` to open a page instead.
+        - `command` is sent when a key is pressed. Pass `Open(page)` to open a menu page instead.
         - `on_tile`, `on_edge` and `on_corner` take the hex, the edge or the corner under the pointer. If you give
           several, the one whose place is nearest to the pointer is called. The function returns None, or any action
           that a `Button` can have, such as a command. The keyboard's cursor moves from hex to hex, so edges and
-          corners need the mouse. For the binding of `"Click"`, the pointer lights the place that it would take.
+          corners need the mouse. For the binding of `"Click"`, the place that a click would choose is highlighted.
         - `button` is the text of a button in the toolbar that does the same as the keys.
-        - Normally the place must touch a tile that the player knows. With `anywhere`, any place counts.
+        - Normally the hex, edge or corner must touch a tile that the player has seen. `anywhere` lifts that limit.
         - With `always`, the keys also work while a modal panel is open. That does not apply to keys of one character.
 
-        A binding needs neither a command nor a function, because a view system can ask for it with
-        `resource(Controls).pressed(name)`. Its name must then differ from the built-in ones, such as `"pause"`.
+        A binding may have neither a command nor a function. A system that draws or takes input can then check for the
+        key with `resource(Controls).pressed(name)`. The name of such a binding must differ from the built-in names,
+        such as `"pause"`.
         """
         if not (command or on_tile or on_edge or on_corner):
             self._check_binding_name_is_free(name)
@@ -276,7 +285,10 @@ class App:
         self.bindings.by_name[name] = binding
 
     def unbind_key(self, name: str) -> None:
-        """Removes the key binding called `name`. For example, `"walk"` and `"use tool"` hold the left click."""
+        """Removes the key binding called `name`, which frees its keys.
+
+        For example, the left click is taken by the built-in bindings `"walk"` and `"use tool"`.
+        """
         if name not in self.bindings.by_name:
             raise UserError(f'No key binding is named "{name}". {suggestion(name, self.bindings.by_name)}')
         del self.bindings.by_name[name]
@@ -321,19 +333,21 @@ class App:
     def add_upgrade_step(
         self, patterns: str | Sequence[str], advice: str, *, when: Callable[[Rules], object] | None = None
     ) -> None:
-        """Tells the authors of older mods what to do about a key or an entry that your plugin has dropped.
+        """Registers advice for mods whose rules files still use a key or an entry that your plugin has dropped.
 
         A pattern is a dotted key or entry such as `"monster.*.speed"`, a `key = value`, or the text of an exception.
-        `*` stands for any text. When a mod fails on something that matches, `advice` explains the error.
+        `*` stands for any text. When a mod fails with an error that matches a pattern, `advice` is shown to explain it.
 
-        With `when`, the keys still load. A mod that sets one gets `advice` as a warning if `when(rules)` is true.
+        Pass `when` for keys that still load without an error. A mod that sets such a key gets `advice` as a warning if
+        `when(rules)` is true.
         """
         self.schema.upgrade_steps.append(UpgradeStep(_as_names(patterns), advice, when))
 
     def add_effect(self, effect: type[Effect]) -> None:
-        """Adds the fields of `effect`, a subclass of `Effect`, as keys to every `Effects` table of the rules.
+        """Registers a new kind of effect. Its fields become keys that every `Effects` table in the rules may use.
 
-        Effects apply in the order in which they were added. An effect that is added again moves to the end.
+        `effect` is a subclass of `Effect`. Effects apply in the order in which they were added. An effect that is added
+        again moves to the end.
         """
         if not (isinstance(effect, type) and issubclass(effect, Effect)):
             raise UserError(f"{effect!r} is not an effect: pass a subclass of components.actors.Effect.")
@@ -349,14 +363,14 @@ class App:
         *,
         before: str | None = None,
     ) -> None:
-        """Adds a generation pass: `run(land)` changes each block of the endless world after its terrain has grown.
+        """Adds a step to world generation: `run(land)` edits each block of hexes once its base terrain is chosen.
 
         `reach` is the greatest distance, in hexes, at which the pass looks from one hex to another. It may be a
-        function of the rules. A pass must keep to its reach, and must draw all chance from `land.rolls`. Otherwise the
-        world would depend on the order in which it is explored. See `Land` for an example.
+        function of the rules. A pass must look no further than its reach, and must take all random numbers from
+        `land.rolls`. Otherwise the world would depend on the order in which it is explored. See `Land` for an example.
 
         The pass runs last, or before the pass that `before` names. The built-in ones are `"inside"`, `"rivers"`,
-        `"changes"`, `"sites"` and `"roads"`. The sandbox grows its tiles by hand, and runs no passes.
+        `"changes"`, `"sites"` and `"roads"`. No passes run on tiles that a user grows in the map editor.
         """
         name = self._qualify_if_taken(name, self.passes.by_name, self._current_plugin)
         if name in self.passes.by_name:
@@ -370,17 +384,17 @@ class App:
         self.passes.by_name = dict(passes)
 
     def keep_open(self, hexes: Callable[[], Iterable[HexPos]]) -> None:
-        """Stops every `[change]` of the rules from making the hexes that `hexes()` returns impassable.
+        """Protects the hexes that `hexes()` returns, so that no `[change]` rule can make them impassable.
 
         Hexes with a site are always protected in this way.
         """
         self._append_removable(self.play.kept_open, hexes)
 
     def add_mark(self, name: str, hint: str, prop: Callable[[], str | None]) -> None:
-        """Lets drawn maps have numbered marks of the kind `name`, and gives the editor a tool that places them.
+        """Adds a kind of numbered mark, called `name`, that the map editor can place on hexes with a new tool.
 
-        `hint` explains the tool, and `prop()` returns the id of the `[prop]` that shows a mark. A game that begins on
-        a drawn map finds the marks with `resource(Landmarks).of(name)`.
+        `hint` is the tool's help text, and `prop()` returns the id of the `[prop]` that is drawn for a mark. A game
+        that begins on a map from the editor finds the marks with `resource(Landmarks).of(name)`.
         """
         self.schema.marks[name] = MarkKind(hint, prop)
         editor_tools = [binding for binding in self.bindings.by_name.values() if binding.name.startswith("tool ")]
@@ -396,8 +410,9 @@ class App:
     def adjust_cost(self, adjust: Callable[[HexPos, float], float | None]) -> None:
         """Changes what entering a hex costs: `adjust(pos, cost)` returns the new cost, or None to close the hex.
 
-        `adjust` is not called for a hex that is impassable already, and the final cost is at least 1. A game may
-        ask for costs while it is being set up. So `pos` may have no tile, and your systems may not have seen `Start`.
+        `adjust` is not called for a hex that is impassable already, and the final cost is at least 1. `adjust` may be
+        called while a game is still being set up, when `pos` may have no tile and your systems may not have seen
+        `Start`.
         """
         self._append_removable(self.play.costs, adjust)
 
@@ -406,13 +421,13 @@ class App:
 
             app.adjust_stat("sight", lambda entity, pos, sight: sight - 2 if pos in fog_banks() else sight)
 
-        `adjust` is called for every actor, and often, so it must be quick and must change nothing. An actor's field of
-        view follows a change of `"sight"` at the next event.
+        `adjust` is called for every actor, and often, so it must be quick and must change nothing. If its result for
+        `"sight"` changes, the actor's field of view is updated when the next event occurs.
         """
         self._append_removable(self.play.stats.setdefault(name, []), adjust)
 
     def add_stage(self, name: str, *, before: str | None = None) -> None:
-        """Adds a stage to the end of every turn. A system acts in the stage when `in_stage(name)` is true.
+        """Adds a stage: a named step that runs at the end of every turn. A system checks for it with `in_stage(name)`.
 
         The stage comes last, or before the stage that `before` names. The plugin `"actors"` adds `"rest"`, and after
         that the plugin `"land"` adds `"land"`. Several plugins may add the same stage, which then runs once.
@@ -422,7 +437,7 @@ class App:
         stages = self.play.stages
         if before is not None and before not in stages:
             raise UserError(f'There is no stage "{before}" here. {suggestion(before, stages)}')
-        # A shared stage is listed once for each plugin, so that it keeps its place until the last of them is removed.
+        # A stage that several plugins add is listed once for each, so that it stays until all of them are removed.
         declared = self.play.declared_stages
         next_stage = name if name in stages else before
         index = declared.index(Stage(next_stage)) if next_stage else len(declared)
@@ -430,31 +445,31 @@ class App:
         declared.insert(index, declared.pop())
 
     def set_turn_word(self, word: str) -> None:
-        """Sets the word that the player reads in place of "turn", such as `"day"`."""
+        """Sets the word that on-screen text uses in place of "turn", such as `"day"`."""
         self.play.turn_word = word
 
     def set_reaction_time(self, seconds: float) -> None:
-        """Sets for how long clicks and keys send no command after the screen has changed. The default is 0.3 seconds.
+        """Sets how long clicks and keys are kept from sending commands after the screen changes. The default is 0.3 s.
 
-        The pause follows a walk, a turn, an attack, and the opening or closing of a page. It keeps a hasty click from
-        acting on a situation that the player has not seen. Pass 0 if your game's keys are tapped step after step.
-        Games in real time accept commands at any time.
+        This delay follows a walk, the end of a turn, an attack, and the opening or closing of a menu page. It keeps a
+        hasty click from acting on a situation that the player has not seen. Pass 0 if players of your game tap keys in
+        quick succession. Games in real time have no such delay.
         """
         self.play.reaction_time = seconds
 
     def add_tick(self, per_second: float | Callable[[], float]) -> None:
         """Makes the game run in real time: the window sends the command `Tick` at this rate, up to 240 a second.
 
-        Your rules must go by ticks and never by `dt`, so that saves and replays are the same at any frame rate.
-        `resource(Ticks).count` is the number of ticks so far, including the current one.
+        Your game logic must measure time in ticks and never by `dt`, so that saves and replays are the same at any
+        frame rate. `resource(Ticks).count` is the number of ticks so far, including the current one.
 
-        To vary the speed, pass a function that returns the rate. It is called in every frame, may read the view's
-        state, and pauses the game by returning 0. Ticks also stop while a page or a modal panel is open, while the
-        window is minimised, and once the game has its `Ending`.
+        To vary the speed, pass a function that returns the rate. The function is called in every frame, may read the
+        interface's state, and pauses the game by returning 0. Ticks also stop while a menu page or a modal panel is
+        open, while the window is minimised, and once the game has its `Ending`.
 
         On a slow machine, several ticks run in one frame, for up to 50 ms. Beyond that, and below 10 frames a second,
-        the game slows down. The view gets the events of all those ticks at once, so an entity that an event names may
-        be gone. In real time, a `Beat` does not wait for moving markers to stop.
+        the game slows down. The systems that draw get the events of all those ticks at once, so an entity that an event
+        names may be gone. In real time, a `Beat` does not wait for moving markers to stop.
         """
         if not (callable(per_second) or 0 < per_second <= MAX_TICKS_PER_SECOND):
             raise UserError(f"Ticks a second must be above 0 and at most {MAX_TICKS_PER_SECOND}, not {per_second}.")
@@ -464,21 +479,24 @@ class App:
     # Bots
 
     def add_bot(self, name: str, bot: Bot | type) -> None:
-        """Adds a bot, which `simulate --bot NAME` and `game.play_bot(name)` play. The first bot is the default.
+        """Adds a bot: an automatic player for `simulate --bot NAME` and `game.play_bot(name)`.
 
-        `bot()` reads the world, changes nothing, and returns its next command. In real time it is asked before each
-        tick, and may return None. It may draw from `stream` without affecting the game's own rolls. For a bot with a
-        memory, pass a class with `__call__`: each game gets a new instance.
+        `bot()` reads the world, changes nothing, and returns its next command. In real time it is called before each
+        tick, and may return None to do nothing. It may draw from `stream` without affecting the game's own rolls. For a
+        bot with a memory, pass a class with `__call__`: each game gets a new instance. The bot that is added first is
+        the default.
 
-        A computer opponent is not a bot, but an ordinary system that moves in a stage: see `add_stage`.
+        A bot stands in for the player. To make a computer opponent, write an ordinary system that moves at the end of
+        each turn: see `add_stage`.
         """
         name = self._qualify_if_taken(name, dict(self.play.bots), self._current_plugin)
         self._append_removable(self.play.bots, (name, bot))
 
     def add_tally(self, kind: type[T], count: Callable[[T], Iterable[tuple[str, str]]]) -> None:
-        """Has `simulate` count the events of the class `kind` in bots' games. Other games ignore this.
+        """Makes the report of the `simulate` command count the events of the class `kind` in the bots' games.
 
-        `count(event)` returns (table, id) pairs, and the report gains a row for each different pair.
+        `count(event)` returns the (table, id) pairs to count for one event, and the report gains a row for each
+        different pair. Ordinary games ignore tallies.
 
             app.add_tally(LandChanged, lambda event: [("change", event.rule)])
         """
@@ -506,19 +524,20 @@ class App:
         self._append_removable(self.displays.panels, self._guard_if_from_mod("panel", panel))
 
     def add_page(self, name: str, page: Callable[[], Panel | None], *, sets_up: str | None = None) -> None:
-        """Adds a page: a panel that the action `Open(name)` opens, and that takes all input until it is closed.
+        """Adds a menu page: a panel that the action `Open(name)` opens, and that takes all input until it is closed.
 
-        The action `Back()`, Esc, or a click beside the page closes it. The view does all of this by itself, so a menu
-        needs no command and no state of yours. While the page is open, `page()` is called in every frame, and can read
-        the subject of `Open(name, subject)` from `resource(Menu).subject`. A subject that is a place stays lit. The
-        other panels stay in sight, unless the page's `Panel` sets `modal`.
+        The action `Back()`, Esc, or a click beside the page closes it. The engine handles opening and closing, so a
+        menu needs no command and no state of yours. While the page is open, `page()` is called in every frame, and can
+        read the subject of `Open(name, subject)` from `resource(Menu).subject`. If the subject is a hex, an edge or a
+        corner, it stays highlighted on the map. The other panels stay visible, unless the page's `Panel` sets `modal`.
 
         A page replaces any earlier page of the same name. `"end"` (`END_PAGE`) is the page after a game's ending,
         `"menu"` is the pause menu, and `"title"` is the title's menu.
 
         To ask the player something before a game begins, pass the mode's id as `sets_up`, and add the page both in the
-        mode `"title"` and in that mode. The mode's button then opens the page, whose own buttons have actions such as
-        `NewGame("duel", setup=(YourCommand(),))`. `resource(Worlds).offered` lists the installed worlds there.
+        mode `"title"` and in that mode. The mode's button on the title screen then opens the page, whose own buttons
+        have actions such as `NewGame("duel", setup=(YourCommand(),))`. To offer a choice of worlds on such a page, read
+        the installed ones from `resource(Worlds).offered`.
         """
         self._append_removable(self.displays.page_list, Page(name, self._guard_if_from_mod("page", page), sets_up))
 
@@ -538,7 +557,10 @@ class App:
             raise UserError(f'There is no plugin "{name}". {suggestion(name, self._additions)}')
 
     def _qualify_if_taken(self, name: str, taken: Container[str], mod: str) -> str:
-        """Returns "mod:name" for a mod's name that is taken, so that a new name in the base game breaks no mod."""
+        """Returns `name`, or "mod:name" if a mod is being built and `name` is in `taken`.
+
+        A mod therefore keeps working when a later version of the base game starts to use one of the mod's names.
+        """
         return f"{mod}:{name}" if self.building_mods and name in taken else name
 
     def _append_removable(self, items: list[Any], item: object) -> None:
@@ -547,6 +569,7 @@ class App:
         self._additions.setdefault(self._current_plugin, []).append((items, item))
 
     def _undo_additions(self, plugin: str) -> None:
+        """Switches off a plugin's systems, and removes its key bindings and the other items that it has registered."""
         for slot in self.schedule.slots.values():
             if slot.owner == plugin:
                 slot.system = None
@@ -556,9 +579,10 @@ class App:
             items[:] = [item for item in items if item is not added]
 
     def _check_binding_name_is_free(self, name: str) -> None:
-        """Warns a mod, or stops a game, whose new binding has no action and a name that another plugin uses.
+        """Reports a key binding name that another plugin uses: as a warning for a mod, and as an error for a game.
 
-        Such a binding is only ever looked up by name, and that would find the other plugin's binding.
+        This check is for bindings without a command or a function. Systems look those up by name, and would find the
+        other plugin's binding instead.
         """
         existing = self.bindings.by_name.get(name)
         if self.building_mods and existing and existing.owner != self._current_plugin:
@@ -568,10 +592,11 @@ class App:
             self.warnings.append(message)
 
     def _take_key_from_other_binding(self, key: str, new_binding: str) -> None:
+        """Removes `key` from the binding that has it now, if any, so that `new_binding` can have the key."""
         other = self.bindings.for_key(key)
         if other is None:
             return
-        # The players of a game need no warning that the game has taken a built-in key.
+        # Warn about the clash, unless a standalone game is taking over a built-in key, which it does on purpose.
         if not self.building_game or other.owner == self._current_plugin:
             self.warnings.append(f'"{new_binding}" takes the key {key} from "{other.name}" ({other.description}).')
         remaining_keys = tuple(other_key for other_key in other.keys if other_key != key)

@@ -1,4 +1,4 @@
-"""All access to esper's private state, which the hooks, saving and bulk changes need."""
+"""The only module that touches esper's private state, which the hooks, saving and bulk changes of tiles need."""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
@@ -17,7 +17,7 @@ raw_switch_world = esper.switch_world
 
 
 def entities_by_type() -> Mapping[type, set[int]]:
-    """Returns, for each class of component that is in use, the entities that have it."""
+    """Returns the ids of the entities that have each class of component, keyed by that class."""
     return esper._components
 
 
@@ -26,7 +26,7 @@ def all_entities() -> Collection[int]:
 
 
 def components_by_type(entity: int) -> Mapping[type, Any]:
-    """Returns an entity's components by their class. This is esper's own dict, so it follows later changes."""
+    """Returns an entity's components, keyed by class. The result is esper's own live dict, and not a copy."""
     return esper._entities[entity]
 
 
@@ -36,9 +36,9 @@ def component_of_each(entities: Iterable[int], kind: type) -> list[Any]:
 
 
 def free_unused_memory(entity: int) -> None:
-    """Rebuilds an entity's dict of components, because a dict keeps room for its deleted keys.
+    """Copies an entity's dict of components to save memory, because a dict keeps room for its deleted keys.
 
-    This saves 128 bytes on every tile that was once a spawn point.
+    This saves 128 bytes on every tile whose entity began as a spawn point, and has since lost the components of one.
     """
     esper._entities[entity] = dict(esper._entities[entity].items())
 

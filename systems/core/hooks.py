@@ -1,8 +1,9 @@
 """Wrappers round esper's functions, so that plain esper calls can create, change and delete tiles.
 
-esper cannot report changes. So its five functions that change entities are replaced with hooks, which keep the tile
-index up to date. The wrappers also turn a call that would break the game, now or frames later, into a clear error.
-In an esper world that is not a game, the hooks only pass the call on.
+esper does not report changes to entities. This module therefore replaces the five esper functions that change entities
+with wrappers, called hooks, which keep the index from hex to tile up to date. The hooks also raise a clear error for a
+call that would break the game, at once or frames later. In an esper world that holds no game, they only call esper's
+original functions.
 """
 
 from collections.abc import Callable, Mapping
@@ -29,11 +30,13 @@ from systems.core.messages import MessageQueue, emit
 from systems.core.resources import RESOURCES, Cache, resource, rules, try_resource
 from systems.core.tiles import LOOK_COMPONENTS, Tiles, traces_of
 
-# A mod's `build` function runs in the esper world of this name, which is then thrown away.
+# A mod's `build` function runs in a temporary esper world with this name. That world is thrown away afterwards.
 BUILD_WORLD = "hexfarer build"
-# The hooks ignore components of other classes. `type` is listed to catch a class that is passed for an instance.
+# The hooks act only on components of these classes. `type` is listed to catch the mistake of passing a class, such as
+# `Terrain`, where an instance is needed.
 _WATCHED_COMPONENTS = frozenset((type, HexPos, Terrain, Growing, *LOOK_COMPONENTS, *TRACE_COMPONENTS))
-# The ids in each of these components must be entries of the given table of the rules.
+# For each class of component that holds ids, the table of the rules that must define them. For example,
+# `Terrain("grass")` needs a `[terrain.grass]`.
 _ID_TABLES: dict[type, str] = {Terrain: "terrain", Site: "site", Road: "road", States: "state"}
 _COMPONENTS_WITH_TUPLES = (Road, River, Coat, States)
 _CHECKED_COMPONENTS = frozenset((*_ID_TABLES, *_COMPONENTS_WITH_TUPLES))
@@ -41,7 +44,7 @@ _INTEGERS = (int, np.integer)
 
 
 def install() -> None:
-    """Puts the wrappers into esper. Importing `systems` calls this, so built-in code and mods get the same esper."""
+    """Replaces esper's functions with the hooks. Importing `systems` calls this, so mods get the hooks too."""
     esper.create_entity = create_entity
     esper.delete_entity = delete_entity
     esper.add_component = add_component
@@ -84,11 +87,12 @@ def delete_entity(entity: int, immediate: bool = False) -> None:
     elif entity == RESOURCES:
         raise UserError(f"Entity {RESOURCES} holds the game's resources, so deleting it would delete the game itself.")
     elif _is_tile(tiles, entity):
-        # esper's deferred deletion would bypass this hook.
+        # The tile is deleted at once, because esper's deferred deletion would bypass this hook.
         tiles.remove(entity)
         raw_delete_entity(entity, immediate=True)
     elif esper.entity_exists(entity):
-        # Without this test, a second deletion would make esper raise an error in every later frame.
+        # Only an entity that still exists is deleted. Deleting one twice would make esper raise an error in every later
+        # frame.
         raw_delete_entity(entity, immediate)
 
 
@@ -131,9 +135,10 @@ def try_remove_component(entity: int, component_type: Any) -> Any:
 
 
 def _prepare_change(entity: int, kind: type) -> Tiles | None:
-    """Returns the tile index if a change to this class of component could affect a tile, and otherwise None.
+    """Prepares for an entity to gain or lose a component of the class `kind`.
 
-    If the component is a resource, this also forgets the cached results that depend on it.
+    Returns the tile index if such a component could affect a tile, and None if the caller can leave the index alone. If
+    the component is a resource, this also clears the `@cached` results that depend on that resource.
     """
     if entity == RESOURCES:
         cache = try_resource(Cache)
@@ -149,7 +154,7 @@ def _is_tile(tiles: Tiles, entity: int) -> bool:
 
 
 def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
-    """Gives a tile a new component of the class `kind`. If `component` is None, removes the tile's old one."""
+    """Sets a tile's component of the class `kind`, or removes that component if `component` is None."""
     pos = components_by_type(tile)[HexPos]
     _check_tile_component(component)
     if kind is Terrain:
@@ -157,7 +162,8 @@ def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
     elif kind in LOOK_COMPONENTS:
         tiles.set_look(tile, kind, component)
     elif kind in TRACE_COMPONENTS:
-        # The tile also loses `Changed`, which names the rule that last changed it and would now be wrong.
+        # The tile keeps its other components, except for `Changed`. That one names the `[change]` rule that last
+        # altered the tile, which is no longer true after this direct edit.
         other_traces = tuple(trace for trace in traces_of(tile) if not isinstance(trace, (kind, Changed)))
         tiles.set_traces({pos: (*other_traces, component) if component else other_traces})
     elif component != pos:
@@ -178,14 +184,17 @@ def _add_to_non_tile(tiles: Tiles, entity: int, kind: type, component: Any) -> N
     _check_new_tile(tiles, by_type)
     raw_add_component(entity, component, kind)
     if kind is Terrain:
-        # A new Terrain always brings its own default Sprite.
+        # Any old Sprite is dropped, so that `tiles.add` gives the tile the default Sprite of its terrain.
         raw_try_remove_component(entity, Sprite)
     tiles.add(entity)
     free_unused_memory(entity)
 
 
 def _hold_next_command() -> None:
-    """Keeps an event waiting, which delays the next command until a growing spawn point has become a tile."""
+    """Delays the next command until the entities tagged `Growing` have become tiles.
+
+    No command is delivered while an event is waiting, so this emits `GrowthDue` unless some event is waiting already.
+    """
     if not resource(MessageQueue).emitted:
         emit(GrowthDue())
 
@@ -202,7 +211,10 @@ def _check_new_tile(tiles: Tiles, by_type: Mapping[type, Any]) -> None:
 
 
 def _check_tile_component(component: Any) -> None:
-    """Rejects a wrong id or a list at once. It would otherwise be saved, and fail in the renderer much later."""
+    """Raises a `UserError` if a tile's component has an id that the rules lack, or a list in place of a tuple.
+
+    Without this check, the bad component would be saved, and would make the renderer fail much later.
+    """
     kind = type(component)
     if kind in _COMPONENTS_WITH_TUPLES:
         for field_name in kind.__match_args__:
@@ -237,11 +249,13 @@ def _forbid(function_name: str, when: Callable[[], bool], reason: str) -> None:
 
 
 def _in_frame() -> bool:
+    """Returns whether the caller is running inside a frame of a game, for example in a system."""
     queue = try_resource(MessageQueue)
     return queue is not None and queue.in_frame
 
 
 def _in_build() -> bool:
+    """Returns whether the caller is running inside a mod's `build` function."""
     return esper.current_world == BUILD_WORLD
 
 

@@ -1,6 +1,7 @@
 """The queue of commands and events. Every system sees each message once, in the order in which they were sent.
 
-The phases "rules" and "generation" are the play phases. In each frame, they get the first of these that is available:
+The phases "rules" and "generation" are called the play phases. In each frame, their systems get the first item of this
+list that is available:
 
 1. All events of the last frame.
 2. One beat. A beat is an event that waits until no other event is left, such as the next step of a walk.
@@ -23,7 +24,8 @@ from systems.core.resources import RESOURCES, resource, try_resource
 
 T = TypeVar("T")
 log = logging.getLogger("hexfarer")
-# The queue remembers at least this many delivered commands, so that a save can hold them for a replay.
+# The log keeps at least this many of the latest delivered commands. A save stores the log, so that the game can be
+# replayed.
 COMMANDS_KEPT = 50_000
 
 
@@ -41,21 +43,25 @@ class MessageQueue:
 
     # The log of delivered commands, oldest first.
     command_log: list[Command] = field(default_factory=list)
-    # For each logged command, a checksum of the events that followed. It shows where a replay starts to differ.
+    # For each logged command, a checksum of the events that followed it. Comparing these checksums finds the first
+    # command at which a replay differs from the original game.
     checksums: "array[int]" = field(default_factory=lambda: array("I"))
     # How many old commands have been dropped from the front of `command_log` and `checksums`.
     dropped_count: int = 0
-    # The latest commands and events, for the inspector.
+    # The latest commands and events, which the debugging inspector lists.
     recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
-    # The number of frames in which the rules got any message.
+    # The number of frames in which the systems of the phase "rules" were given at least one message.
     deliveries: int = 0
 
-    # The view sets this in every frame in which it is still showing the last beat. The next beat then waits.
+    # True while the screen is still animating the last Beat, such as one step of a walk. The next Beat then waits.
+    # `hold_beats` sets this flag for one frame at a time.
     animating: bool = False
-    # `in_frame` is True during a whole frame, and `in_play_phases` only during "rules" and "generation".
+    # `in_frame` is True while a frame is running. `in_play_phases` is True only while the phases "rules" and
+    # "generation" are running.
     in_frame: bool = False
     in_play_phases: bool = False
-    # While this is True, `send` drops commands, because this frame's input came before the last result was shown.
+    # While this is True, `send` drops commands. It is set when the player has clicked or pressed a key too early to
+    # have seen the result of the previous command.
     ignoring_input: bool = False
 
     @property
@@ -69,7 +75,7 @@ class MessageQueue:
         return self.dropped_count + len(self.command_log)
 
     def log_command(self, command: Command) -> None:
-        """Appends a command to the log, and drops the oldest ones, so that an endless game needs limited memory."""
+        """Appends a command to the log. A full log drops its oldest commands, so that its memory stays bounded."""
         is_repeat = bool(self.command_log) and type(command) is type(self.command_log[-1])
         if is_repeat and is_dataclass(command) and not fields(command):
             # Repeats of a command without fields, such as Tick, share one object.
@@ -83,7 +89,7 @@ class MessageQueue:
 
 
 def send(command: Command) -> None:
-    """Queues a command, which the rules get once all earlier commands and their events are done.
+    """Queues a command. Systems receive it once all earlier commands, and the events that they caused, are done.
 
     Call this only from a system in the phase `"input"` or `"picking"`, or from a test. A system in `"rules"` or
     `"generation"` must use `emit` instead, because a replay would send its command a second time.
@@ -100,8 +106,9 @@ def send(command: Command) -> None:
 def emit(event: object) -> None:
     """Tells every system, including the caller, that something has happened. Any object can be an event.
 
-    Each system gets the event once from `inbox`, in the order of emitting: `"render"` systems in this frame, and the
-    others in the next frame. The next command waits until no event is left. View systems must not emit events.
+    Each system gets the event once from `inbox`, in the order in which events were emitted. Systems in the phase
+    `"render"` get it in this frame, and all others in the next frame. The next command waits until no event is left.
+    Systems that draw or take input must not emit events.
     """
     if isinstance(event, type):
         raise TypeError(f"Emit an instance, not the class: emit({event.__name__}())")
@@ -115,7 +122,8 @@ def inbox(*kinds: type[T]) -> list[T]:
             light(command.pos)
 
     Reading does not remove a message, so every system sees it. Only systems in the phases `"rules"` and `"generation"`
-    get commands. To keep saves and replays true, change the game's state only in response to such a message.
+    get commands. Change the game's state only in response to a command or an event, or saves and replays will not
+    reproduce the game.
     """
     # Every system calls this several times a frame. A plain loop and a direct call to esper are the fastest way.
     found = []
@@ -133,14 +141,14 @@ def is_settled() -> bool:
 def hold_beats() -> None:
     """Delays the next `Beat`, such as the next step of a walk, by one frame.
 
-    A view system calls this in every frame in which it is still animating the previous beat. The delay
-    does not apply while a command is waiting.
+    A system that draws calls this in every frame in which it is still animating the previous `Beat`. There is no delay
+    while a command is waiting in the queue.
     """
     resource(MessageQueue).animating = True
 
 
 class DeliverySystem(esper.Processor):
-    """Runs before the rules. Fills the inbox with last frame's events, or else one Beat, or else one command."""
+    """Fills the inbox before the phase "rules": with last frame's events, or else one Beat, or else one command."""
 
     def process(self, dt: float) -> None:
         queue = resource(MessageQueue)
@@ -160,7 +168,7 @@ class DeliverySystem(esper.Processor):
 
 
 class CollectionSystem(esper.Processor):
-    """Runs after generation. Puts this frame's events into the inbox for render, and queues them for the next frame."""
+    """Runs after "generation". Hands this frame's events to "render" systems, and queues them for the next frame."""
 
     def process(self, dt: float) -> None:
         queue = resource(MessageQueue)
@@ -173,6 +181,7 @@ class CollectionSystem(esper.Processor):
                 queue.beats.append(event)
             else:
                 queue.events.append(event)
+        # Fold these events into the latest command's checksum, against which a replay is compared.
         if queue.inbox and queue.checksums:
             queue.recent += queue.inbox
             summary = ascii(list(map(_checksummed_values, queue.inbox)))
@@ -180,13 +189,18 @@ class CollectionSystem(esper.Processor):
 
 
 def _take_beat(queue: MessageQueue) -> Beat:
-    """Removes and returns the oldest beat. A Stage goes last, so that the previous stage's beats finish first."""
+    """Removes and returns the oldest waiting Beat.
+
+    A `Stage`, the Beat that begins a step of the turn's end, is taken only when no other kind of Beat is left. That
+    lets the previous stage finish first.
+    """
     beat = min(queue.beats, key=lambda beat: isinstance(beat, Stage))
     queue.beats.remove(beat)
     return beat
 
 
 def _take_command(queue: MessageQueue) -> Command:
+    """Removes, logs and returns the oldest waiting command. A real-time `Tick` also advances the count of ticks."""
     command = queue.commands.popleft()
     ticks = try_resource(Ticks) if type(command) is Tick else None
     if ticks:
@@ -199,6 +213,9 @@ def _take_command(queue: MessageQueue) -> Command:
 
 
 def _checksummed_values(event: object) -> list[object]:
-    """Returns an event's class name, and those of its fields that print the same in every process."""
+    """Returns the values that stand for an event in a checksum: its class name, and its int, str and HexPos fields.
+
+    Other fields are left out, because they may print differently from one process to the next.
+    """
     values = getattr(event, "__dict__", {}).values()
     return [type(event).__name__, *(value for value in values if isinstance(value, int | str | HexPos))]

@@ -1,4 +1,4 @@
-"""Seeded random numbers. Every draw names its purpose, so that adding a new kind of draw changes no other draw."""
+"""Seeded random numbers. Each purpose, such as "fire", has its own sequence, so new purposes disturb no others."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from components.resources import Draws, Seed
 from systems.core.resources import resource, try_resource
 
-# A roll has one bit less than a float32 can hold, so that a roll times a total never rounds up to the total.
+# A roll, a random number in [0, 1), has this many random bits. That is one fewer than a float32 can hold, so that `roll
+# * total` never rounds up to `total`.
 ROLL_BITS = 23
 
 
 def derive_seed(seed: str, purpose: str) -> int:
-    """Returns a 64-bit hash of the seed and the purpose. Unlike the built-in `hash`, it is alike in every process."""
+    """Returns a 64-bit hash of the seed and the purpose. Unlike `hash`, it gives the same result in every process."""
     return int.from_bytes(blake2b(f"{seed}\0{purpose}".encode(), digest_size=8).digest())
 
 
@@ -24,7 +25,8 @@ def hex_rolls(seed: str, purpose: str, qs: ArrayLike, rs: ArrayLike) -> NDArray[
     """Returns a random number in [0, 1) for each hex, which depends only on the seed, the purpose and the hex.
 
     `qs` and `rs` are the hexes' axial coordinates, as numbers or as arrays that broadcast together. In a game, pass
-    `resource(Seed).text` as the seed. Use this instead of `stream` where the order of asking must not matter.
+    `resource(Seed).text` as the seed. Use this instead of `stream` when a hex must get the same number whichever hexes
+    were asked about before it.
 
     >>> bool(hex_rolls("7", "ore", [0, 5], [0, -2])[1] == hex_rolls("7", "ore", 5, -2)[0])
     True
@@ -45,8 +47,10 @@ def stream(purpose: str) -> Random:
     """Returns the game's random stream named `purpose`, as in `stream("fire").random()`.
 
     The stream is a `random.Random` that is seeded by the game. It continues where its last draw left off, even after
-    saving and loading. A game's rules must take their random numbers from streams, or replays would differ. View
-    systems must never draw from them. Draws from one stream do not affect any other stream.
+    saving and loading. Draws from one stream do not affect any other stream.
+
+    Systems that change the game's state must take their random numbers from streams, or replays would differ. Systems
+    that draw or take input must never use a stream.
     """
     return _Stream(purpose)
 
@@ -77,9 +81,10 @@ def draw_weighted(rng: Random, weights: Mapping[str, float], count: int) -> list
 
 @dataclass
 class BotDraws:
-    """A resource with separate stream positions for a bot, so that it can neither foresee nor shift the game's rolls.
+    """A resource that gives a bot its own random streams, so that it can neither foresee nor alter the game's rolls.
 
-    `active` is True while the bot is choosing a command. Streams then count their draws in `counts`.
+    `active` is True while the bot is choosing a command. During that time, `stream` counts its draws in `counts` here,
+    and not in the game's `Draws`.
     """
 
     counts: dict[str, int] = field(default_factory=dict)
@@ -87,12 +92,13 @@ class BotDraws:
 
 
 class _Stream(Random):
-    """A generator whose nth draw is a hash of the seed, the purpose and n. Its only state is n, kept in `Draws`."""
+    """A random generator whose nth draw is a hash of the seed, the purpose and n. The resource `Draws` stores n."""
 
     def __init__(self, purpose: str) -> None:
         self._purpose = purpose
 
     def getrandbits(self, k: int, /) -> int:
+        """Returns `k` random bits, and advances this stream's count of draws by one for every 64 bits or part of 64."""
         counts = resource(Draws).counts
         purpose = self._purpose
         bot = try_resource(BotDraws)
@@ -107,9 +113,10 @@ class _Stream(Random):
         return bits >> surplus_bits
 
     def random(self) -> float:
-        # A float holds 53 bits.
+        # A float has 53 bits of precision, so 53 random bits give an evenly spread number in [0, 1).
         return self.getrandbits(53) / 2**53
 
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
-        # Random.gauss keeps a spare value on the instance, and a save would lose that value.
+        # `normalvariate` is used because `Random.gauss` keeps a spare value on the instance for its next call, and a
+        # save would lose that value.
         return self.normalvariate(mu, sigma)

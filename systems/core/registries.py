@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class GenerationPass:
-    """A step of world generation. `run` changes a block of land, and looks at most `reach(rules)` hexes away."""
+    """A step of world generation. `run` edits a block of hexes, and looks at most `reach(rules)` hexes away."""
 
     run: Callable[["Land"], None]
     reach: Callable[[Rules], int]
@@ -26,26 +26,29 @@ class GenerationPass:
 
 @dataclass
 class GenerationPasses:
-    """The passes that run once the terrain has grown, in running order."""
+    """The steps of world generation that follow the base terrain, such as rivers and roads, in running order."""
 
     by_name: dict[str, GenerationPass] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
 class ModDisplay:
-    """A wrapper for a mod's overlay, panel, page, tooltip or status line, which shows nothing after its first error."""
+    """A wrapper for a mod's function that returns an overlay, a panel, a menu page, a tooltip or a status line.
+
+    Once the function has raised an exception, the wrapper stops calling it and shows nothing, so the game can go on.
+    """
 
     mod: str
     kind: str
     describe: Callable[..., Any]
-    # The last result of `describe`. It helps to find the mod at fault when drawing that result fails.
+    # The last value that `describe` returned. If drawing a value fails, this field tells which mod supplied it.
     shown: object = None
     error: BaseException | None = None
 
     def __call__(self, *arguments: object) -> Any:
         if self.error is None:
             try:
-                # An overlay may be a generator, whose errors appear only when it is read.
+                # An overlay is read into a list here, because a generator raises its errors only when it is read.
                 self.shown = list(self.describe()) if self.kind == "overlay" else self.describe(*arguments)
                 return self.shown
             except (Exception, SystemExit) as error:
@@ -54,35 +57,37 @@ class ModDisplay:
 
 
 class Page(NamedTuple):
-    """A page that `App.add_page` has registered."""
+    """A menu page that `App.add_page` has registered. `describe()` returns the page's panel."""
 
     name: str
     describe: Callable[[], Panel | None]
-    # The id of the mode whose button opens this page instead of beginning a game.
+    # For a setup page, the id of a game mode. That mode's button on the title screen then opens this page, instead of
+    # beginning a game at once. It is None for other pages.
     sets_up: str | None
 
 
 @dataclass
 class Displays:
-    """The functions that the view calls in every frame to learn what to show."""
+    """The plugins' functions that return overlays, panels, menu pages and lines of text to show in the window."""
 
     overlays: list[Callable[[], Iterable[Shape]]] = field(default_factory=list)
     panels: list[Callable[[], Panel | None]] = field(default_factory=list)
     tooltip: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
     page_list: list[Page] = field(default_factory=list)
-    # The functions above that come from mods are listed here too, so that the window can report their errors.
+    # The display functions that come from mods are also listed here, so that the window can report their errors.
     mod_displays: list[ModDisplay] = field(default_factory=list)
 
     @property
     def pages(self) -> dict[str, Callable[[], Panel | None]]:
-        """Returns the function of each page by name. If two pages share a name, the later page wins."""
+        """Returns each menu page's function, keyed by the page's name. Of two pages with one name, the later wins."""
         return {page.name: page.describe for page in self.page_list}
 
     def visible_panels(self, above: int) -> list[Panel]:
-        """Returns this frame's panels, followed by the open page, if there is one.
+        """Returns the panels to show in this frame, followed by the open menu page, if there is one.
 
-        A page that sets `modal` itself, as the menus do, hides all panels except those on a layer higher than `above`.
+        If the page's own `Panel` sets `modal`, as the built-in menus do, the page hides every panel whose layer is
+        `above` or lower.
         """
         all_panels = [describe() for describe in self.panels]
         panels = [panel for panel in all_panels if panel]
@@ -99,18 +104,21 @@ class Displays:
 class PlayRegistry:
     """The plugins' additions to a game's logic: adjustments to costs and stats, stages of a turn, timing and bots."""
 
-    # The functions given to `App.adjust_cost`, and to `App.adjust_stat` by the name of the stat.
+    # `costs` holds the functions given to `App.adjust_cost`. `stats` holds those given to `App.adjust_stat`, keyed by
+    # the name of the stat.
     costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
     stats: dict[str, list[Callable[[int, HexPos, float], float]]] = field(default_factory=dict)
-    # These functions return the hexes that no change of the land may make impassable.
+    # Each of these functions returns hexes that no `[change]` rule may make impassable.
     kept_open: list[Callable[[], Iterable[HexPos]]] = field(default_factory=list)
-    # A stage is listed once for every plugin that has added it.
+    # The stages that run when a turn ends. A stage that several plugins have added is listed once for each of them.
     declared_stages: list[Stage] = field(default_factory=list)
-    # Input sends no command for this many seconds after the screen has changed. With None, it always sends them.
+    # For this many seconds after the screen has changed, clicks and keys send no command, because the player cannot
+    # have reacted yet. None switches this delay off.
     reaction_time: float | None = 0.3
-    # The word that the player reads for a turn.
+    # The word that on-screen text uses for a turn, such as "day".
     turn_word: str = "turn"
-    # The last of these functions gives the ticks per second. The list is empty unless the game runs in real time.
+    # Functions that return a real-time game's ticks per second. Only the one added last is used. The list is empty in a
+    # turn-based game.
     tick_rates: list[Callable[[], float]] = field(default_factory=list)
     bots: list[tuple[str, Bot | type]] = field(default_factory=list)
     # The arguments of each call to `App.add_tally`.

@@ -18,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The id of the entity that holds all resources.
 RESOURCES = 1
-# This marker in a cache key separates the positional arguments from the keyword arguments.
+# This marker separates the positional arguments from the keyword arguments in the key of a `@cached` result.
 _KEYWORDS_FOLLOW = object()
 
 
@@ -69,7 +69,7 @@ def rules() -> Rules:
 class Cache:
     """The resource in which one game keeps the results of its `@cached` functions."""
 
-    # Each function's results, by the arguments of the call.
+    # The cached results, keyed first by function and then by the arguments of the call.
     results: dict[Callable[..., Any], dict[tuple[object, ...], Any]] = field(default_factory=dict)
     # For each class of resource, the functions whose results depend on it.
     dependents: dict[type, set[Callable[..., Any]]] = field(default_factory=dict)
@@ -87,10 +87,12 @@ def cached(*kinds: type, max_size: int = 100_000) -> Callable[[Function], Functi
         def forests() -> tuple[HexPos, ...]:
             return tuple(pos for pos in resource(Tiles).at if terrain_at(pos) == "forest")
 
-    Name `Tiles` to forget the results whenever any tile changes. A resource that is a dataclass must be frozen, since
-    the cache could not notice a change to its fields. The function must read nothing else of the game, must take
-    hashable arguments, and must return something immutable. Each game has its own results. Once the function has
-    `max_size` results, they are all forgotten.
+    Pass `Tiles` to forget the results whenever any tile changes. A resource that is a dataclass must be frozen, since
+    the cache could not notice a change to its fields.
+
+    The function must read no game state other than these resources, must take hashable arguments, and must return
+    something immutable. Each game has its own results. Once the function has `max_size` results, they are all
+    forgotten.
     """
     for kind in kinds:
         if not isinstance(kind, type):
@@ -123,6 +125,7 @@ def cached(*kinds: type, max_size: int = 100_000) -> Callable[[Function], Functi
 
 
 def _check_can_be_cached(function: Callable[..., Any], result: object, kinds: tuple[type, ...]) -> None:
+    """Raises a `TypeError` if a `@cached` function returned a mutable value, or depends on a non-resource class."""
     if isinstance(result, list | dict | set):
         raise TypeError(f"Callers share what {function.__name__} returns, so return a tuple or a frozenset.")
     for kind in kinds:

@@ -1,6 +1,7 @@
 """Puts systems in order, and installs them in esper.
 
-Systems run by phase. Within a phase, they follow their `before` and `after`, and otherwise the order of adding.
+Systems run phase by phase. Within a phase, they obey their `before` and `after` constraints, and otherwise run in the
+order in which they were added.
 """
 
 from collections.abc import Callable
@@ -21,15 +22,19 @@ PHASES: tuple[Phase, ...] = get_args(Phase)
 # Only these phases may change the game's state, and only they run without a window.
 PLAY_PHASES: tuple[Phase, ...] = ("rules", "generation")
 
-# The weight of the latest frame in the running average of a system's time.
+# Each system's running time is shown as a moving average. The latest frame has this weight in that average.
 _TIME_SMOOTHING = 0.1
-# A real-time game spends at most this long in a frame on extra ticks. A slow game then lags, but its window responds.
+# A real-time game that has fallen behind spends at most this long per frame on catching up with its ticks. On a slow
+# machine the game then runs slower, but the window still responds.
 _CATCH_UP_SECONDS = 0.05
 
 
 @dataclass
 class SystemSlot:
-    """A system's named place in the frame. The slot stays when its system is removed, so others can still name it."""
+    """A system's named place in the running order.
+
+    Removing a system only sets `system` to None, so that other systems can still name it in `before` and `after`.
+    """
 
     name: str
     system: esper.Processor | None
@@ -45,7 +50,7 @@ FailureHandler = Callable[[SystemSlot, BaseException], None]
 
 @dataclass
 class Schedule:
-    """A game's system slots by name, in the order in which they were added."""
+    """The running order of a game's systems: one `SystemSlot` for each, keyed by name, in the order of adding."""
 
     slots: dict[str, SystemSlot] = field(default_factory=dict)
 
@@ -57,9 +62,9 @@ class Schedule:
         self.slots[slot.name] = slot
 
     def find_slot(self, name: str, wanted_by: str, mod: str) -> SystemSlot:
-        """Returns the slot that `mod` means by `name`: its own "mod:name" if there is one, and otherwise `name`.
+        """Returns the slot of the system called `name`, preferring the mod `mod`'s own system of that name.
 
-        `wanted_by` says who is asking, for the error message.
+        Raises a `UserError` if there is no such system. The message names `wanted_by` as the one who asked.
         """
         if f"{mod}:{name}" in self.slots:
             name = f"{mod}:{name}"
@@ -70,7 +75,7 @@ class Schedule:
         return self.slots[name]
 
     def ordered(self, phases: tuple[Phase, ...]) -> list[SystemSlot]:
-        """Returns the slots that run in these phases, in order. It adds the message queue's own two systems."""
+        """Returns the slots of these phases' systems in running order, plus DeliverySystem and CollectionSystem."""
         slots = self._sorted([slot for slot in self.slots.values() if slot.phase in phases])
         running = []
         for phase in phases:
@@ -87,6 +92,7 @@ class Schedule:
         placed: dict[str, SystemSlot] = {}
 
         def place(slot: SystemSlot, waiting: tuple[str, ...]) -> None:
+            """Adds `slot` to `placed` after its predecessors. `waiting` is the search path, which reveals a cycle."""
             if slot.name in waiting:
                 cycle = (*waiting[waiting.index(slot.name) :], slot.name)
                 raise UserError(f"These systems wait for each other: {' after '.join(cycle)}.")
@@ -116,7 +122,11 @@ class Schedule:
 
 
 class CatchUpSystem(esper.Processor):
-    """In real time, repeats "rules" and "generation" until no message is waiting. The view gets all of the events."""
+    """Lets a real-time game run several ticks in one frame.
+
+    It reruns the systems of "rules" and "generation" until no message is waiting or its time is up. The "render"
+    systems then get the events of all those runs at once.
+    """
 
     def __init__(self, play_systems: list[esper.Processor], playback: Playback) -> None:
         self._play_systems = play_systems
@@ -139,8 +149,8 @@ def install_systems(
 ) -> Callable[[], None]:
     """Adds the slots' systems to the current esper world, and returns a function that removes them again.
 
-    With `playback`, each system is timed and the game can pause. An exception in a view system then goes to
-    `on_view_failure`, if that is given, and the frame continues.
+    If `playback` is given, each system is timed and the game can be paused. If `on_view_failure` is given too, it
+    receives any exception from a system that draws or takes input, and the frame continues.
     """
     if playback and resource(PlayRegistry).tick_rates:
         slots = _with_catch_up(slots, playback)
@@ -156,7 +166,7 @@ def install_systems(
     def uninstall() -> None:
         for system in systems.values():
             esper.remove_processor(type(system))
-            # This undoes `_wrap_process`.
+            # Remove the timing wrapper that `_wrap_process` has put over the system's `process` method.
             vars(system).pop("process", None)
 
     return uninstall
@@ -179,7 +189,7 @@ def _wrap_process(
     can_pause = slot.phase in PLAY_PHASES and not isinstance(system, CollectionSystem)
 
     def wrapped(dt: float) -> None:
-        # esper has its own timing, but that counts only whole milliseconds.
+        # The system is timed here, because esper's own timing counts only whole milliseconds.
         start = perf_counter()
         try:
             if playback.running or not can_pause:

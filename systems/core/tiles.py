@@ -1,4 +1,4 @@
-"""The index from hex to tile. Every new, changed or removed tile passes through it, and it emits the tile events."""
+"""The index from hex to tile entity. Every change to a tile goes through the index, which emits the tile events."""
 
 from collections.abc import Iterable, Mapping
 
@@ -33,13 +33,16 @@ class Tiles:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self.at = {}
-        # This repeats each tile's Terrain, because a save can copy one dict far faster than it can ask every entity.
+        # A second record of each tile's Terrain. Saving can copy this one dict far faster than it can query every
+        # entity.
         self.terrains: dict[HexPos, Terrain] = {}
         # The tiles whose Sprite is not their terrain's default. Only their Sprites are saved.
         self.with_own_sprite: set[int] = set()
-        # The hexes that have changed since the `TileGrid` last read them. This is None until the game has a TileGrid.
+        # The hexes whose tiles have changed since the `TileGrid`, an array copy of the tiles, last read them. This is
+        # None until the game has a TileGrid.
         self.stale: set[HexPos] | None = None
-        # Tiles get the tag Redraw only if there is a window, because only its renderer removes the tag.
+        # Whether the game has a window. Without one, changed tiles do not get the tag Redraw, because there is no
+        # renderer to remove the tag again.
         self.has_window = False
 
     def add(self, tile: int) -> None:
@@ -52,7 +55,10 @@ class Tiles:
         emit(TileGrown(pos))
 
     def set_sprite(self, tile: int, sprite: Sprite | None) -> None:
-        """For the engine's own use. Gives a tile this `Sprite`, or its terrain's default for None. Emits no event."""
+        """For the engine's own use. Gives a tile this `Sprite`, or its terrain's default if `sprite` is None.
+
+        No event is emitted.
+        """
         components = components_by_type(tile)
         default = default_sprite(components[Terrain].id)
         if sprite is None or sprite == default:
@@ -76,7 +82,10 @@ class Tiles:
         self.add(raw_create_entity(pos, shared_terrain(terrain), *components))
 
     def remove(self, tile: int) -> None:
-        """For the engine's own use. Unindexes a tile that still has its `HexPos`, and emits `TileRemoved`."""
+        """For the engine's own use. Takes a tile out of the index, and emits `TileRemoved`.
+
+        Call this while the entity still has its `HexPos`.
+        """
         components = components_by_type(tile)
         pos = components[HexPos]
         del self.at[pos]
@@ -90,7 +99,8 @@ class Tiles:
     def set_terrain(self, tiles: Iterable[int], terrain: Terrain, by_growth: bool = False) -> None:
         """For the engine's own use. Gives tiles a terrain and its `Sprite`, and emits `TerrainChanged` for each change.
 
-        The new terrain is permanent, so a tile no longer goes back to an earlier terrain when a timer runs out.
+        The new terrain is permanent. If a tile's old terrain was temporary, such as a flood, the timer that would have
+        restored an earlier terrain is cancelled.
         """
         sprite = default_sprite(terrain.id)
         remaining_traces = {}
@@ -157,7 +167,7 @@ def neighbor_tiles(pos: HexPos) -> dict[HexPos, int]:
 
 
 def traces_of(tile: int) -> tuple[object, ...]:
-    """Returns a tile's traces: the `States`, `Reverts` and `Changed` that changes of the land have left on it."""
+    """Returns whichever of the components `States`, `Reverts` and `Changed` a tile has. These are called its traces."""
     return tuple(filter(None, map(components_by_type(tile).get, TRACE_COMPONENTS)))
 
 

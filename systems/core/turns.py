@@ -1,6 +1,7 @@
-"""The plugin "core", which ends turns and lets saves hold the kernel's components.
+"""The plugin "core", which ends turns, and registers the engine's basic components so that saves can hold them.
 
-When a turn ends, the stages that plugins have added run one after another, and then `TurnEnded` is emitted.
+The end of a turn is a series of named steps, called stages, which plugins add with `App.add_stage`. They run one after
+another, and then `TurnEnded` is emitted.
 """
 
 from dataclasses import replace
@@ -15,7 +16,8 @@ from systems.core.messages import emit, inbox
 from systems.core.registries import PlayRegistry
 from systems.core.resources import has_resource, resource, set_resource
 
-# This nameless stage follows the plugins' stages, so that TurnEnded waits until the last of them has finished.
+# An extra, nameless stage that runs after all the plugins' stages. It emits TurnEnded, which therefore comes only when
+# the last real stage has finished.
 _FINAL_STAGE = Stage("")
 
 
@@ -39,29 +41,29 @@ def end_turn() -> None:
 
 
 def in_stage(name: str) -> bool:
-    """Returns whether the stage `name` begins in this frame. That happens once a turn, until the game is over.
+    """Returns whether `name`, a stage of the turn's end, begins in this frame.
 
         if in_stage("storms"):
             move_storms()
 
-    Add the stage with `App.add_stage`.
+    The result is True for one frame in each turn, and never once the game is over. Add the stage with `App.add_stage`.
     """
     return any(stage.name == name for stage in inbox(Stage)) and not has_resource(Ending)
 
 
 def has_reached_stage(name: str) -> bool:
-    """Returns whether the stage `name`, or a later stage of the same turn, is running."""
+    """Returns whether the turn is ending, and has got as far as the stage `name` or a later stage."""
     stages = resource(PlayRegistry).stages
     return name in stages and resource(Turn).stage in stages[stages.index(name) :]
 
 
 def turn_word() -> str:
-    """Returns the word that the player reads for a turn, such as "day"."""
+    """Returns the word that on-screen text uses for a turn, such as "day"."""
     return resource(PlayRegistry).turn_word
 
 
 class StageSystem(esper.Processor):
-    """Reads Stage, and records it in the Turn. Emits the next Stage or, after the last one, TurnEnded."""
+    """Runs a turn's stages in order. Reads Stage, records it in the Turn, and emits the next Stage or TurnEnded."""
 
     def process(self, dt: float) -> None:
         if has_resource(Ending):
@@ -78,9 +80,9 @@ class StageSystem(esper.Processor):
 
 
 class NewTurnSystem(esper.Processor):
-    """Reads TurnEnded and Stage. Marks the Turn as no longer ending, once all rules have seen TurnEnded.
+    """Reads TurnEnded and Stage. Clears `Turn.is_ending` once all systems of the phase "rules" have seen TurnEnded.
 
-    It does the same if the game has ended during a stage, because TurnEnded then never comes.
+    It also clears the flag if the game has ended during a stage, because TurnEnded then never comes.
     """
 
     def process(self, dt: float) -> None:

@@ -1,6 +1,7 @@
-"""The plugin "debug", which binds the keys for the diagrams, and its inspector.
+"""The plugin "debug", which binds the keys for the explanatory diagrams, and provides the inspector.
 
-The inspector shows each system's time, the entities and the latest messages. Two keys pause the game and step it.
+The inspector (F4) shows how long each system takes, the entities, and the latest commands and events. F7 pauses the
+game, and F8 runs it for a single frame.
 """
 
 from collections.abc import Callable, Iterator
@@ -54,7 +55,7 @@ def build(app: App) -> None:
 def _throttled(build_panel: Callable[[], Panel]) -> Callable[[], Panel | None]:
     """Wraps a panel so that it shows only while the inspector is open, and is rebuilt only a few times a second.
 
-    Nobody could read numbers that changed in every frame.
+    The limit is there because nobody could read numbers that changed in every frame.
     """
 
     @lru_cache(maxsize=1)
@@ -69,7 +70,7 @@ def _throttled(build_panel: Callable[[], Panel]) -> Callable[[], Panel | None]:
 
 
 def _systems_panel() -> Panel:
-    """Returns a table of the systems in running order, with each one's phase and its time in milliseconds."""
+    """Returns the inspector's panel that lists the systems in running order, with their phases and times in ms."""
     times = resource(Playback).times
     rows = tuple(
         (_code_label(phase, "quiet"), _code_label(system), _code_label(f"{1000 * seconds:5.2f}"))
@@ -80,8 +81,8 @@ def _systems_panel() -> Panel:
 
 
 def _world_panel() -> Panel:
-    """Returns the number of entities with each component, the entities under the pointer, and the latest messages."""
-    # Every tile has Terrain and Sprite, so a query for either would visit all the tiles.
+    """Returns the inspector's panel of entity counts, the entities under the pointer, and the latest messages."""
+    # Terrain and Sprite are not counted, because every tile has both, and querying all tiles would be slow.
     classes = [kind for kind in resource(SavedClasses).names if kind not in (Terrain, Sprite)]
     entities_by_class = {kind: {entity for entity, _ in esper.get_component(kind)} - {RESOURCES} for kind in classes}
     all_entities = set().union(*entities_by_class.values())
@@ -102,6 +103,7 @@ def _world_panel() -> Panel:
 
 
 def _hovered_entity_lines(non_tiles: list[int]) -> Iterator[Label]:
+    """Yields inspector lines that list each entity on the hovered hex, starting with the tile, and its components."""
     pos = resource(Hover).pos
     if pos is None:
         return
@@ -112,7 +114,7 @@ def _hovered_entity_lines(non_tiles: list[int]) -> Iterator[Label]:
 
 
 def _recent_message_lines() -> Iterator[Label]:
-    """Yields a line for each recent message, latest first. A run of messages of the same class shares one line."""
+    """Yields a line for each recent command or event, latest first. Consecutive ones of one class share a line."""
     runs = groupby(reversed(resource(MessageQueue).recent), type)
     for _, run in islice(runs, _MAX_MESSAGE_LINES):
         latest, *earlier = run
@@ -121,11 +123,12 @@ def _recent_message_lines() -> Iterator[Label]:
 
 
 def _code_label(text: str, color: str | None = None, max_length: int = _MAX_LINE_LENGTH) -> Label:
+    """Returns a label in the style for code, with the text cut short after `max_length` characters."""
     return Label(text if len(text) <= max_length else f"{text[:max_length]}...", "code", color)
 
 
 class PlaybackSystem(esper.Processor):
-    """Updates `Playback` from the keys that pause the game's rules and that run them for a single frame."""
+    """Updates `Playback` from two debug keys: one pauses or resumes the game, and the other runs a single frame."""
 
     def process(self, dt: float) -> None:
         playback = resource(Playback)
@@ -138,7 +141,7 @@ class PlaybackSystem(esper.Processor):
 
 
 def _pause_panel() -> Panel | None:
-    """Returns a sign that says that the game is paused, and how many messages are waiting."""
+    """Returns a panel that says that the game is paused and how many messages wait, or None if it is not paused."""
     if not resource(Playback).paused:
         return None
     queue = resource(MessageQueue)

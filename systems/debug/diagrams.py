@@ -1,4 +1,4 @@
-"""Diagrams of how a hex is constructed and how a pixel is picked, drawn on the hovered tile."""
+"""Debug diagrams, drawn on the hovered tile: a hex's geometry, and how the hex under a pixel is found."""
 
 import math
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from systems import resource, tile_at
 # These are the names of the key bindings that toggle a diagram.
 _DIAGRAMS = ("construction", "picking", "explain")
 _CIRCLE_POINTS = 60
-# This maps a theme colour to what it stands for in the construction diagram.
+# The legend of the diagram of a hex's geometry: the name of each theme colour, and what is drawn in that colour.
 _CONSTRUCTION_LEGEND = {
     "circle": "Circle",
     "corner": "Corners, every 60°",
@@ -28,7 +28,10 @@ _CONSTRUCTION_LEGEND = {
 
 
 class DiagramSystem(esper.Processor):
-    """Toggles `Controls.diagram` on a diagram's key. Only one diagram shows at a time, as all use the hovered tile."""
+    """Shows or hides a debug diagram when its key is pressed, by setting `Controls.diagram`.
+
+    Only one diagram is shown at a time, because they are all drawn on the hovered tile.
+    """
 
     def process(self, dt: float) -> None:
         controls = resource(Controls)
@@ -42,12 +45,15 @@ def is_diagram_shown(diagram: str) -> bool:
 
 
 def diagram_panel(title: str, *lines: Widget | str | None, max_width: int = Panel.max_width) -> Panel:
-    """Returns the panel at the right of the window that goes with a diagram."""
+    """Returns a panel with a title and these lines, at the right of the window, to accompany a debug diagram."""
     return Panel(column(Label(title, "title"), *lines), "right", max_width, solid=False, layer=2)
 
 
 def construction_shapes() -> Iterator[Line]:
-    """Yields the hovered tile's enclosing circle, edges, spawn points, corners and edge midpoints."""
+    """Yields the diagram of the hovered hex's geometry: its circle, edges, corners, edge midpoints and spawn points.
+
+    The spawn points are the centres of the six neighbouring hexes, where new tiles can grow.
+    """
     pos = resource(Hover).tile
     if pos is None or not is_diagram_shown("construction"):
         return
@@ -78,7 +84,7 @@ def _circle_through_corners(center: Point, layout: Layout) -> tuple[Point, ...]:
 
 
 def construction_panel() -> Panel | None:
-    """Returns the hovered tile's axial and offset coordinates, and the legend of the construction diagram."""
+    """Returns a panel with the hovered tile's coordinates and the geometry diagram's legend, or None if it is off."""
     if not is_diagram_shown("construction"):
         return None
     pos = resource(Hover).tile
@@ -90,7 +96,10 @@ def construction_panel() -> Panel | None:
 
 
 def picking_shapes() -> Iterator[Shape]:
-    """Yields the hex that each of the two pickers finds under the pointer, and the box that the table picker uses."""
+    """Yields a diagram that compares the two algorithms that find the hex under the pointer.
+
+    It shows the hex found by rounding coordinates, the hex found by a lookup table, and the box that the table covers.
+    """
     point = resource(Hover).point
     if point is None or not is_diagram_shown("picking"):
         return
@@ -108,7 +117,10 @@ def picking_shapes() -> Iterator[Shape]:
 
 
 def picking_panel() -> Panel | None:
-    """Returns the coordinates of the pointer, and the hex that each of the two pickers makes of them."""
+    """Returns a panel with the pointer's coordinates, and the hex that each of the two picking algorithms finds.
+
+    Returns None while the picking diagram is switched off.
+    """
     if not is_diagram_shown("picking"):
         return None
     point = resource(Hover).point
@@ -131,6 +143,7 @@ def picking_panel() -> Panel | None:
 
 
 def _with_outline(line: Line) -> tuple[Line, Line]:
+    """Returns a slightly wider dark line, and then the line itself. Drawn in that order, they give it an outline."""
     return Line(line.points, "ink", line.width + 2.5, line.closed), line
 
 

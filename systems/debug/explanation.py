@@ -1,4 +1,4 @@
-"""The "explain" diagram: why the hovered tile grew its terrain, and whether each change rule will fire on it."""
+"""The debug overlay "explain": why the hovered tile has its terrain, and which `[change]` rules will fire on it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -36,21 +36,24 @@ class TerrainExplanation:
     climate: dict[str, float]
     # The chance of each terrain that could have grown, likeliest first.
     odds: dict[str, float]
-    # All other terrains, grouped by the reason that excluded them.
+    # The terrains that could not have grown, keyed by the reason, such as "moisture too low".
     ruled_out: dict[str, list[str]]
-    # Whether the hex got the rules' `fallback`, because no terrain could grow there.
+    # True if no terrain could grow on the hex, so that it got the rules' `fallback` terrain.
     nothing_fits: bool
 
 
 class _Explanation(NamedTuple):
-    """The panel that explains a tile's terrain, and the side of the tile on which its parent lies, if it has one."""
+    """The panel that explains a tile's terrain, and the side of the neighbour that the tile grew from, if any."""
 
     panel: Panel
     parent_side: int | None = None
 
 
 def terrain_panel() -> Panel | None:
-    """Returns the hovered tile's climate and parent, the terrains that it could have been, and those ruled out."""
+    """Returns the panel that explains the hovered tile's terrain, or None while the "explain" overlay is off.
+
+    It shows the climate, the parent tile, the odds of each possible terrain, and why the others were ruled out.
+    """
     if not is_diagram_shown("explain"):
         return None
     pos = resource(Hover).tile
@@ -73,6 +76,7 @@ def parent_link() -> Iterator[Line]:
 
 
 def _explain_tile(pos: HexPos) -> _Explanation:
+    """Returns the explanation of a tile's terrain. The values that the cache cannot track are passed as arguments."""
     is_wild = esper.has_component(tile_at(pos) or 0, Wild)
     has_unseen_neighbor = has_resource(Fog) and any(map(_is_unseen, pos.neighbors()))
     return _cached_explanation(pos, is_wild, has_unseen_neighbor)
@@ -84,6 +88,7 @@ def _is_unseen(pos: HexPos) -> bool:
 
 @cached(Rules, Tiles, max_size=1)
 def _cached_explanation(pos: HexPos, is_wild: bool, has_unseen_neighbor: bool) -> _Explanation:
+    """Builds the panel that explains why a tile has its terrain. `is_wild` says that it grew in the map editor."""
     world = resource(EndlessWorld)
     terrain = terrain_at(pos)
     title = f"Why {terrain}?"
@@ -93,7 +98,8 @@ def _cached_explanation(pos: HexPos, is_wild: bool, has_unseen_neighbor: bool) -
         climate = fact_table(*_climate_rows(explain_terrain(world, pos, _NO_NEIGHBORS)))
         return _Explanation(diagram_panel(title, summary, climate, max_width=_TERRAIN_PANEL_WIDTH))
 
-    # The sandbox records how each tile grew in its Journal. In an endless world, that can be computed again.
+    # The map editor keeps a Journal resource, from which a tile's parent and neighbours can be looked up. Other games
+    # have no Journal, so those facts are recomputed from the world seed.
     journal = try_resource(Journal)
     if journal:
         birth = recorded_birth_at(journal, pos) if is_wild else None
@@ -135,7 +141,7 @@ def _climate_rows(reasons: TerrainExplanation) -> list[tuple[str, str]]:
 
 
 def _candidate_widgets(reasons: TerrainExplanation) -> Iterator[Widget | str]:
-    """Yields the odds of each terrain that could have grown on a hex, and the reasons that ruled out the others."""
+    """Yields panel rows with the odds of each terrain that could have grown on a hex, and why the others could not."""
     candidates = [
         (Swatch(rules().terrain[terrain].color), Label(terrain), Label(f"{chance:.1%}"))
         for terrain, chance in reasons.odds.items()
@@ -155,7 +161,10 @@ def _abbreviated_list(ids: list[str]) -> str:
 
 
 def explain_terrain(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> TerrainExplanation:
-    """Retraces the growth rule for one hex, with the neighbours and the parent that `birth` gives."""
+    """Returns the odds of each terrain on one hex, and the reasons why other terrains could not grow there.
+
+    `birth` gives the neighbours and the parent tile that the hex had when it grew.
+    """
     growth = world.growth
     fields = sample_climate(world.seed, growth.rules, np.array([pos.q]), np.array([pos.r]))
     climate = {name: float(values[0]) for name, values in fields.items()}
@@ -183,6 +192,7 @@ def explain_terrain(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> Te
 
 
 def _explain_deck(world_rules: Rules, climate: dict[str, float]) -> TerrainExplanation:
+    """Explains a hex in a world that is dealt from a deck, where a terrain's odds are its share of the deck."""
     odds = {terrain: count / world_rules.world.hex_count for terrain, count in world_rules.world.deck.items() if count}
     missing = [terrain for terrain in world_rules.terrain if terrain not in odds]
     ruled_out = {"not in the deck": missing} if missing else {}
@@ -192,6 +202,7 @@ def _explain_deck(world_rules: Rules, climate: dict[str, float]) -> TerrainExpla
 def _why_ruled_out(
     terrain: str, weight_here: float, growth: GrowthModel, fields: Mapping[str, Floats], birth: BirthContext
 ) -> str:
+    """Returns a phrase that says why a terrain could not grow on a hex, such as "moisture too low"."""
     rule = growth.rules.terrain[terrain]
     if rule.inside is not None:
         return "grows only inside others"
@@ -204,6 +215,8 @@ def _why_ruled_out(
             return f"never beside {neighbor}"
     if rule.weight == 0:
         return "weight is 0"
+    # The terrain fits the hex, so the parent tile's terrain is the cause. If the terrain still has a weight here, the
+    # parent's `change_chance` is 0. Otherwise the parent's `becomes` gives this terrain a factor of 0.
     return f"{birth.parent} never changes" if weight_here else f"{birth.parent} never becomes it"
 
 
@@ -212,20 +225,24 @@ def _likeliest_first(odds: dict[str, float]) -> dict[str, float]:
 
 
 def changes_panel() -> Panel | None:
-    """Returns which change rule last fired on the hovered tile, and what each rule will do there in this turn."""
+    """Returns a panel on the hovered tile's last terrain change, and on what each `[change]` rule will do there.
+
+    Returns None if the "explain" overlay is off, no tile is hovered, or there is nothing to report.
+    """
     pos = resource(Hover).tile
     return _cached_changes_panel(pos) if pos and is_diagram_shown("explain") else None
 
 
 @cached(Rules, Tiles, Turn, Landmarks, max_size=1)
 def _cached_changes_panel(pos: HexPos) -> Panel | None:
+    """Builds the panel that says which `[change]` rule fires on a hex this turn, and why the others do not."""
     rule_ids_by_verdict: dict[str, list[str]] = {}
     for rule_id, verdict in change_verdicts(pos):
         rule_ids_by_verdict.setdefault(verdict, []).append(rule_id)
     last_change = _describe_last_change(pos)
     if not (rule_ids_by_verdict or last_change):
         return None
-    # The rule that fires comes first, and the rules for other kinds of ground come last.
+    # Sort the rule that fires to the top. Rules that apply only to other terrains go last, as the least interesting.
     verdicts = sorted(
         rule_ids_by_verdict, key=lambda verdict: (not verdict.startswith("fires"), verdict.startswith("needs to be"))
     )
@@ -240,6 +257,7 @@ def _cached_changes_panel(pos: HexPos) -> Panel | None:
 
 
 def _describe_last_change(pos: HexPos) -> str | None:
+    """Returns text on which `[change]` rule last altered a tile and when it reverts, or None if none has altered it."""
     tile = tile_at(pos) or 0
     changed = esper.try_component(tile, Changed)
     if changed is None:
@@ -253,7 +271,7 @@ def _describe_last_change(pos: HexPos) -> str | None:
 
 
 def change_verdicts(pos: HexPos) -> Iterator[tuple[str, str]]:
-    """Yields the id of each change rule, with a phrase that says whether it fires on a hex this turn, or why not."""
+    """Yields the id of each `[change]` rule, with a phrase that says that it fires on a hex this turn, or why not."""
     winner, _ = coming_change_at(pos) or (None, None)
     for rule_id, rule in rules().change.items():
         if not rule.at_birth:
@@ -261,7 +279,10 @@ def change_verdicts(pos: HexPos) -> Iterator[tuple[str, str]]:
 
 
 def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | None) -> str:
-    """Returns the first of a change rule's conditions that fails on a hex. `winner` is the rule that fires there."""
+    """Returns a phrase that says why a `[change]` rule does not fire on a hex this turn, such as "only during winter".
+
+    `winner` is the id of the rule that does fire there, if any.
+    """
     turn = resource(Turn).number
     land = read_land([pos], rule.furthest)
     center = (rule.furthest, rule.furthest)

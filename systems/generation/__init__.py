@@ -1,1 +1,5 @@
-"""World generation. Tiles grow from spawn points or come from an endless world, and one growth rule serves both."""
+"""World generation, which chooses the terrain of new tiles and adds rivers, sites and roads.
+
+A tile either grows on a spawn point (a bare hex beside existing tiles), or is taken from an endless world that is
+generated block by block. Both ways choose terrain by the same rule, in growth.py.
+"""

@@ -1,8 +1,9 @@
-"""The endless world, in which a hex depends only on the seed, the rules and its position.
+"""Generates the endless world, in which a hex depends only on the world seed, the rules and its coordinates.
 
-A child needs a parent, yet the result must not depend on the order of exploring. So a hash assigns each hex to one of
-nine waves, and the hex grows from a neighbour of an earlier wave. A hex then depends on nothing more than eight hexes
-away, and any block can be grown by itself with that margin. The generation passes follow.
+Each hex takes its terrain from a neighbour, its parent, yet the result must not depend on the order of exploring. So a
+hash assigns each hex to one of nine waves, and the hex's parent is a neighbour from an earlier wave. A hex then depends
+on nothing more than eight hexes away, and any block of hexes can be grown by itself with that margin. The generation
+passes, which add rivers, sites and roads, run afterwards.
 """
 
 from collections.abc import Callable
@@ -28,10 +29,12 @@ from systems.terrain.land import BLOCK_SIZE, Floats, Indices, Ints, Land, Mask, 
 from systems.terrain.tile_access import UngrownLand
 
 _WAVE_COUNT = 9
-# The longest chain of parents has one step less than there are waves.
+# A hex's terrain depends on a neighbour from an earlier wave of growth, which depends on its own neighbour, and so on.
+# Such a chain has at most this many steps, so a block needs a margin of this many hexes.
 _GROWTH_MARGIN = _WAVE_COUNT - 1
 _MAX_CACHED_BLOCKS = 256
-# Grown terrain is cached in square patches of this side. The limit covers the margins of the few blocks in use.
+# Terrain is cached, as it is before the generation passes, in square patches of _PATCH_SIZE hexes a side. The cache has
+# room for the few blocks in use, together with the margins that the passes need round them.
 _PATCH_SIZE = 32
 _MAX_CACHED_PATCHES = 400
 
@@ -51,15 +54,16 @@ class EndlessWorld:
         self._cached_block = lru_cache(_MAX_CACHED_BLOCKS)(self._generate_block)
 
     def generate(self, corner: HexPos, q_count: int, r_count: int) -> Land:
-        """Returns any parallelogram of the world after all passes, with its climate. Nothing is cached."""
+        """Generates any parallelogram of the world, with its climate and all generation passes. Nothing is cached."""
         return self._grow_and_run_passes(partial(grow_block, self.seed, self.growth), corner, q_count, r_count)
 
     def land_at(self, pos: HexPos) -> Land:
-        """Returns the cached block that holds a hex. To save memory, the block has no climate."""
-        # This repeats the formula of `block_key`, to save a call for every hex that a search looks at.
+        """Returns the cached block of land that holds a hex. To save memory, the block's climate fields are dropped."""
+        # The formula of `block_key` is inlined here for speed, because pathfinding calls this for every hex it visits.
         return self._cached_block((pos.q + BLOCK_SIZE // 2) // BLOCK_SIZE, (pos.r + BLOCK_SIZE // 2) // BLOCK_SIZE)
 
     def _generate_block(self, column: int, row: int) -> Land:
+        """Generates one block of land. Near the origin, each block after the first is cut from `_central_blocks`."""
         corner = block_corner((column, row))
         is_near_origin = max(abs(column), abs(row)) <= 1
         is_first_block = self._cached_block.cache_info().currsize == 0
@@ -69,31 +73,41 @@ class EndlessWorld:
 
     @cached_property
     def _central_blocks(self) -> Land:
-        """Returns the nine blocks round the origin as one, which takes only as long as two separate blocks.
+        """Returns the 3 by 3 blocks of land round the origin, generated in one piece.
 
-        A game that needs a second block near the origin soon needs most of the nine.
+        That takes only as long as generating two blocks separately, and a game that needs a second block near the
+        origin soon needs most of the nine.
         """
         return self._generate_square(block_corner((-1, -1)), 3 * BLOCK_SIZE)
 
     def _generate_square(self, corner: HexPos, side: int) -> Land:
+        """Returns finished land of `side` by `side` hexes. Its climate fields are dropped to save memory."""
         return replace(self._grow_and_run_passes(self._patches.read, corner, side, side), climate={})
 
     def _grow_and_run_passes(
         self, grow: Callable[[HexPos, int, int], Land], corner: HexPos, q_count: int, r_count: int
     ) -> Land:
-        """Grows a block with a margin round it. Each pass then runs, and cuts its own reach off that margin."""
+        """Returns a finished block of land: grows its terrain with `grow`, and then runs all generation passes.
+
+        The block starts with a margin round it. After each pass, a border as wide as that pass's reach is cut off,
+        because the pass's results are unreliable there.
+        """
         margin = sum(reach for _, reach in self._passes)
         land = grow(corner - HexPos(margin, margin), q_count + 2 * margin, r_count + 2 * margin)
         for run, reach in self._passes:
             land.reach = reach
             run(land)
-            # `Land.toward` raises an error while the reach is 0, which would hinder those who read the finished land.
+            # The reach is reset to 1, because code that reads the finished land may call `Land.toward`, which raises an
+            # error while the reach is 0.
             land = replace(land.trimmed(reach), reach=1)
         return land
 
 
 def grow_block(seed: str, growth: GrowthModel, corner: HexPos, q_count: int, r_count: int) -> Land:
-    """Returns a block's terrain and climate before any pass. A hex comes out the same in every block that holds it."""
+    """Returns the terrain and climate of a block of hexes, before any generation pass has run.
+
+    A hex comes out the same whichever block it is generated in.
+    """
     shape = (q_count + 2 * _GROWTH_MARGIN, r_count + 2 * _GROWTH_MARGIN)
     outer_corner = corner - HexPos(_GROWTH_MARGIN, _GROWTH_MARGIN)
     land = Land(seed, growth, outer_corner, np.full(shape, growth.none, np.uint8), {})
@@ -107,8 +121,11 @@ def grow_block(seed: str, growth: GrowthModel, corner: HexPos, q_count: int, r_c
 
 
 def trace_birth(seed: str, growth: GrowthModel, pos: HexPos) -> tuple[BirthContext, str]:
-    """Returns which neighbours and which parent a hex of the endless world grew from, and the terrain that it got."""
-    # The hex is at [1, 1], in the middle of this block.
+    """Recomputes how a hex of the endless world got its terrain, for the overlay that explains a tile.
+
+    Returns the neighbours and the parent that the hex had when it grew, and the terrain that it got.
+    """
+    # Grow a block of 3 by 3 hexes, which has `pos` in its middle, at the index [1, 1].
     land = grow_block(seed, growth, pos - HexPos(1, 1), 3, 3)
     if growth.rules.world.deck:
         return BirthContext((None,) * 6, None), land.terrain_at(pos)
@@ -122,12 +139,13 @@ def trace_birth(seed: str, growth: GrowthModel, pos: HexPos) -> tuple[BirthConte
 
 
 def _grow_in_waves(land: Land, growth: GrowthModel) -> None:
+    """Fills `land.terrain` wave by wave. Each hex grows from a random neighbour that an earlier wave has filled."""
     suited = growth.suited(land.climate, land.shape)
     waves = _birth_waves(land).ravel()
     parent_rolls = land.rolls("parent").ravel()
     change_rolls = land.rolls("change").ravel()
     pick_rolls = land.rolls("pick").ravel()
-    # This is a view, so writing to it fills `land.terrain`.
+    # `ravel` shares memory with `land.terrain`, so writing to `terrain` fills the land.
     terrain = land.terrain.ravel()
     offsets = np.array(neighbor_offsets(land.shape[1]))[:, None]
     for wave in range(_WAVE_COUNT):
@@ -140,16 +158,19 @@ def _grow_in_waves(land: Land, growth: GrowthModel) -> None:
 
 
 def _birth_waves(land: Land) -> Indices:
-    """Returns the wave in which each hex grows. A hex beyond a finite world gets a number after the last wave."""
+    """Returns, for each hex, the wave (0 to 8) in which it gets its terrain. A hex beyond a finite world gets 9."""
     qs, rs = land.coordinates
     random_third = (land.rolls("wave") * 3).astype(np.uint8)
-    # Neighbours always differ in (q - r) % 3, so they never share a wave.
+    # Neighbouring hexes always differ in (q - r) % 3, so two neighbours never grow in the same wave.
     waves = (3 * random_third + (qs - rs) % 3).astype(np.uint8)
     return np.where(land.in_world, waves, np.uint8(_WAVE_COUNT))
 
 
 def _pick_parent_sides(has_tile: Mask, rolls: Floats) -> Ints:
-    """Returns, for each hex, a random side among those with a tile, or 0 if none has. `has_tile` is by [side, hex]."""
+    """Picks the neighbour from which each hex grows: returns a random side that has a tile, or 0 if no side has one.
+
+    `has_tile` is indexed by [side, hex], and `rolls` has a random number in [0, 1) for each hex.
+    """
     running_counts = list(accumulate(has_tile.view(np.uint8)))
     tiles_to_skip = (rolls * running_counts[-1]).astype(np.uint8)
     sides_skipped = np.sum([count <= tiles_to_skip for count in running_counts], axis=0, dtype=np.uint8)
@@ -157,16 +178,20 @@ def _pick_parent_sides(has_tile: Mask, rolls: Floats) -> Ints:
 
 
 class _PatchCache:
-    """A cache for `grow_block`. The passes need a margin wider than a block, so nearby blocks share most patches."""
+    """A cache of the results of `grow_block`, kept in small square patches of hexes.
+
+    Each block of land is grown with a margin that is wider than the block itself, so nearby blocks share most patches.
+    """
 
     def __init__(self, seed: str, growth: GrowthModel) -> None:
         self._seed = seed
         self._growth = growth
-        # Each patch's arrays by its column and row: first the terrain, then each field. The last used patch is last.
+        # Each patch's arrays, keyed by its (column, row): first the terrain, then each climate field. The dict is
+        # ordered from the least to the most recently used patch.
         self._patches: dict[tuple[int, int], list[np.ndarray]] = {}
 
     def read(self, corner: HexPos, q_count: int, r_count: int) -> Land:
-        """Returns the same land as `grow_block`."""
+        """Returns the same land as `grow_block` would, but assembled from cached patches where possible."""
         columns = range(corner.q // _PATCH_SIZE, (corner.q + q_count - 1) // _PATCH_SIZE + 1)
         rows = range(corner.r // _PATCH_SIZE, (corner.r + r_count - 1) // _PATCH_SIZE + 1)
         self._grow_missing(columns, rows)
@@ -184,13 +209,17 @@ class _PatchCache:
         return Land(self._seed, self._growth, corner, terrain, dict(zip(field_names, fields, strict=True)))
 
     def _grow_missing(self, columns: range, rows: range) -> None:
-        """Grows adjacent columns that lack the same rows together, because one large block is faster than many."""
+        """Grows the patches in these columns and rows that are not cached yet.
+
+        Adjacent columns that lack the same rows are grown together, because one large area is faster than many small.
+        """
         missing_by_column = {column: [row for row in rows if (column, row) not in self._patches] for column in columns}
         for missing_rows, adjacent_columns in groupby(columns, key=missing_by_column.__getitem__):
             if missing_rows:
                 self._grow_patches(list(adjacent_columns), range(missing_rows[0], missing_rows[-1] + 1))
 
     def _grow_patches(self, columns: list[int], rows: range) -> None:
+        """Grows a rectangle of patches in one piece, then cuts it into single patches and caches them."""
         corner = HexPos(columns[0], rows[0]) * _PATCH_SIZE
         land = grow_block(self._seed, self._growth, corner, len(columns) * _PATCH_SIZE, len(rows) * _PATCH_SIZE)
         layers: list[np.ndarray] = [land.terrain, *(land.climate[name] for name in self._growth.rules.field)]
@@ -222,6 +251,7 @@ class RulesSystem(esper.Processor):
 
 
 def _default_sprites() -> dict[str, Sprite]:
+    """Returns each terrain's default Sprite, keyed by id. Terrains that a reload has removed are included."""
     return {terrain: default_sprite(terrain) for terrain in (*rules().terrain, *rules().terrain.retired)}
 
 

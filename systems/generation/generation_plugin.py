@@ -1,7 +1,7 @@
 """The plugin "generation", which adds the systems that create tiles, and the built-in generation passes.
 
-The two systems in this module create many tiles at once, without spawn points: from the endless world on request, or
-from a drawn map.
+The two systems in this module create many tiles at once. One takes requested tiles from the endless world, and the
+other lays out a map that was drawn in the editor.
 """
 
 from typing import TypeVar
@@ -47,7 +47,7 @@ class TileRequestSystem(esper.Processor):
 
 
 class LayingSystem(esper.Processor):
-    """Reads LayTiles. Creates that map's tiles with their features, and sets the resources Landmarks and DrawnMap."""
+    """Reads LayTiles, which holds a map from the editor. Creates the map's tiles, and sets Landmarks and DrawnMap."""
 
     def process(self, dt: float) -> None:
         for drawn in inbox(LayTiles):
@@ -66,7 +66,7 @@ class LayingSystem(esper.Processor):
 
 
 def tiles_as_drawn_map() -> LayTiles:
-    """Returns the command that would lay the current tiles in a new game."""
+    """Returns a `LayTiles` command that would recreate the current tiles, with all their features, in a new game."""
     tiles = resource(Tiles)
     drawn_map = try_resource(DrawnMap) or DrawnMap()
     states = [(pos, States(old.ids, _from_turn_one(old.timers))) for pos, old in _in_entity_order(States)]
@@ -84,7 +84,7 @@ def tiles_as_drawn_map() -> LayTiles:
 
 
 def _in_tile_order(kind: type[T]) -> tuple[tuple[HexPos, T], ...]:
-    """Returns the tiles' components of one class with their hexes, in the order of the tile index."""
+    """Returns (hex, component) for every tile with a component of the class `kind`, in the order of `Tiles.at`."""
     pairs = ((pos, esper.try_component(tile, kind)) for pos, tile in resource(Tiles).at.items())
     return tuple((pos, component) for pos, component in pairs if component)
 
@@ -95,5 +95,5 @@ def _in_entity_order(kind: type[T]) -> tuple[tuple[HexPos, T], ...]:
 
 
 def _from_turn_one(timers: tuple[tuple[str, int], ...]) -> tuple[tuple[str, int], ...]:
-    """Returns the timers, shifted so that they have the same time left in a game that starts at turn 1."""
+    """Converts (name, last turn) timers for a new game that starts at turn 1, so that each has as many turns left."""
     return tuple((name, turn - resource(Turn).number + 1) for name, turn in timers)

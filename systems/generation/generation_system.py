@@ -1,4 +1,4 @@
-"""The system that turns spawn points into tiles."""
+"""The system that turns spawn points (entities that mark bare hexes on which a tile can grow) into tiles."""
 
 import esper
 
@@ -8,7 +8,7 @@ from systems.generation.spawn_points import choose_terrains
 
 
 class GenerationSystem(esper.Processor):
-    """Gives each growing spawn point a Terrain, which makes its entity a tile."""
+    """Turns each SpawnPoint entity that has the tag Growing into a tile, by giving it a Terrain."""
 
     def process(self, dt: float) -> None:
         growing = sorted(esper.get_components(HexPos, SpawnPoint, Growing))
@@ -17,8 +17,10 @@ class GenerationSystem(esper.Processor):
         for entity, (pos, _, _) in growing:
             esper.remove_component(entity, SpawnPoint)
             esper.remove_component(entity, Growing)
-            # The hooks also index the new tile, add its Sprite and the tag Redraw, and emit TileGrown.
+            # The engine wraps this esper call. It also indexes the new tile, adds its Sprite and the tag Redraw, and
+            # emits TileGrown.
             esper.add_component(entity, terrains[pos])
-        # In the editor, a new tile can complete the ring round an older tile, which may then become an oasis.
+        # `terrains` may also name older tiles. In the editor, an older tile changes if the new tiles surround it: for
+        # example, desert with desert on all six sides may become an oasis.
         for enclosed in sorted(terrains.keys() - parents.keys()):
             set_terrain(enclosed, terrains[enclosed].id, by_growth=True)

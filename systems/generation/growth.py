@@ -1,8 +1,9 @@
-"""Chooses the terrain of new tiles, by the growth rule or, in some finite worlds, by dealing from a deck.
+"""Chooses the terrain of new tiles: from their neighbours or, in some finite worlds, from a shuffled deck.
 
-A new tile, the child, grows from a neighbouring tile, its parent. The child keeps its parent's terrain or, with the
-rules' `change_chance`, takes a different terrain that fits there, drawn by weight. A terrain fits if its `where` holds
-the hex's climate and no `never_beside` bans it from a neighbouring tile.
+The growth rule is this. A new tile, the child, grows from a neighbouring tile, its parent. The child keeps its parent's
+terrain or, with the probability `change_chance`, takes a different terrain that fits there, drawn by weight. A terrain
+fits if the hex's climate is within the terrain's `where` ranges, and no `never_beside` forbids it next to one of the
+neighbouring tiles.
 
 Two generation passes then replace some grown terrain. The pass "inside" puts a terrain in the midst of another, such
 as an oasis in a desert. The pass "changes" applies the `[change]` rules that are marked `at_birth`.
@@ -23,28 +24,34 @@ from systems.terrain.cell_grid import snapshot_of
 from systems.terrain.changes import evaluate_change, resolve_conflicts
 from systems.terrain.land import Floats, Indices, Ints, Land, Mask, TerrainPalette, furthest_reach
 
-# In the pass "inside", a hex competes with its neighbours, and each neighbour depends on its own neighbours.
+# The generation pass "inside", which places terrains such as oases, looks this many hexes away. A hex competes with its
+# neighbours, and whether a neighbour qualifies depends on that neighbour's own neighbours.
 INSIDE_REACH = 2
-# Of two neighbouring hexes, the one with the lower roll gets an `inside` terrain. This value loses to every roll.
+# If two neighbouring hexes could both get an `inside` terrain, such as an oasis, the lower random roll wins. A hex that
+# is not competing gets this value, which is higher than any roll.
 _NO_RANK = 2
 
 
 class GrowthOdds(NamedTuple):
-    """The odds of the growth rule for a number of hexes."""
+    """For each of several new tiles, the odds that it differs from its parent tile, and of what it becomes instead."""
 
     # Each hex's chance of taking a terrain other than its parent's.
     change_chance: Floats
-    # The running total of the weights of the terrains that it could take instead, by [hex, terrain].
+    # The running total of the weights of the terrains that a hex could change to, indexed by [hex, terrain].
     cumulative_weights: Floats
 
 
 class GrowthModel(TerrainPalette):
-    """The growth rule, computed for many hexes at once. All terrains here are indices into `ids`."""
+    """Chooses terrains for many new tiles at once, from their parent tiles, their neighbours and their climate.
+
+    A new tile is called a child, and its parent is the neighbour that it grows from. Terrains are indices into `ids`.
+    """
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         self.fallback = self.index[rules.fallback]
-        # These arrays have an extra row for the parent `none`. A child without a parent always draws by weight.
+        # These arrays are indexed by the parent tile's terrain. The extra last row is for a new tile with no parent,
+        # which always draws its terrain by weight.
         terrain_count = self.none
         self.weight = np.zeros(terrain_count + 1, np.float32)
         self._change_chance = np.ones(terrain_count + 1, np.float32)
@@ -56,18 +63,21 @@ class GrowthModel(TerrainPalette):
             for other, factor in rule.becomes.items():
                 becomes[index, self.index[other]] = factor
             becomes[index, index] = 0
-        # The weight of each terrain that a child may change to, by [parent, terrain].
+        # The weight with which a new tile changes to each terrain, indexed by [parent's terrain, new terrain].
         self._weights_by_parent = becomes * self.weight[:terrain_count]
         self._decks: dict[str, Deck] = {}
 
     def deck(self, seed: str) -> "Deck | None":
-        """Returns the shuffled deck that replaces growth, or None if the rules have no `world.deck`."""
+        """Returns the shuffled `Deck` from which this seed's terrains are dealt, or None if `world.deck` is not set."""
         if self.rules.world.deck and seed not in self._decks:
             self._decks[seed] = Deck(seed, self.rules)
         return self._decks.get(seed)
 
     def suited(self, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
-        """Returns which terrains can grow in each hex's climate, by [hex, terrain]. An `inside` terrain never can."""
+        """Returns which terrains can grow in each hex's climate, as booleans indexed by [hex, terrain].
+
+        A terrain with the key `inside`, such as an oasis, is always False here, because a later pass places it.
+        """
         suited = np.zeros((self.none, *shape), bool)
         for index, (terrain, rule) in enumerate(self.rules.terrain.items()):
             if rule.inside is None:
@@ -75,27 +85,39 @@ class GrowthModel(TerrainPalette):
         return np.ascontiguousarray(suited.reshape(self.none, -1).T)
 
     def fitting(self, suited: Mask, neighbors: Indices) -> Mask:
-        """Returns `suited` without the terrains that a neighbour bans. `neighbors` has terrains by [side, hex]."""
+        """Returns the [hex, terrain] mask `suited`, less the terrains that may not lie beside a hex's neighbours.
+
+        `neighbors` holds the neighbours' terrains, indexed by [side, hex].
+        """
         banned: Mask = self.bans.take(neighbors[0], axis=0)
         for terrains_on_side in neighbors[1:]:
             banned |= self.bans.take(terrains_on_side, axis=0)
         return suited & ~banned
 
     def odds(self, parents: Indices, fitting: Mask) -> GrowthOdds:
-        """Returns the odds for children of these parents. A child whose parent's terrain does not fit must change."""
+        """Returns the odds that each new tile differs from its parent tile, and the weights of what it could become.
+
+        `fitting` says which terrains may grow on each hex. If the parent's terrain may not, the chance of differing is
+        1.
+        """
         cumulative_weights = (self._weights_by_parent.take(parents, axis=0) * fitting).cumsum(axis=1)
         other_weight = cumulative_weights[:, -1]
         parent_weight = self.weight[parents]
-        # The chance is multiplied by min(1, other_weight / parent_weight). Without that factor, a lone alternative
-        # would win at every change, however small its weight.
+        # The chance of changing is multiplied by min(1, other_weight / parent_weight). Otherwise, where only one other
+        # terrain fits, it would be chosen at every change, and be common however small its weight.
         factor = (other_weight > 0).astype(np.float32)
         np.divide(other_weight, parent_weight, out=factor, where=other_weight < parent_weight)
         chance = np.where(self._parent_fits(parents, fitting), self._change_chance[parents] * factor, np.float32(1))
         return GrowthOdds(chance, cumulative_weights)
 
     def choose(self, parents: Indices, fitting: Mask, change_rolls: Floats, pick_rolls: Floats) -> Indices:
-        """Returns each child's terrain. `change_rolls` decide whether it differs, and `pick_rolls` what it becomes."""
-        # Most children keep their parent's terrain whatever else fits, so the odds are computed only for the others.
+        """Returns each new tile's terrain, given its parent tile's terrain and two random numbers.
+
+        `change_rolls` decide whether a tile differs from its parent, and `pick_rolls` decide which terrain it takes
+        then.
+        """
+        # Most new tiles keep their parent's terrain, which their roll alone shows. To save time, the full odds are
+        # computed only for the others.
         may_change = ~self._parent_fits(parents, fitting) | (change_rolls < self._change_chance.take(parents))
         undecided = np.flatnonzero(may_change)
         chance, cumulative_weights = self.odds(parents[undecided], fitting.take(undecided, axis=0))
@@ -108,7 +130,7 @@ class GrowthModel(TerrainPalette):
         return chosen
 
     def neighbors_and_parents(self, births: Sequence[BirthContext]) -> tuple[Indices, Indices]:
-        """Returns the terrains that some new tiles had beside them, by [side, hex], and the terrains of their parents.
+        """Converts `BirthContext`s to two arrays of terrain indices: neighbours by [side, hex], and parents by hex.
 
         A terrain that the rules no longer have counts as no tile.
         """
@@ -120,14 +142,14 @@ class GrowthModel(TerrainPalette):
         return by_side[:6], by_side[6]
 
     def _parent_fits(self, parents: Indices, fitting: Mask) -> Mask:
-        """Returns, for each hex, whether it has a parent whose terrain fits there."""
+        """Returns, for each new tile, whether it has a parent tile whose terrain may also grow on the new hex."""
         flat_indices = np.arange(len(parents)) * self.none + parents
         fits: Mask = fitting.take(flat_indices, mode="clip") & (parents != self.none)
         return fits
 
 
 class Deck:
-    """The terrains of a finite world whose rules give an exact count for each terrain. The seed shuffles them."""
+    """A finite world's terrains, dealt to its hexes like shuffled cards so that each terrain has an exact count."""
 
     def __init__(self, seed: str, rules: Rules) -> None:
         world = rules.world
@@ -151,24 +173,28 @@ class Deck:
         r = rs - self._corner.r
         q_count, r_count = self._dealt.shape
         inside = (q >= 0) & (q < q_count) & (r >= 0) & (r < r_count)
-        # Multiplying by `inside` turns an index that is out of range into 0.
+        # For hexes outside the array, multiplying by `inside` (False) gives the safe index 0. `np.where` then discards
+        # the value that is read there.
         return np.where(inside, self._dealt[q * inside, r * inside], np.uint8(self._none))
 
 
 class InsideCandidates(NamedTuple):
-    """The hexes that one terrain with the key `inside` would take, if the right terrains surrounded them."""
+    """The hexes that could become one `inside` terrain, such as an oasis, if the right terrains surround them."""
 
     terrain: int
     # For each terrain index, whether that terrain may surround this one.
     hosts: Mask
-    # For each hex, whether its roll succeeded and its climate fits.
+    # For each hex, whether it passed the terrain's random `chance` and has a climate that suits the terrain.
     wanted: Mask
 
 
 def find_inside_candidates(
     palette: TerrainPalette, climate: Mapping[str, Floats], rolls: Callable[[str], Floats]
 ) -> list[InsideCandidates]:
-    """Returns the candidates of each `inside` terrain. A world with a deck has none, because its counts are exact."""
+    """Returns the possible hexes for each terrain that appears only `inside` others, such as an oasis in a desert.
+
+    A world that is dealt from a deck gets no such terrains, because its terrain counts must stay exact.
+    """
     if palette.rules.world.deck:
         return []
     candidates = []
@@ -181,15 +207,16 @@ def find_inside_candidates(
 
 
 def place_inside_terrains(land: Land) -> None:
-    """Puts each `inside` terrain on some of the hexes whose six neighbours it accepts."""
+    """Places each `inside` terrain, such as an oasis, on some hexes that its host terrains completely surround."""
     neighbors = land.around(land.terrain).reshape(6, -1)
     claims = np.full_like(land.terrain, land.palette.none)
-    # A later terrain overwrites an earlier one's claim, so that the base game never shuts out a mod's terrain.
+    # If two terrains claim one hex, the one defined later wins. Mods load last, so a built-in terrain never keeps a
+    # mod's terrain from appearing.
     for terrain, hosts, wanted in find_inside_candidates(land.palette, land.climate, land.rolls):
         hexes = np.flatnonzero(wanted & land.in_world)
         is_enclosed = hosts[neighbors.take(hexes, axis=1)].all(axis=0)
         claims.flat[hexes[is_enclosed]] = terrain
-    # Of two claimed hexes side by side, only the one with the lower roll changes.
+    # Two `inside` terrains must not touch. Of two neighbouring claimed hexes, only the one with the lower roll changes.
     ranks = np.where(claims != land.palette.none, land.rolls("inside rank"), _NO_RANK)
     lowest_neighbor_ranks = reduce(np.minimum, (land.toward(ranks, step) for step in DIRECTIONS))
     wins = ranks < lowest_neighbor_ranks
@@ -197,12 +224,12 @@ def place_inside_terrains(land: Land) -> None:
 
 
 def birth_changes_reach(rules: Rules) -> int:
-    """Returns how far the pass "changes" looks from a hex."""
+    """Returns the greatest distance, in hexes, at which any `[change]` rule marked `at_birth` looks from a hex."""
     return furthest_reach(rule for rule in rules.change.values() if rule.at_birth)
 
 
 def apply_birth_changes(land: Land) -> None:
-    """Fires each change that is marked `at_birth` once, as if in turn 0."""
+    """Applies each `[change]` rule that is marked `at_birth` once to newly generated land, as if in turn 0."""
     names = [name for name, rule in land.rules.change.items() if rule.at_birth]
     if not names:
         return
@@ -212,7 +239,7 @@ def apply_birth_changes(land: Land) -> None:
         for code in dict.fromkeys(batch.codes.tolist()):
             cell = batch.cells[code]
             group = batch.only(batch.codes == code)
-            # In a world with a deck, the counts of the terrains must stay exact.
+            # A world that is dealt from a deck must keep its exact terrain counts, so only tile states change there.
             if not land.rules.world.deck:
                 land.terrain[group.qs - land.corner.q, group.rs - land.corner.r] = land.palette.index[cell.terrain]
             if cell.states:

@@ -1,7 +1,7 @@
-"""The generation pass "rivers". Every hex has only one way onward, so rivers that meet stay together.
+"""The generation pass "rivers". Water leaves each hex by only one side, so rivers that meet stay together.
 
-With `rivers.seek`, a river takes the cheapest way to a sea or a lake. Otherwise it runs downhill as far as it can.
-For speed, all rivers are traced at once, and a hex is its index in the flattened block.
+If the rules set `rivers.seek`, a river takes the cheapest path to a sea or a lake. Otherwise it runs downhill as far as
+it can. For speed, all rivers are traced at once, and a hex is identified by its index in the flattened arrays.
 """
 
 import math
@@ -14,13 +14,14 @@ from components import River
 from components.rules import Rules, TerrainRule
 from systems.terrain.land import Floats, Ints, Land, Mask, neighbor_offsets
 
-# The search for water looks this far to tell the shore of a sea or a lake from a puddle.
+# Rivers head for seas and lakes, and ignore puddles. Telling the two apart takes a look this many hexes further.
 _SHORE_WIDTH = 3
-# The costs of the search are 16-bit integers, which are quick to add.
+# Path costs in the search for water are 16-bit integers, which are quick to add. _COST_SCALE spreads the costs over
+# whole numbers, and _UNREACHABLE stands for infinity.
 _COST_SCALE = 1200
 _UNREACHABLE = 16_000
-# Without `seek`, a river takes the greatest slope times softness. A hex's softness is _MIN_SOFTNESS plus a random
-# number below 1, and water adds _WATER_SOFTNESS to it.
+# Without `rivers.seek`, a river flows to the neighbour for which the drop in height times a random "softness" is
+# greatest. A hex's softness is _MIN_SOFTNESS plus a random number below 1, plus _WATER_SOFTNESS if it is water.
 _MIN_SOFTNESS = 0.15
 _WATER_SOFTNESS = 3
 _NO_OUTFLOW = -1
@@ -34,7 +35,7 @@ class _Steps(NamedTuple):
 
 
 def reach(rules: Rules) -> int:
-    """Returns how far the pass looks: along a river's whole length, and from there to the water that it seeks."""
+    """Returns how many hexes away the river pass looks: a river's greatest length, plus its search for water."""
     if not rules.rivers.height:
         return 0
     search_radius = rules.rivers.seek + _SHORE_WIDTH if _seeks_water(rules) else 0
@@ -51,12 +52,14 @@ def place_rivers(land: Land) -> None:
     allowed = ~land.matches(*rule.avoid) & land.in_world
     springs = np.flatnonzero(land.matches(*rule.rise_on) & allowed & ~water & (land.rolls("spring") < rule.chance))
     if _seeks_water(land.rules):
-        # The cost of reaching water serves as a height. Unlike the real height, it has no pits.
+        # Rivers flow down the cost of reaching water as if it were a height. Unlike the real elevation, this cost has
+        # no hollows in which a river would get stuck.
         heights = _cost_to_water(land, elevation, water, allowed)
         softness = allowed.ravel().astype(np.float32)
         springs = springs[heights[springs] < _UNREACHABLE]
     else:
-        # Always taking the steepest way would make rivers run straight, so some ground is softer, and draws them.
+        # Always taking the steepest way would make rivers run straight. So each hex gets a random softness, and rivers
+        # prefer softer hexes.
         heights = elevation.ravel()
         softness = ((_MIN_SOFTNESS + land.rolls("soft ground") + _WATER_SOFTNESS * water) * allowed).ravel()
     steps = _trace_rivers(land, springs, heights, softness, water.ravel())
@@ -64,11 +67,14 @@ def place_rivers(land: Land) -> None:
 
 
 def _trace_rivers(land: Land, springs: Ints, heights: Floats, softness: Floats, is_water: Mask) -> _Steps:
-    """Follows each spring's river downhill. Drops the rivers that are too short, or that seek water and find none."""
+    """Follows a river downhill from each spring, and returns the steps of all the rivers that are kept.
+
+    A river is dropped if it is too short, or if rivers must seek a sea or a lake and this one reaches none.
+    """
     rule = land.rules.rivers
     offsets = np.array(neighbor_offsets(land.shape[1]))
     reaches_water = np.zeros(len(springs), bool)
-    # The numbers of the rivers that are still flowing, and the hex that each of them has reached.
+    # `rivers` has the indices of the rivers that are still flowing, and `hexes` the hex that each has reached.
     rivers = np.arange(len(springs))
     hexes = springs
     steps = []
@@ -91,7 +97,7 @@ def _trace_rivers(land: Land, springs: Ints, heights: Floats, softness: Floats, 
 
 
 def _attach_rivers(land: Land, steps: _Steps, is_water: Mask) -> None:
-    """Attaches a `River` to every hex that a step leaves or enters."""
+    """Attaches a `River` component to every hex that one of the traced rivers leaves or enters."""
     size = is_water.size
     next_hexes = (steps.hexes + np.array(neighbor_offsets(land.shape[1]))[steps.sides]) % size
     outflows = np.full(size, _NO_OUTFLOW, np.int8)
@@ -101,7 +107,7 @@ def _attach_rivers(land: Land, steps: _Steps, is_water: Mask) -> None:
     np.bitwise_or.at(inflow_bits, next_hexes, (1 << opposite_sides).astype(np.uint8))
     flows = np.maximum(np.bincount(steps.hexes, minlength=size), np.bincount(next_hexes, minlength=size))
 
-    # The rim is skipped, because it is about to be cut off, and makes up most of a small block.
+    # The block's border is skipped to save time. It is cut off after this pass, and makes up most of a small block.
     has_river = ((outflows != _NO_OUTFLOW) | (inflow_bits > 0)) & land.interior(land.reach).ravel()
     columns = (values[has_river].tolist() for values in (inflow_bits, outflows, is_water, flows))
     rivers = zip(land.hexes(has_river.reshape(land.shape)), map(_shared_river, *columns), strict=True)
@@ -110,6 +116,7 @@ def _attach_rivers(land: Land, steps: _Steps, is_water: Mask) -> None:
 
 @lru_cache(maxsize=4096)
 def _shared_river(inflow_bits: int, outflow: int, in_water: bool, flow: int) -> River:
+    """Returns the `River` that all hexes with these values share. `inflow_bits` has a bit for each side with inflow."""
     inflows = tuple(side for side in range(6) if inflow_bits >> side & 1)
     ends_here = outflow == _NO_OUTFLOW
     return River(inflows, None if ends_here else outflow, pond=ends_here and not in_water, flow=flow)
@@ -122,7 +129,7 @@ def _seeks_water(rules: Rules) -> bool:
 
 
 def _can_grow(terrain: TerrainRule, rules: Rules) -> bool:
-    """Returns whether a terrain has a weight, and its `where` overlaps the range of every field that it names."""
+    """Returns whether a terrain could ever be generated: it needs a weight, and a `where` that the climate can meet."""
     for name, (low, high) in terrain.where.items():
         field_low, field_high = rules.field[name].range
         if max(low, field_low) >= min(high, field_high):
@@ -133,18 +140,21 @@ def _can_grow(terrain: TerrainRule, rules: Rules) -> bool:
 def _cost_to_water(land: Land, elevation: Floats, water: Mask, allowed: Mask) -> Floats:
     """Returns, for each hex, the cost of the cheapest way to a sea or a lake that takes at most `rivers.seek` steps."""
     rule = land.rules.rivers
-    # Open water has water on all six sides. A puddle has no open water, so it draws no river.
+    # Rivers aim only for water that is at or near open water, meaning a water hex with water on all six sides. A puddle
+    # has no such hex, so no river heads for it.
     open_water = ~land.within(~water, 1)
     goals = water & land.within(open_water, _SHORE_WIDTH - 1)
 
     lowest_elevation = math.fsum(min(0, factor) for factor in rule.height.values())
     elevation_range = math.fsum(map(abs, rule.height.values())) or 1
     relative_elevation = (elevation - lowest_elevation) / elevation_range
-    # Low ground is cheap. The roll counts for even more, because even costs make rivers run straight and in parallel.
+    # Low ground costs less, so rivers follow valleys. A random factor matters even more than the height, because
+    # uniform costs would make rivers run straight and in parallel.
     costs = 1 + _COST_SCALE * (0.1 + np.square(relative_elevation)) * np.square(land.rolls("soft ground"))
     step_costs = np.where(allowed & ~water, costs, _UNREACHABLE).astype(np.int16).ravel()
 
-    # This is the Bellman-Ford algorithm, on views of `totals` that leave out the block's first and last rows.
+    # Find the cheapest paths by the Bellman-Ford algorithm. It works on slices of `totals` that leave out the block's
+    # first and last rows, so that every hex in them has six neighbours.
     totals = np.where(goals, 0, _UNREACHABLE).astype(np.int16).ravel()
     row = land.shape[1]
     inner_totals = totals[row:-row]

@@ -1,6 +1,7 @@
 """The generation pass "roads", which joins nearby sites by the cheapest way.
 
-For speed, the ways between all pairs of sites are found at once. A hex here is a pair of indices into the block.
+For speed, the paths between all pairs of sites are found at once. In this module, a hex is given by its two indices
+into the arrays of the block of land, and not by its coordinates in the world.
 """
 
 from collections.abc import Iterator
@@ -16,19 +17,21 @@ from components.rules import RoadRule, Rules
 from systems.terrain.cell_grid import snapshot_of
 from systems.terrain.land import Ints, Land, find_edges, neighbor_offsets
 
-# A road uses a hex only if going through that hex adds at most this many steps to the straight way between its ends.
-# That limits how far the pass has to look.
+# A road may use a hex only if going through that hex adds at most this many steps to the straight line between the
+# road's ends. This limit keeps the area that must be searched small.
 _MAX_DETOUR = 4
-# Costs are 16-bit integers, in which one movement point counts this much.
+# The search for roads keeps its costs as 16-bit integers. One point of movement cost is this many of its units.
 _COST_PER_POINT = 8
 _IMPASSABLE = 10_000
-# Each hex's cost is multiplied by a random factor from 0.4 to 1.6, so that roads bend and share their way.
+# Each hex's cost is multiplied by a random factor from 0.4 to 1.6. Roads therefore bend, and nearby roads tend to merge
+# on the same cheap hexes.
 _MIN_RANDOM_FACTOR = 0.4
-# No passable hex or edge counts for more movement points than this. Harmful ground always counts for this many.
+# When roads are planned, the movement cost of a passable hex or edge is capped at this value. Ground that hurts those
+# who enter it always gets this cost, so that roads avoid it.
 _MAX_POINTS = 12
 # A hex with a river or a site costs this many extra points, so that a road crosses a river and does not follow it.
 _OBSTACLE_POINTS = 3
-# Sites are paired in batches of about this size, which limits the memory needed however dense they are.
+# Sites are paired up in batches of about this many, so that memory use stays low even where sites are dense.
 _SITES_PER_BATCH = 128
 
 Costs = NDArray[np.int16]
@@ -44,7 +47,7 @@ class _CostMap(NamedTuple):
 
 
 def reach(rules: Rules) -> int:
-    """Returns how far the pass looks: along the longest possible road with its detour, and one hex beyond."""
+    """Returns how many hexes away the road pass looks: the longest road, plus its greatest detour, plus one."""
     return max((rule.reach + _MAX_DETOUR + 1 for rule in rules.road.values() if rule.connects), default=0)
 
 
@@ -66,7 +69,10 @@ def place_roads(land: Land) -> None:
 
 
 def _attach_roads(land: Land, name: str, side_bits: NDArray[np.uint8]) -> None:
-    """Attaches a `Road` of the kind `name` to each hex that has a bit set for any of its sides."""
+    """Attaches a `Road` of the kind `name` to the hexes that roads cross.
+
+    `side_bits` has a number for each hex, in which bit n is set if a road leaves the hex by side n.
+    """
     road_for_bits = [Road(name, tuple(side for side in range(6) if bits >> side & 1)) for bits in range(2**6)]
     roads = land.attached.setdefault(Road, {})
     has_road = side_bits > 0
@@ -76,12 +82,16 @@ def _attach_roads(land: Land, name: str, side_bits: NDArray[np.uint8]) -> None:
 
 
 def _merge_roads(rules: Rules, new: Road, old: Road) -> Road:
-    """Returns one road with the sides of both. It is of the cheaper kind or, if they cost the same, of the new kind."""
+    """Combines two roads on one hex into one that has the sides of both, and the kind that is cheaper to walk on.
+
+    If both kinds cost the same, the new road's kind is used.
+    """
     kind = min(new.id, old.id, key=lambda kind: rules.road[kind].move_cost)
     return Road(kind, tuple(sorted({*new.sides, *old.sides})))
 
 
 def _build_cost_map(land: Land) -> _CostMap:
+    """Returns what it costs a road to enter each hex of the land, and to cross each edge, such as a cliff."""
     snapshot = snapshot_of(land)
     points = snapshot.values(partial(_points_to_build_on, land.rules), np.float32)
     random_factors = _MIN_RANDOM_FACTOR + 2 * (1 - _MIN_RANDOM_FACTOR) * land.rolls("road")
@@ -92,12 +102,12 @@ def _build_cost_map(land: Land) -> _CostMap:
         min(_MAX_POINTS, edge.move_cost) * _COST_PER_POINT if edge.passable else _IMPASSABLE
         for edge in land.rules.edge.values()
     ]
-    # `find_edges` gives -1 for a side without an edge, and that selects the final 0.
+    # `find_edges` gives the index -1 for a side without an edge. That index selects the cost 0 at the end of the list.
     return _CostMap(hex_costs, np.array([*edge_costs, 0], np.int16)[find_edges(snapshot)])
 
 
 def _points_to_build_on(rules: Rules, cell: Cell) -> float:
-    """Returns what a hex counts for in the search, in movement points, or 0 if no road can cross it."""
+    """Returns the cost of routing a road through a hex, in movement points, or 0 if no road can cross the hex."""
     points = cell.cost(rules)
     if not points:
         return 0
@@ -107,18 +117,19 @@ def _points_to_build_on(rules: Rules, cell: Cell) -> float:
 
 
 def _pairs_to_join(sites: Ints, max_distance: int) -> Ints:
-    """Returns the pairs of sites that get a road, by [start or goal, pair, q or r]. `sites` must be sorted.
+    """Returns the pairs of sites to join with roads, as an array indexed by [start or goal, pair, q or r].
 
-    Two sites are joined if they are within `max_distance`, unless a third lies on the way and is nearer to both.
+    Two sites are joined if they are within `max_distance`, unless a third site lies on the way and is nearer to both.
+    `sites` holds the (q, r) of each site, and must be sorted.
     """
     batches = np.array_split(np.arange(len(sites)), 1 + len(sites) // _SITES_PER_BATCH)
     return np.concatenate([_pairs_starting_at(batch, sites, max_distance) for batch in batches], axis=1)
 
 
 def _pairs_starting_at(batch: Ints, sites: Ints, max_distance: int) -> Ints:
-    """Returns those pairs of `_pairs_to_join` whose first site has one of the indices in `batch`."""
+    """Returns the pairs of sites to join with roads, limited to pairs whose first site has an index in `batch`."""
     nearby = _nearby_sites(batch, sites, max_distance)
-    # Each pair is taken once, from the site with the lower index.
+    # To avoid listing a pair of sites twice, keep it only where the first site has the lower index.
     rows, columns = np.nonzero(nearby > batch[:, None])
     pairs = sites[np.array([batch[rows], nearby[rows, columns]])]
     third_sites = sites[nearby[rows]]
@@ -130,8 +141,11 @@ def _pairs_starting_at(batch: Ints, sites: Ints, max_distance: int) -> Ints:
 
 
 def _nearby_sites(batch: Ints, sites: Ints, max_distance: int) -> Ints:
-    """Returns a row for each site in `batch`, with the indices of the sites near it. Its own index pads the row."""
-    # The sites are sorted by q, so all those with a q near enough lie in one range of indices.
+    """Returns an array with a row for each site in `batch`, which lists the indices of the sites near that site.
+
+    Near means within `max_distance`. Short rows are padded with the index of the row's own site.
+    """
+    # The sites are sorted by q, so those whose q is within `max_distance` of a site's q form one range of indices.
     batch_qs = sites[batch, 0]
     range_starts = np.searchsorted(sites[:, 0], batch_qs - max_distance)[:, None]
     range_ends = np.searchsorted(sites[:, 0], batch_qs + max_distance + 1)[:, None]
@@ -144,9 +158,10 @@ def _nearby_sites(batch: Ints, sites: Ints, max_distance: int) -> Ints:
 
 
 def _group_by_extent(starts: Ints, goals: Ints, rule: RoadRule) -> Iterator[tuple[Ints, Ints]]:
-    """Splits many pairs into up to four groups, by whether they lie far apart along q and along r.
+    """Splits many pairs of sites into up to four groups, by whether their ends are far apart along q and along r.
 
-    Every pair in a group is searched in a window as large as the group's largest, so this saves work.
+    The path search gives every pair in a group an area as large as the group's widest pair needs. Searching the close
+    pairs separately therefore saves work.
     """
     if len(starts) <= _SITES_PER_BATCH:
         yield starts, goals
@@ -158,13 +173,14 @@ def _group_by_extent(starts: Ints, goals: Ints, rule: RoadRule) -> Iterator[tupl
 
 
 class _SearchWindows:
-    """A copy of the costs round each pair of sites. The windows lie end to end in flat arrays, so one search does all.
+    """The areas in which roads are searched for: one window of hexes, with its costs, round each pair of sites.
 
-    Every window has an impassable rim, so no way leads from one window into the next.
+    The windows lie end to end in flat arrays, so that a single search covers all pairs. Every window has an impassable
+    border, so that no path leads from one window into the next.
     """
 
     def __init__(self, starts: Ints, goals: Ints, costs: _CostMap) -> None:
-        # On hexes, each step of a detour can lead one row further out.
+        # A window extends beyond its two sites by one row for each step of detour, plus one row of impassable border.
         rim = _MAX_DETOUR + 1
         corners = np.minimum(starts, goals) - rim
         window_shape = abs(starts - goals).max(axis=0) + 2 * rim + 1
@@ -178,12 +194,12 @@ class _SearchWindows:
             r_steps = window_rs - end_rs
             detours = detours + (abs(q_steps) + abs(r_steps) + abs(q_steps + r_steps)) // 2
 
-        # The position in the block of every hex of every window, by [pair, q, r].
+        # For every hex of every window, its indices in the block of land. Both arrays are indexed by [pair, q, r].
         block_qs = np.clip(corners[:, 0, None, None] + window_qs, 0, costs.hexes.shape[0] - 1)
         block_rs = np.clip(corners[:, 1, None, None] + window_rs, 0, costs.hexes.shape[1] - 1)
         self.qs, self.rs = np.broadcast_arrays(block_qs, block_rs)
 
-        # For each side, the cost of entering each hex from that side.
+        # `costs_by_side[side]` is the cost of entering each hex from that side, including any edge on the side.
         hex_costs = np.where(detours <= _MAX_DETOUR, costs.hexes[self.qs, self.rs], _IMPASSABLE).ravel()
         if costs.edges is None:
             self.costs_by_side = [hex_costs] * 6
@@ -197,7 +213,10 @@ class _SearchWindows:
 
 
 def _find_roads(starts: Ints, goals: Ints, costs: _CostMap) -> NDArray[np.uint8]:
-    """Finds the cheapest way for each pair. Returns, for each hex, a bit for every side by which a road leaves it."""
+    """Finds the cheapest road from each start to its goal, and returns the roads as an array over the block's hexes.
+
+    In each hex's number, bit n is set if a road leaves the hex by side n.
+    """
     windows = _SearchWindows(starts, goals, costs)
     totals = _costs_from_starts(windows)
     side_bits = np.zeros(costs.hexes.shape, np.uint8)
@@ -205,7 +224,8 @@ def _find_roads(starts: Ints, goals: Ints, costs: _CostMap) -> NDArray[np.uint8]
     def mark(hexes: Ints, sides: Ints) -> None:
         np.bitwise_or.at(side_bits, (windows.qs.flat[hexes], windows.rs.flat[hexes]), (1 << sides).astype(np.uint8))
 
-    # Walk back from every goal that was reached to its start, where the total is 0.
+    # Trace each road backwards from its goal, always to the cheapest neighbour, until the start, whose total cost is 0.
+    # Goals that the search could not reach get no road.
     hexes = windows.goals[totals[windows.goals] < _IMPASSABLE]
     while len(hexes := hexes[totals[hexes] > 0]):
         totals_by_side = [
@@ -220,10 +240,10 @@ def _find_roads(starts: Ints, goals: Ints, costs: _CostMap) -> NDArray[np.uint8]
 
 
 def _costs_from_starts(windows: _SearchWindows) -> Costs:
-    """Returns the cost of the cheapest way from its window's start to each hex, by the Bellman-Ford algorithm."""
+    """Returns the cheapest cost of reaching each hex from the start in its search window, by Bellman-Ford."""
     totals = np.full(windows.qs.size, _IMPASSABLE, np.int16)
     totals[windows.starts] = 0
-    # This view leaves out the two ends of the array, so that every hex in it has six neighbours.
+    # `inner_totals` is a slice without the two ends of the array, so that all six neighbours of its hexes are in range.
     pad = int(windows.offsets.max())
     inner_totals = totals[pad:-pad]
     while True:

@@ -1,7 +1,8 @@
 """The generation pass "sites", which places and names villages, ruins and the like.
 
-Each hex that suits a kind of site becomes a candidate by chance. Of candidates that are nearer to each other than the
-kind's `spacing`, the one with the lowest roll gets the site.
+Each hex that meets the conditions of a kind of site gets a random roll, and is a candidate if the roll is below the
+kind's `chance`. Where candidates are nearer to each other than the kind's `spacing`, only the one with the lowest roll
+gets the site.
 """
 
 import math
@@ -16,21 +17,25 @@ from components.rules import Rules, SiteRule
 from systems.core.randomness import ROLL_BITS, derive_seed
 from systems.terrain.land import Floats, Land, Mask, suits
 
-# Equal rolls are told apart by the hexes' positions in a repeating square of this side.
+# If two hexes that compete for a site have equal rolls, their coordinates modulo this number break the tie.
 _TIE_BREAK_SIDE = 64
-# Names repeat in a square pattern with at most this many patches a side.
+# Site names are assigned from a square grid of names that repeats across the world. The grid has at most this many
+# names a side.
 _MAX_NAME_PATTERN_SIDE = 64
 
 
 def reach(rules: Rules) -> int:
-    """Returns how far the pass looks. If one kind of site is placed by looking at another, their reaches add up."""
+    """Returns how many hexes away the pass that places sites looks.
+
+    If one kind of site depends on another, such as a mill that must be near a village, the two distances add up.
+    """
     referenced = _referenced_sites(rules)
     other_reaches = (_site_reach(rule) for site, rule in rules.site.items() if site not in referenced)
     return sum(_site_reach(rules.site[site]) for site in referenced) + max(other_reaches, default=0)
 
 
 def place_sites(land: Land) -> None:
-    """Attaches a named `Site` to the hexes that get one, kind by kind."""
+    """Places all kinds of site on the land, one kind after another, by attaching a named `Site` to each chosen hex."""
     referenced = _referenced_sites(land.rules)
     free = land.in_world.copy()
     no_river = np.ones(land.shape, bool)
@@ -38,14 +43,16 @@ def place_sites(land: Land) -> None:
     passable = np.array([*(terrain.passable for terrain in land.rules.terrain.values()), False])[land.terrain]
     is_beside = cache(lambda word: np.asarray(land.around(land.matches(word)).any(axis=0)))
 
-    # If two kinds want one hex, the later kind gets it, so that the base game never shuts out a mod's site.
-    # The exception is a kind that other kinds refer to: it is placed first, and keeps its hexes.
+    # If two kinds of site want one hex, the kind defined later gets it. Mods load last, so a built-in site never
+    # displaces a mod's. The exception is a kind that other kinds' conditions name: it is placed first, and keeps its
+    # hexes.
     for site in dict.fromkeys([*referenced, *land.rules.site]):
         rule = land.rules.site[site]
         rolls = _weighted_rolls(land, site, is_beside)
         allowed = free & ~_closed_by_states(land, rule) & (rolls < rule.chance)
         if rule.on is None:
             allowed &= passable
+        # A site keeps off rivers unless its `on` asks for "river", and no terrain or tag has that name.
         if "river" not in (rule.on or ()) or "river" in land.rules.terrain_words:
             allowed &= no_river
         chosen = _lowest_rolls_within(land, suits(rule, land, allowed), rolls, rule.spacing - 1)
@@ -57,11 +64,15 @@ def place_sites(land: Land) -> None:
 
 
 def _site_reach(rule: SiteRule) -> int:
+    """Returns how many hexes away one kind of site looks: to its rivals within `spacing`, and at their surroundings."""
     return rule.spacing - 1 + max(1, rule.furthest)
 
 
 def _referenced_sites(rules: Rules) -> list[str]:
-    """Returns the kinds of site that the rule of another kind refers to. Each comes after those that it refers to."""
+    """Returns the kinds of site that another kind's conditions or `likes` name, in the order in which to place them.
+
+    Each kind comes after the kinds that it names itself.
+    """
     ordered: list[str] = []
 
     def visit(site: str, ancestors: tuple[str, ...]) -> None:
@@ -77,7 +88,10 @@ def _referenced_sites(rules: Rules) -> list[str]:
 
 
 def _weighted_rolls(land: Land, site: str, is_beside: Callable[[str], Mask]) -> Floats:
-    """Returns each hex's roll for a kind of site. Beside something that it `likes`, the roll is lower."""
+    """Returns each hex's random roll for a kind of site. A lower roll makes the site more likely.
+
+    Beside something that the site `likes`, such as a river, the roll is divided by the factor given there.
+    """
     rolls = land.rolls(f"site {site}")
     for word, factor in land.rules.site[site].likes.items():
         rolls = np.where(is_beside(word), rolls / np.float32(factor), rolls)
@@ -85,19 +99,22 @@ def _weighted_rolls(land: Land, site: str, is_beside: Callable[[str], Mask]) -> 
 
 
 def _closed_by_states(land: Land, rule: SiteRule) -> Mask:
-    """Returns the hexes that have an impassable state, unless the site's `on` asks for that state."""
+    """Returns a mask of the hexes on which an impassable tile state rules out this kind of site.
+
+    A state does not count if the site's `on` asks for that very state.
+    """
     impassable_states = [state for state, state_rule in land.rules.state.items() if state_rule.passable is False]
     return land.matches(*set(impassable_states).difference(rule.on or ()))
 
 
 def _lowest_rolls_within(land: Land, candidates: Mask, rolls: Floats, radius: int) -> Mask:
-    """Returns the candidates whose roll is lower than that of every other candidate within `radius`."""
+    """Thins out a mask of candidate hexes: keeps those whose roll is the lowest of all candidates within `radius`."""
     indices = np.flatnonzero(candidates)
     q_indices, r_indices = np.divmod(indices, land.shape[1])
     tie_breaks = (q_indices + land.corner.q) % _TIE_BREAK_SIDE * _TIE_BREAK_SIDE
     tie_breaks += (r_indices + land.corner.r) % _TIE_BREAK_SIDE
     sort_keys = (rolls.take(indices) * 2**ROLL_BITS).astype(np.int64) * _TIE_BREAK_SIDE**2 + tie_breaks
-    # A rank needs fewer bits than a roll, which makes the search for a lower one faster.
+    # Each roll is replaced by its rank among the rolls. Ranks fit a smaller integer type, which makes `within` faster.
     ranks = np.full(land.shape, len(indices), np.min_scalar_type(len(indices)))
     ranks.flat[indices] = np.unique(sort_keys, return_inverse=True)[1]
     lowest: Mask = candidates & (ranks == land.within(ranks, radius, np.minimum))
@@ -113,8 +130,8 @@ def site_name(seed: str, rules: Rules, site: str, pos: HexPos) -> str:
     rule = rules.site[site]
     if not rule.names:
         return ""
-    # The world is divided into patches that are too small for two sites of one kind. Each patch gets a name from a
-    # square pattern, which repeats.
+    # The world is divided into patches so small that no patch can hold two sites of one kind. A site gets the name of
+    # its patch, which is looked up in a square grid of names that repeats across the world.
     pattern = _name_pattern(derive_seed(seed, f"names {site}"), math.prod(map(len, rule.names)))
     pattern_side = math.isqrt(len(pattern))
     patch_side = (rule.spacing + 1) // 2
@@ -130,10 +147,10 @@ def site_name(seed: str, rules: Rules, site: str, pos: HexPos) -> str:
 
 @lru_cache(maxsize=32)
 def _name_pattern(seed: int, name_count: int) -> list[int]:
-    """Returns a flattened square grid of different random numbers below `name_count`. Each stands for one name."""
+    """Returns a flattened square grid of different random numbers below `name_count`. Each stands for a site name."""
     rng = Random(seed)
     size = min(_MAX_NAME_PATTERN_SIDE, math.isqrt(name_count)) ** 2
-    # `rng.sample` would be shorter, but only `random` is promised to give the same numbers in every version of Python.
+    # `rng.sample` would be shorter, but Python promises the same numbers in every version only for `rng.random`.
     numbers: dict[int, None] = {}
     while len(numbers) < size:
         numbers[int(rng.random() * name_count)] = None

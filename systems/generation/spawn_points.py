@@ -1,6 +1,7 @@
-"""Checks spawn points and chooses their terrain: each grows from the parent tile that its `SpawnPoint` names.
+"""Checks spawn points, and chooses their terrain. A spawn point marks a bare hex on which a tile can grow.
 
-In the editor, the `Journal` also records how each tile grew, so that the tiles can grow again when the rules change.
+The new tile, called the child, grows from the neighbouring parent tile that its `SpawnPoint` names. In the map editor,
+the resource `Journal` records how each tile grew, so that the tiles can be grown again when the rules change.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -22,22 +23,27 @@ from systems.generation.growth import GrowthModel, find_inside_candidates
 from systems.terrain.climate import sample_climate
 from systems.terrain.tile_access import grown_terrain_at
 
-# These are the columns of the journal's rows. A step is all growth in one frame. It has a row for each new tile,
-# called a child, and a row for each older tile near a child.
+# The columns of the array `Journal.rows`, the map editor's record of how tiles grew. A step is all growth in one frame.
+# Each step has a row for every new tile, called a child, and a row for every older tile near a child.
 _STEP, _Q, _R, _TERRAIN, _ROLE = range(5)
-# In the column _ROLE, 0 to 5 mean a child whose parent was on that side. An older tile is wild if it was not painted.
+# The values of the journal's column _ROLE. For a new tile, 0 to 5 give the side on which its parent tile lay, and 6
+# means no parent. For an older tile nearby, 7 means that it was generated ("wild"), and 8 that the user painted it.
 _CHILD_WITHOUT_PARENT = 6
 _WILD_NEIGHBOR = 7
 _PAINTED_NEIGHBOR = 8
-# The row of a child has no terrain, since the terrain follows from the rules.
+# The journal's row for a new tile has this in place of a terrain, since that terrain is recomputed from the rules.
 _NO_TERRAIN = -1
-# The children of one step grow in three waves, so no hex further away than this affects a child.
+# Tiles that grow in the same frame do so in three waves, and each wave looks one hex away. So no hex further away than
+# this can affect a new tile's terrain.
 _INFLUENCE_RADIUS = 3
 _WILD = Wild()
 
 
 class SpawnPointSystem(esper.Processor):
-    """Reads TileGrown and the tag Growing. Deletes the spawn points whose hex is taken, or lies beyond the world."""
+    """Deletes each SpawnPoint entity whose hex is already taken or lies beyond the world.
+
+    It reads TileGrown and the tag Growing, and does nothing in a frame that has neither.
+    """
 
     def process(self, dt: float) -> None:
         if not (inbox(TileGrown) or esper.get_component(Growing)):
@@ -60,16 +66,18 @@ class SpawnPointSystem(esper.Processor):
 
 
 def _check_parent(pos: HexPos, parent: object) -> None:
+    """Raises a `UserError` unless `parent`, the hex that a new tile grows from, is a neighbour of `pos` or None."""
     is_neighbor = isinstance(parent, HexPos) and parent.distance(pos) == 1
     if parent is not None and not is_neighbor:
         raise UserError(f"The parent of the spawn point on {pos} must be a neighbouring HexPos, not {parent!r}.")
 
 
 def choose_terrains(parents: Mapping[HexPos, HexPos | None]) -> dict[HexPos, Terrain]:
-    """Returns the terrain of each new hex. `parents` maps each new hex to the hex of its parent, or to None.
+    """Returns the terrain of each new tile. `parents` maps each new hex to the hex that it grows from, or to None.
 
-    A child keeps its parent's terrain or, with the rules' `change_chance`, takes another that fits there. The result
-    also has any older tile that the new tiles enclose and turn into an `inside` terrain, such as an oasis.
+    A new tile keeps its parent's terrain or, with the probability `change_chance`, takes another terrain that fits
+    there. The result also includes any older tile that the new tiles surround, if it thereby turns into an `inside`
+    terrain, such as an oasis in a desert.
     """
     if not parents:
         return {}
@@ -85,21 +93,25 @@ def _with_neighbors(hexes: Iterable[HexPos]) -> set[HexPos]:
 
 
 def _is_wild(pos: HexPos) -> bool:
+    """Returns whether a hex has a tile that grew in the map editor and has never been painted by hand."""
     tile = tile_at(pos)
     return tile is not None and esper.has_component(tile, Wild)
 
 
 class _GrowthResult(NamedTuple):
-    """The outcome of one step of growth."""
+    """The outcome of growing one batch of new tiles."""
 
-    # The neighbours and the parent that each child had when it grew.
+    # For each new tile, the terrains beside it when it grew, and the side of the parent tile that it grew from.
     births: dict[HexPos, BirthContext]
-    # The terrain of each child, and of each older tile that has turned into an `inside` terrain.
+    # The terrain of each new tile, and of each older tile that has turned into an `inside` terrain, such as an oasis.
     terrains: dict[HexPos, str]
 
 
 class _TileGrower:
-    """The growth rule for single spawn points. It computes the climate and the rolls of the given hexes only once."""
+    """Chooses terrains for tiles that grow one by one, as in the editor, instead of in whole blocks.
+
+    The climate and the random numbers of `hexes` are computed once, in advance. Only those hexes can be grown.
+    """
 
     def __init__(self, seed: str, growth: GrowthModel, hexes: Collection[HexPos]) -> None:
         self._growth = growth
@@ -112,7 +124,8 @@ class _TileGrower:
         self._pick_rolls = rolls("pick")
         deck = growth.deck(seed)
         self._dealt = deck.terrains_at(qs, rs) if deck else None
-        # For each hex, the `inside` terrains that would take it, each with the terrains that must surround it.
+        # For each hex, the `inside` terrains (such as an oasis) that it could become. Each is paired with the terrains
+        # that must surround the hex for that to happen.
         self._inside_options: dict[HexPos, list[tuple[str, set[str]]]] = {}
         if "inside" not in growth.rules.generation.skip_passes:
             for terrain, hosts, wanted in find_inside_candidates(growth, climate, rolls):
@@ -126,17 +139,18 @@ class _TileGrower:
         existing_terrain: Callable[[HexPos], str | None],
         is_wild: Callable[[HexPos], bool],
     ) -> _GrowthResult:
-        """Grows a child on each hex in `parents`, without changing the game.
+        """Computes the terrain of a new tile on each hex in `parents`, without changing the game.
 
-        `existing_terrain(pos)` returns the terrain of an older tile, or None. An older tile can turn into an `inside`
-        terrain only if `is_wild(pos)` says that it was grown and not painted.
+        `existing_terrain(pos)` returns the terrain of an older tile, or None if there is none. An older tile can turn
+        into an `inside` terrain, such as an oasis, only if `is_wild(pos)` says that it was generated and not painted.
         """
         result = _GrowthResult({}, {})
 
         def neighbor_terrains(pos: HexPos) -> tuple[str | None, ...]:
             return tuple([result.terrains.get(neighbor) or existing_terrain(neighbor) for neighbor in pos.neighbors()])
 
-        # Children grow in three waves, by (q - r) % 3. Neighbours never share a wave, so they cannot break a ban.
+        # New tiles grow in three waves, by (q - r) % 3. Neighbours are never in the same wave, so the later of two
+        # always sees the earlier one's terrain, and can obey `never_beside`.
         for wave in range(3):
             births = {}
             for pos, parent in parents.items():
@@ -154,18 +168,23 @@ class _TileGrower:
         return result
 
     def _choose_terrains(self, births: dict[HexPos, BirthContext]) -> dict[HexPos, str]:
+        """Returns a terrain id for each new tile, given its neighbours and its parent tile in `births`."""
         growth = self._growth
         indices = np.array([self._index_of[pos] for pos in births])
         neighbors, parents = growth.neighbors_and_parents(list(births.values()))
         fitting = growth.fitting(self._suited[indices], neighbors)
         chosen = growth.choose(parents, fitting, self._change_rolls[indices], self._pick_rolls[indices])
         if self._dealt is not None:
-            # A tile that grew before the world was made smaller lies outside the deck, so it keeps the grown terrain.
+            # This world's terrains are dealt from a deck, which overrides growth. A hex that was dealt nothing, because
+            # the world has since been made smaller, keeps the terrain that it grew.
             chosen = np.where(self._dealt[indices] == growth.none, chosen, self._dealt[indices])
         return {pos: growth.ids[terrain] for pos, terrain in zip(births, chosen.tolist(), strict=True)}
 
     def _inside_terrain_for(self, pos: HexPos, neighbors: set[str | None]) -> str | None:
-        """Returns the last `inside` terrain that accepts these neighbours. Two such tiles never lie side by side."""
+        """Returns the `inside` terrain, such as an oasis, that a hex with these neighbours turns into, or None.
+
+        If several qualify, the one defined last wins. A hex beside another `inside` terrain never gets one.
+        """
         accepting = [terrain for terrain, hosts in self._inside_options[pos] if neighbors <= hosts]
         if not accepting:
             return None
@@ -175,7 +194,10 @@ class _TileGrower:
 
 
 class JournalSystem(esper.Processor):
-    """In the editor, records the spawn points that are about to grow in the Journal, and gives them the tag Wild."""
+    """In the map editor, records in the Journal each SpawnPoint that is Growing, so that it can be regrown later.
+
+    It also adds the tag Wild, which marks a tile as generated and not painted by hand.
+    """
 
     def process(self, dt: float) -> None:
         journal = try_resource(Journal)
@@ -187,12 +209,17 @@ class JournalSystem(esper.Processor):
 
 
 def _record_step(journal: Journal, parents: Mapping[HexPos, HexPos | None]) -> None:
+    """Appends one frame's growth to the editor's journal: a row for each new tile, and for each older tile nearby.
+
+    Any steps that were undone are discarded.
+    """
     tiles = resource(Tiles).at
     rows = []
     for pos, parent in parents.items():
         role = DIRECTIONS.index(parent - pos) if parent else _CHILD_WITHOUT_PARENT
         rows.append((journal.steps, *pos, _NO_TERRAIN, role))
-    # Tiles two hexes away matter too: a child can complete the ring round a neighbour, which may become an oasis.
+    # Older tiles up to two hexes away are recorded. A new tile can turn its neighbour into an oasis, and that depends
+    # on all six tiles round that neighbour.
     for pos in sorted(_with_neighbors(_with_neighbors(parents)) & tiles.keys()):
         terrain = journal.terrain_index(esper.component_for_entity(tiles[pos], Terrain).id)
         role = _WILD_NEIGHBOR if esper.has_component(tiles[pos], Wild) else _PAINTED_NEIGHBOR
@@ -202,14 +229,17 @@ def _record_step(journal: Journal, parents: Mapping[HexPos, HexPos | None]) -> N
 
 
 def trim_journal(journal: Journal, max_rows: int) -> None:
-    """Drops the oldest steps, until the journal has at most `max_rows` rows."""
+    """Drops the oldest steps of the editor's record of tile growth, until it has at most `max_rows` rows."""
     if len(journal.rows) > max_rows:
         last_dropped_step = journal.rows[-max_rows - 1, _STEP]
         journal.set_rows(journal.rows[journal.rows[:, _STEP] > last_dropped_step])
 
 
 def regrow(journal: Journal) -> dict[HexPos, str]:
-    """Returns the terrain that each recorded hex would have got under the current rules, and updates the journal."""
+    """Replays the editor's record of tile growth under the current rules, and returns each hex's new terrain.
+
+    The neighbours' terrains that are stored in the journal are updated to match. No tile is changed.
+    """
     world = resource(EndlessWorld)
     rows = _active_rows(journal).copy()
     hexes = set(map(HexPos, rows[:, _Q].tolist(), rows[:, _R].tolist()))
@@ -217,7 +247,8 @@ def regrow(journal: Journal) -> dict[HexPos, str]:
     regrown: dict[HexPos, str] = {}
     step_starts = np.flatnonzero(np.diff(rows[:, _STEP])) + 1
     for step_rows in np.split(rows, step_starts):
-        # A neighbour that grew in an earlier step may now have another terrain. Painted neighbours keep theirs.
+        # Update the recorded terrains of this step's older neighbours, since replaying earlier steps may have changed
+        # them. Neighbours that the user painted keep their recorded terrain.
         is_wild = step_rows[:, _ROLE] == _WILD_NEIGHBOR
         step_rows[is_wild, _TERRAIN] = [
             journal.terrain_index(regrown[HexPos(q, r)]) if (q, r) in regrown else recorded_terrain
@@ -230,7 +261,10 @@ def regrow(journal: Journal) -> dict[HexPos, str]:
 
 
 def recorded_birth_at(journal: Journal, pos: HexPos) -> BirthContext | None:
-    """Returns the neighbours and the parent of the last tile that grew on a hex, or None if the journal lacks it."""
+    """Returns the neighbours and the parent tile that a hex had when it last grew in the editor.
+
+    Returns None if the journal has no record of a tile growing on that hex.
+    """
     rows = _active_rows(journal)
     rows = rows[(abs(rows[:, _Q] - pos.q) <= _INFLUENCE_RADIUS) & (abs(rows[:, _R] - pos.r) <= _INFLUENCE_RADIUS)]
     is_birth = (rows[:, _Q] == pos.q) & (rows[:, _R] == pos.r) & (rows[:, _ROLE] <= _CHILD_WITHOUT_PARENT)
@@ -238,17 +272,19 @@ def recorded_birth_at(journal: Journal, pos: HexPos) -> BirthContext | None:
         return None
     last_step = rows[is_birth, _STEP][-1]
     world = resource(EndlessWorld)
-    # The remaining rows form a parallelogram, whose far corners are twice the radius away.
+    # The rows that were kept above cover a parallelogram round `pos`, whose far corners are twice _INFLUENCE_RADIUS
+    # away. The grower must cover all of it.
     grower = _TileGrower(world.seed, world.growth, pos.spiral(2 * _INFLUENCE_RADIUS))
     return _replay_step(grower, journal, rows[rows[:, _STEP] == last_step]).births[pos]
 
 
 def _active_rows(journal: Journal) -> NDArray[np.int32]:
-    """Returns the rows of all steps that have not been undone."""
+    """Returns the rows of the editor's growth journal, without those of the steps that the user has undone."""
     return journal.rows[: np.searchsorted(journal.rows[:, _STEP], journal.steps)]
 
 
 def _replay_step(grower: _TileGrower, journal: Journal, step_rows: NDArray[np.int32]) -> _GrowthResult:
+    """Grows again the tiles of one recorded step of the editor's journal, and returns their terrains."""
     parents = {}
     existing_terrains = {}
     wild_hexes = set()

@@ -1,7 +1,7 @@
 """The plugins "input" and "menus", which add the input systems and the keys that every game has.
 
-The two systems in this module carry out what menus ask for: they open pages and change settings. The page that lists
-the key bindings is here too.
+The two systems in this module respond to menu buttons: one opens and closes menu pages, and the other changes settings.
+The menu page that lists the key bindings is here too.
 """
 
 from functools import lru_cache
@@ -38,13 +38,14 @@ from systems.input.keyboard import CURSOR_MOVES, CameraSystem, CursorSystem
 from systems.input.pacing import TickSystem
 from systems.view.presentation import short_key_name
 
-# Each of these key bindings switches the setting of the same name between two values.
+# Each entry names a key binding, and the two values between which it switches the setting of the same name.
 _TOGGLES = {"orientation": ("flat", "pointy"), "picker": ("rounding", "table"), "full screen": (True, False)}
 _KEYS_PAGE_COLUMNS = 3
 _KEYS_PAGE_ROWS = 13
 
 
 def build(app: App) -> None:
+    """Builds the plugin "input": the input systems, and the keys for the camera, the cursor and panels."""
     for kind in (Clock, Controls, Hotspots, Pointer, Shown):
         app.add_resource(kind())
     app.add_system(InputSystem(), "input")
@@ -71,6 +72,7 @@ def build(app: App) -> None:
 
 
 def build_menus(app: App) -> None:
+    """Builds the plugin "menus": the system that opens menu pages, the page of keys, and the keys Escape and F1."""
     on_title = app.mode == "title"
     app.add_resource(Menu(["title"] if on_title else []))
     app.add_system(MenuSystem(), "picking")
@@ -80,7 +82,7 @@ def build_menus(app: App) -> None:
 
 
 class MenuSystem(esper.Processor):
-    """Reads Controls. Opens, closes and scrolls the pages of the Menu."""
+    """Reads the player's requests in Controls, and opens, closes or scrolls menu pages in the resource Menu."""
 
     def process(self, dt: float) -> None:
         menu = resource(Menu)
@@ -94,7 +96,11 @@ class MenuSystem(esper.Processor):
 
 
 def _page_action_for_binding(name: str, menu: Menu) -> Open | Back | None:
-    """Returns the action of a key binding that is named after a page: it opens that page, or closes it if in front."""
+    """Returns what a key press does to the menu pages: `Open`, `Back`, or None if it does nothing to them.
+
+    A key binding with no action of its own toggles the page that has the binding's name, such as "keys". The binding
+    "menu" closes the front page, or opens the pause menu if no page is open.
+    """
     if name == "menu":
         return Back() if menu.pages else Open("menu")
     binding = resource(Bindings).by_name.get(name)
@@ -105,7 +111,10 @@ def _page_action_for_binding(name: str, menu: Menu) -> Open | Back | None:
 
 
 def _change_pages(action: object, menu: Menu) -> bool:
-    """Opens or closes a page if the action asks for that. Returns whether the menu responds to the action at all."""
+    """Opens or closes a menu page for an `Open` or a `Back`. Returns whether the action was one for the menu.
+
+    A `ScrollPage` returns True as well, and the caller does the scrolling.
+    """
     if isinstance(action, Open):
         pages = resource(Displays).pages
         if action.page in pages and action.page not in menu.pages:
@@ -116,7 +125,7 @@ def _change_pages(action: object, menu: Menu) -> bool:
         if action.page not in (*pages, "menu"):
             tell(f'There is no page "{action.page}". {suggestion(action.page, pages)}')
             return True
-    # The title has nothing behind it, so it never closes.
+    # The title screen's menu is never closed, because there is no game behind it to return to.
     if isinstance(action, Back) and menu.front not in (None, "title"):
         menu.pages.pop()
         if not menu.pages:
@@ -134,7 +143,7 @@ class SettingsSystem(esper.Processor):
             if controls.pressed(name):
                 _toggle_setting(name)
         for change in controls.asked(ChangeSetting):
-            # An action must be frozen, so the player's keys arrive as a tuple of pairs.
+            # A button's action must be immutable, so rebound keys arrive as a tuple of pairs. The setting is a dict.
             value = dict(change.value) if change.setting == "keys" else change.value  # type: ignore[call-overload]
             _set_setting(change.setting, value)
         for request in controls.asked(RebindKey):
@@ -143,6 +152,7 @@ class SettingsSystem(esper.Processor):
 
 
 def _toggle_setting(name: str) -> None:
+    """Switches a setting to the other of its two values. If the values are words, tells the player the new one."""
     setting = name.replace(" ", "_")
     first, second = _TOGGLES[name]
     value = second if getattr(resource(Settings), setting) == first else first
@@ -156,20 +166,21 @@ def _set_setting(setting: str, value: object) -> None:
 
 
 def _apply_settings(settings: Settings) -> None:
+    """Updates the key bindings, the interface's scale and the hexes' orientation to match the settings."""
     resource(Bindings).chosen = settings.keys
     camera = resource(Camera)
     camera.wanted_interface_scale = settings.interface_scale
     old_layout = resource(Layout)
     new_layout = LAYOUTS[settings.orientation]
     if new_layout != old_layout:
-        # The same hex stays in the middle of the window.
+        # The hexes have switched between flat and pointy. Move the camera so that it stays on the same hex.
         camera.x, camera.y = new_layout.to_pixels(*old_layout.to_axial(camera.x, camera.y))
         camera.goal = None
         set_resource(new_layout)
 
 
 def keys_page() -> Panel:
-    """Returns the page that lists the key bindings of all modes, with a button to change each."""
+    """Returns the menu page that lists the key bindings of all game modes, each as a button that rebinds it."""
     bindings = resource(Bindings)
     rebinding = resource(Controls).rebinding
     shown, pager = paged(_bindings_to_list(bindings), _KEYS_PAGE_COLUMNS * _KEYS_PAGE_ROWS)
@@ -185,7 +196,7 @@ def keys_page() -> Panel:
 
 
 def _bindings_to_list(bindings: Bindings) -> list[Binding]:
-    """Returns the bindings that have a key, or that the player has changed, in the order of the page of keys."""
+    """Returns the key bindings that the menu lists, in order: all that have a key or that the player has changed."""
     by_name = {binding.name: binding for binding in (*bindings.of_other_modes, *bindings.by_name.values())}
     # Players mostly look for their game's own keys, so the plugins that were built last come first.
     plugins = list(dict.fromkeys(binding.owner for binding in by_name.values()))
@@ -195,6 +206,7 @@ def _bindings_to_list(bindings: Bindings) -> list[Binding]:
 
 @lru_cache
 def _binding_button(name: str, description: str, keys: tuple[str, ...], awaits_key: bool) -> Widget:
+    """Returns a button that shows a key binding and its keys, and that starts rebinding it when clicked."""
     key_names = " ".join(map(short_key_name, keys)) or "none"
     key_label = Label("Press a key" if awaits_key else key_names, "key", lines=1)
     return Button(row(Label(description, "small", lines=1), Gap(), key_label), RebindKey(name), selected=awaits_key)

@@ -14,8 +14,9 @@ from systems.input.pacing import InputPacing
 class InputSystem(esper.Processor):
     """Reads RawInput, which the window fills. Writes the Pointer, the Camera, Controls and the Clock.
 
-    Moving the mouse sets the Pointer, and dragging or the wheel moves the Camera. A key or a click adds an intent to
-    Controls. The intent holds the name of the key binding, and the point of the world that the pointer was on.
+    Moving the mouse sets the Pointer, and dragging or the wheel moves the Camera. A key press or a click adds an
+    `Intent` to Controls. The intent holds the name of the key binding or the action of the button, and the point of the
+    world that the pointer was on.
     """
 
     def __init__(self) -> None:
@@ -39,6 +40,7 @@ class InputSystem(esper.Processor):
         self._end_frame()
 
     def _begin_frame(self, dt: float) -> None:
+        """Advances the Clock and clears the last frame's input. A modal panel also releases all held keys."""
         resource(Clock).now += dt
         resource(Controls).intents = []
         resource(Controls).typed = ""
@@ -48,11 +50,12 @@ class InputSystem(esper.Processor):
             self._mouse.held_binding = None
 
     def _end_frame(self) -> None:
+        """Records in Controls which key bindings are held down, and finds the panel or button under the mouse."""
         controls = resource(Controls)
         controls.held = set(self._keyboard.held_bindings.values())
         if self._mouse.held_binding:
             controls.held.add(self._mouse.held_binding)
         if controls.held:
             resource(Clock).stay_awake()
-        # A panel may have opened under a pointer that has not moved.
+        # Check again what is under the mouse, because a panel may have opened there although the mouse has not moved.
         update_hotspot_under(resource(Pointer))

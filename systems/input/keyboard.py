@@ -1,7 +1,7 @@
-"""The keyboard, and the camera and the cursor that it moves.
+"""Handles the keyboard, and has the systems that move the camera and the keyboard's cursor on the map.
 
-A key press can mean a key binding, a button of a modal panel, typed text, or a binding's new key. The cursor is the
-hex that the keyboard points at, in place of the mouse.
+A key press can trigger a key binding, press a button of a modal panel, type text, or choose a new key for a binding.
+The cursor is a hex that the player selects with keys, as an alternative to pointing with the mouse.
 """
 
 import math
@@ -23,7 +23,8 @@ from systems.input.pacing import InputPacing
 
 # The bindings that move the focus among a panel's buttons. `_nearest_button_toward` relies on this order.
 _ARROW_BINDINGS = ("button left", "button down", "button right", "button up")
-# When an arrow key looks for the nearest button, a distance to the side counts this many times a distance ahead.
+# When an arrow key moves the focus to the nearest button, sideways distance is multiplied by this number. Buttons that
+# lie straight ahead are therefore preferred.
 _SIDEWAYS_PENALTY = 3
 
 # These map the names of key bindings to directions on the screen, with y up.
@@ -31,27 +32,28 @@ CURSOR_MOVES = {"cursor up": (0, 1), "cursor left": (-1, 0), "cursor down": (0, 
 _PAN_DIRECTIONS = {"pan left": (-1, 0), "pan right": (1, 0), "pan up": (0, 1), "pan down": (0, -1)}
 
 _PAN_PIXELS_PER_SECOND = 900
-# A frame that takes longer than this pans no further, so that a stall does not throw the view far off.
+# When keys pan the camera, a frame's duration is capped at this, so that one slow frame cannot make the view jump.
 _MAX_PAN_SECONDS = 0.1
 _ZOOM_PER_PRESS = 2**0.5
 # The camera eases toward its goal: the remaining distance shrinks by the factor e in this many seconds.
 _ZOOM_EASE_SECONDS = 0.07
 _PAN_EASE_SECONDS = 3 * _ZOOM_EASE_SECONDS
-# Easing alone would never arrive, and the map is blurred while it zooms. So these constant speeds are added: the
-# change of the zoom's logarithm in a second, and screen pixels a second.
+# Exponential easing alone would never quite reach its goal, and the map looks blurred until a zoom has finished. So a
+# constant speed is added. It is in log(zoom) per second for zooming, and in screen pixels per second for panning.
 _MIN_ZOOM_SPEED = 0.8
 _MIN_PAN_SPEED = 30
-# The camera follows the cursor once that is further from the window's centre than this share of the window.
+# The camera follows the keyboard's cursor once the cursor is further from the window's centre than this fraction of the
+# window's size.
 _CURSOR_LEASH = 0.2
-# When the camera zooms to show `Home.radius`, it leaves a margin of this many hexes.
+# When the camera zooms to fit the game's starting area (`Home.radius`), it adds a margin of this many hexes.
 _HOME_MARGIN_HEXES = 1.3
 
 
 class Keyboard:
-    """Turns key events into intents and typed text in `Controls`."""
+    """Turns key events into `Intent`s (the player's requests) and typed text, and puts both in `Controls`."""
 
     def __init__(self, pacing: InputPacing) -> None:
-        # The name of the binding of each key that is down.
+        # The keys that are held down, each mapped to the name of its key binding.
         self.held_bindings: dict[str, str] = {}
         self.focus = PanelFocus()
         self._pacing = pacing
@@ -68,6 +70,10 @@ class Keyboard:
                 controls.typed += UNWRITABLE_CHARACTERS.sub("", event.text)
 
     def _action_for(self, event: KeyDown, controls: Controls) -> object:
+        """Returns what a key press asks for, such as the name of a key binding, or None if it asks for nothing.
+
+        It also records a Backspace as typed text, finishes a rebinding that is waiting for a key, and notes held keys.
+        """
         hotspots = resource(Hotspots)
         key = _chord_names(event)[0]
         if key == "Backspace":
@@ -87,20 +93,23 @@ class Keyboard:
         return binding.name
 
     def _action_in_panel(self, event: KeyDown, key: str) -> object:
+        """Returns what a key press asks for while a modal panel is open, or None. The key may also move the focus."""
         panel_binding = _binding_for(event, in_panel=True)
         binding_name = panel_binding.name if panel_binding else None
-        # If Enter has just made a move that opened this page, it must not press one of the page's buttons as well.
+        # Enter is ignored just after the screen has changed. If Enter gave the command that opened this panel, a second
+        # hasty press must not also press one of the panel's buttons.
         if binding_name == "press button" and self._pacing.screen_is_new():
             return None
         action = self.focus.handle_key(key, binding_name)
         map_binding = _binding_for(event)
+        # Bindings marked `always`, such as F1, work in panels too, unless their key is a single character.
         if action is None and map_binding and map_binding.always and len(key) > 1:
             return map_binding.name
         return action
 
 
 def _rebind(binding_name: str, key: str) -> ChangeSetting:
-    """Returns the action that gives a binding a new key. Tells the player if another binding loses that key."""
+    """Returns the `ChangeSetting` that gives a binding a new key. Tells the player if another binding loses it."""
     bindings = resource(Bindings)
     rival = bindings.conflicting_binding(binding_name, key)
     if rival:
@@ -109,9 +118,9 @@ def _rebind(binding_name: str, key: str) -> ChangeSetting:
 
 
 def _chord_names(event: KeyDown) -> list[str]:
-    """Returns the names under which a key press may be bound, the most specific first.
+    """Returns the names under which a key press may be bound, most specific first, such as "Ctrl+Shift+K", "Ctrl+K".
 
-    Shift counts only together with Ctrl, because some layouts need Shift to type a sign such as "+".
+    Shift counts only together with Ctrl, because some keyboard layouts need Shift to type a sign such as "+".
     """
     if not event.ctrl:
         return [event.key]
@@ -121,6 +130,7 @@ def _chord_names(event: KeyDown) -> list[str]:
 
 
 def _binding_for(event: KeyDown, in_panel: bool = False) -> Binding | None:
+    """Returns the key binding for a key press, or None. With `in_panel`, it searches the bindings for modal panels."""
     for chord in _chord_names(event):
         binding = resource(Bindings).for_key(chord, in_panel)
         if binding:
@@ -129,7 +139,10 @@ def _binding_for(event: KeyDown, in_panel: bool = False) -> Binding | None:
 
 
 def _cursor_binding_by_position(event: KeyDown) -> Binding | None:
-    """Returns the cursor's binding for a key that lies where a US keyboard has W, A, S or D, whatever its letter."""
+    """Returns the cursor-moving binding for a key in the physical position of W, A, S or D, or None for other keys.
+
+    This keeps the four cursor keys together on keyboards with another layout, such as AZERTY.
+    """
     if not event.place or event.ctrl:
         return None
     binding = resource(Bindings).for_key(event.place)
@@ -143,7 +156,11 @@ class PanelFocus:
         self._panel_name: str | None = None
 
     def follow_panel(self) -> None:
-        """Keeps the focus on the same action when a panel changes. If that action is gone, takes the nearest button."""
+        """Updates the keyboard's focus after a modal panel has been redrawn.
+
+        The focus stays on the button with the same action. If that button is gone, it moves to the nearest one. A newly
+        opened panel starts with the focus on the button that its `first` names.
+        """
         hotspots = resource(Hotspots)
         pointer = resource(Pointer)
         buttons = _modal_buttons()
@@ -159,9 +176,10 @@ class PanelFocus:
             pointer.focus = buttons[0]
 
     def handle_key(self, key: str, binding_name: str | None) -> object:
-        """Moves the focus, or returns the action of the button that the key presses. Otherwise returns None.
+        """Handles a key in a modal panel. Returns the action that the key triggers, or None if it triggers none.
 
-        `binding_name` is the name of the key's binding in panels, if it has one.
+        `binding_name` is the name of the key's binding in panels, if it has one. Tab and the arrows only move the
+        focus.
         """
         pointer = resource(Pointer)
         buttons = _modal_buttons()
@@ -180,16 +198,21 @@ class PanelFocus:
 
 
 def _modal_buttons() -> list[Hotspot]:
+    """Returns the buttons of the open modal panel, or an empty list if no modal panel is open."""
     hotspots = resource(Hotspots)
     return [spot for spot in hotspots.spots if spot.action is not None] if hotspots.modal else []
 
 
 def _nearest_button_toward(start: Hotspot, buttons: list[Hotspot], direction: int) -> Hotspot:
-    """Returns the nearest button to the left (0), below (1), to the right (2) or above (3), or else `start`."""
+    """Returns the button nearest to `start` in a direction, or `start` itself if no button lies that way.
+
+    `direction` is 0 for left, 1 for down, 2 for right and 3 for up.
+    """
     nearest = start
     nearest_distance = math.inf
     for button in buttons:
-        # A gap is the free space between the two buttons. It is negative unless `button` lies in that direction.
+        # The free space from `start` to `button` going left, down, right and up. A gap is negative unless `button` lies
+        # in that direction.
         gaps = (
             start.area.left - button.area.right,
             start.area.bottom - button.area.top,
@@ -199,7 +222,7 @@ def _nearest_button_toward(start: Hotspot, buttons: list[Hotspot], direction: in
         gap_ahead = gaps[direction]
         gap_sideways = max(0, gaps[direction - 1], gaps[direction - 3])
         distance = gap_ahead + _SIDEWAYS_PENALTY * gap_sideways
-        # Buttons that touch may overlap by a fraction of a point.
+        # The limit is -1 and not 0, because adjacent buttons may overlap by a fraction of a screen point.
         if gap_ahead > -1 and distance < nearest_distance:
             nearest = button
             nearest_distance = distance
@@ -207,7 +230,7 @@ def _nearest_button_toward(start: Hotspot, buttons: list[Hotspot], direction: in
 
 
 class CameraSystem(esper.Processor):
-    """Reads Controls and Home. Pans and zooms the Camera, and eases it toward its goal."""
+    """Pans and zooms the Camera by the keys in Controls, returns it to the Home hex, and eases it toward its goal."""
 
     def __init__(self) -> None:
         self._has_jumped_home = False
@@ -238,6 +261,7 @@ class CameraSystem(esper.Processor):
 
 
 def _jump_home(camera: Camera, home: Home) -> None:
+    """Centres the camera on the game's starting hex at once, and zooms to fit `home.radius` if that is set."""
     camera.x, camera.y = resource(Layout).center(home.pos)
     if home.radius:
         camera.zoom = _zoom_to_fit(home.radius)
@@ -254,6 +278,7 @@ def _zoom_to_fit(radius: int) -> float:
 
 
 def _ease_toward_goal(camera: Camera, dt: float) -> None:
+    """Moves the camera's zoom and position smoothly toward their goals, by `dt` seconds' worth."""
     if camera.zoom != camera.goal_zoom:
         log_gap = math.log(camera.zoom / camera.goal_zoom)
         remaining = max(0, abs(log_gap) * math.exp(-dt / _ZOOM_EASE_SECONDS) - _MIN_ZOOM_SPEED * dt)
@@ -270,7 +295,7 @@ def _ease_toward_goal(camera: Camera, dt: float) -> None:
 
 
 class CursorSystem(esper.Processor):
-    """Reads Controls. Moves the Pointer's cursor, and has the Camera keep it in view."""
+    """Moves the keyboard's cursor from hex to hex by the keys in Controls, and has the Camera keep it in view."""
 
     def process(self, dt: float) -> None:
         pointer = resource(Pointer)
@@ -282,7 +307,8 @@ class CursorSystem(esper.Processor):
                 pointer.cursor = _step_on_screen(pointer.cursor or _home_hex(), *CURSOR_MOVES[action])
                 resource(Camera).keep_in_view(surface(pointer.cursor), _CURSOR_LEASH)
             elif pointer.cursor:
-                # If the cursor has moved earlier in this frame, a later key must act on the cursor's new hex.
+                # Aim this request at the cursor's current hex, because an earlier key in the same frame may have moved
+                # the cursor.
                 controls.intents[index] = Intent(action, surface(pointer.cursor))
 
 
@@ -294,7 +320,7 @@ def _step_on_screen(pos: HexPos, columns: int, rows: int) -> HexPos:
 
 
 def _home_hex() -> HexPos:
-    """Returns the hex of the game's `Home`, or else the hex in the middle of the window."""
+    """Returns the hex on which the keyboard's cursor starts: the game's `Home`, or else the window's middle hex."""
     home = try_resource(Home)
     camera = resource(Camera)
     return home.pos if home else resource(Layout).pick(camera.x, camera.y)

@@ -19,7 +19,8 @@ class Mouse:
     """Turns mouse events into changes of the `Pointer` and the `Camera`, and into intents in `Controls`."""
 
     def __init__(self) -> None:
-        # While a drag paints in the editor, this is the name of the binding that it holds down.
+        # While the user paints by dragging in the map editor, this is the name of the left click's key binding. At
+        # other times it is None.
         self.held_binding: str | None = None
         self._press: ButtonDown | None = None
         self._pressed_on_panel = False
@@ -27,14 +28,16 @@ class Mouse:
         self._dragging = False
 
     def handle(self, event: MouseEvent, pointer: Pointer, camera: Camera, controls: Controls) -> None:
+        """Handles one mouse event: moves the pointer, pans or zooms the camera, or adds a click to `controls`."""
         if isinstance(event, PointerLeft):
-            # A drag goes on outside the window.
+            # The mouse has left the window. Its position is kept while a button is down, so a drag can go on.
             if not self._press:
                 pointer.point = None
             return
         self._pan_if_dragging((event.x, event.y), pointer, camera)
         _move_pointer((event.x, event.y), pointer)
         if self.held_binding:
+            # While the user paints in the map editor, each movement extends the brush stroke.
             controls.ask("stroke", aimed_point())
         match event:
             case ButtonDown() if not is_accidental_double_click():
@@ -51,10 +54,12 @@ class Mouse:
         self._press = None
 
     def _pan_if_dragging(self, point: Point, pointer: Pointer, camera: Camera) -> None:
+        """Pans the camera with the mouse, if a button was pressed on the map and has been dragged far enough."""
         if not self._press or self._pressed_on_panel or self.held_binding:
             return
         pressed_at = (self._press.x, self._press.y)
-        # A drag's first move is measured from the press, so that the grabbed point stays under the pointer.
+        # The first movement of a drag is measured from where the button was pressed, so that the grabbed point of the
+        # map stays under the pointer.
         last_x, last_y = pointer.point if self._dragging and pointer.point else pressed_at
         if math.dist(point, pressed_at) > _DRAG_THRESHOLD:
             self._dragging = True
@@ -62,6 +67,7 @@ class Mouse:
             camera.pan(last_x - point[0], last_y - point[1])
 
     def _begin_press(self, event: ButtonDown, pointer: Pointer, controls: Controls) -> None:
+        """Records where a mouse button went down. In the map editor, a left press on the map also starts painting."""
         self.held_binding = None
         self._press = event
         self._dragging = False
@@ -74,6 +80,7 @@ class Mouse:
             controls.ask(binding.name, aimed_point())
 
     def _end_press(self, event: ButtonUp, pointer: Pointer, controls: Controls) -> None:
+        """Handles the release of a mouse button. Unless it ends a drag, it becomes a click on a panel or on the map."""
         was_painting = self.held_binding is not None
         self.release()
         if was_painting or (pointer.spot and not pointer.spot.solid):
@@ -87,9 +94,10 @@ class Mouse:
             controls.ask(action, aimed_point())
 
     def _panel_action(self, pointer: Pointer) -> object:
-        """Returns the action of the button that was under the pointer at both the press and the release.
+        """Returns the action of the panel button that was clicked: both pressed and released under the pointer.
 
-        If there is no such button, returns what the modal panel does for any other click, on it or beside it.
+        If no button was clicked, returns the modal panel's fallback action: `outside` for a click beside the panel, if
+        that is set, and else `otherwise`. The fallback may be None.
         """
         spot = pointer.spot
         if spot and spot.action is not None and spot.action == self._pressed_action:
@@ -115,7 +123,7 @@ def update_hotspot_under(pointer: Pointer) -> None:
 
 
 def _move_pointer(point: Point, pointer: Pointer) -> None:
-    """Moves the pointer. The mouse then takes over from the keyboard's cursor, and from its focus in a panel."""
+    """Moves the pointer to `point`. Using the mouse hides the keyboard's cursor, and focuses the button under it."""
     pointer.point = point
     pointer.cursor = None
     pointer.by_keyboard = False

@@ -1,7 +1,7 @@
-"""Decides when the window may send a command.
+"""Decides when the player's input may send a command, and sends the ticks of a real-time game.
 
-In a turn-based game, input that comes before the last result has been shown was meant for an earlier situation, so its
-commands are dropped. In a real-time game, the passing time sends ticks, and input is never too early.
+In a turn-based game, a click or a key press that comes before the last command's result has been shown was meant for an
+earlier situation, so its commands are dropped. In a real-time game, input is never dropped in this way.
 """
 
 import math
@@ -19,39 +19,51 @@ from systems.core.registries import PlayRegistry
 
 _DOUBLE_CLICK_SECONDS = 0.5
 _DOUBLE_CLICK_DISTANCE = 6
-# A longer frame means that the window was idle or minimised, so its time brings no ticks.
+# A frame that takes longer than this means that the window was idle or minimised, so no ticks are sent for that time.
 _MAX_FRAME_SECONDS = 0.5
 
 
 class InputPacing:
-    """Hands the window's events to the input system, and makes `send` drop commands if the input came too early."""
+    """Passes the window's events to the input system, and guards against hasty input.
+
+    It makes `send` drop the commands of a click or a key that came before the player could see the last result.
+    """
 
     def __init__(self) -> None:
-        # When the screen last changed in a way that the player has to take in. A new game counts as such a change.
+        # The Clock time of the last change on screen that the player needs time to react to, such as a menu page that
+        # opens. The start of a game counts as such a change.
         self._screen_changed_at = 0.0
         self._showing_beats = False
         self._last_modal: str | None = None
         self._last_command_count = 0
 
     def take_events(self, raw: RawInput) -> Iterator[RawEvent]:
-        """Yields the events to handle in this frame. Afterwards, tells the message queue if they came too early."""
+        """Yields the mouse and key events to handle in this frame.
+
+        Afterwards, if the player cannot yet have seen the last result, it makes `send` drop this frame's commands.
+        """
         self._track_screen_changes()
         controls = resource(Controls)
         one_intent_per_frame = not _takes_input_at_any_time()
-        # After a key press or a click, the other events wait for the next frame, which shows the result.
+        # In a turn-based game, stop after one key press or click. Later events wait for the next frame, so that they
+        # are handled against the updated screen.
         while raw.events and not (one_intent_per_frame and controls.intents):
             resource(Clock).stay_awake()
             yield raw.events.pop(0)
         resource(MessageQueue).ignoring_input = bool(controls.intents) and self._is_too_early()
 
     def screen_is_new(self) -> bool:
-        """Returns whether a page, a walk, a turn or an attack was shown less than the game's reaction time ago."""
+        """Returns whether the screen changed so recently that the player cannot have reacted yet.
+
+        The changes that count are a walk, the end of a turn, an attack, and a modal panel that opens or closes.
+        """
         notices = try_resource(Notices)
         shown_at = max(self._screen_changed_at, notices.impact if notices else 0)
         reaction_time = resource(PlayRegistry).reaction_time
         return bool(reaction_time and resource(Clock).now < shown_at + reaction_time)
 
     def _track_screen_changes(self) -> None:
+        """Records when the screen last changed, and whether the last click had an effect. Call it once a frame."""
         queue = resource(MessageQueue)
         modal = resource(Hotspots).modal
         page_changed = modal != self._last_modal
@@ -62,7 +74,8 @@ class InputPacing:
         last_click = resource(Pointer).last_click
         if last_click and (page_changed or command_taken):
             last_click.had_effect = True
-        # A walk or the end of a turn is a series of beats. It is over only when the last beat's events are done too.
+        # A walk or the end of a turn is shown as a series of `Beat` events. The series is over only when the events
+        # that its last Beat caused are done too.
         self._showing_beats = bool(queue.beats) or (self._showing_beats and not queue.settled)
         if self._showing_beats or page_changed:
             self._screen_changed_at = resource(Clock).now
@@ -76,7 +89,11 @@ class InputPacing:
 
 
 def is_accidental_double_click() -> bool:
-    """Records a mouse press, and returns whether it repeats a click that has already changed what lies under it."""
+    """Records a mouse press, and returns whether it is the unintended second half of a double click.
+
+    That is so if it comes soon after a click on the same spot, and that click has already had an effect, such as
+    opening a panel.
+    """
     now = resource(Clock).now
     pointer = resource(Pointer)
     previous = pointer.last_click
@@ -88,13 +105,13 @@ def is_accidental_double_click() -> bool:
 
 
 def _takes_input_at_any_time() -> bool:
-    """Returns True for the editor and for games in real time, which never wait for the player."""
+    """Returns whether commands are accepted even just after the screen changes, as in the editor and in real time."""
     play = resource(PlayRegistry)
     return play.reaction_time is None or bool(play.tick_rates)
 
 
 class TickSystem(esper.Processor):
-    """In real time, sends Tick at the game's rate and keeps the window awake. Menus and the Ending stop it."""
+    """In a real-time game, sends Tick at the game's rate, except while a menu is open or after the game's Ending."""
 
     def __init__(self) -> None:
         # The fraction of a tick that is left over from earlier frames.
@@ -111,7 +128,7 @@ class TickSystem(esper.Processor):
             send(Tick())
         elif rate > 0 and playback.running and not playback.paused:
             resource(Clock).stay_awake()
-            # While earlier ticks are still waiting, the rules are behind, so this frame's time is dropped.
+            # If earlier ticks are still queued, the game cannot keep up, so no ticks are added for this frame.
             if dt <= _MAX_FRAME_SECONDS and Tick() not in queue.commands:
                 ticks_due, self._partial_tick = divmod(self._partial_tick + dt * rate, 1)
                 for _ in range(int(ticks_due)):

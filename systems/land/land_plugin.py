@@ -29,10 +29,11 @@ from systems.terrain.tile_grid import coming_changes, protected_hexes, read_land
 
 
 def build(app: App) -> None:
-    # Effects apply in this order, so the ground under a target changes before a push or a retreat moves the target.
+    # Effects apply in the order in which they are added here. A combat move therefore changes the ground under its
+    # target first, and only then pushes the target or makes it retreat.
     for effect in (LandEffect, PushEffect, RetreatEffect):
         app.add_effect(effect)
-    # The land changes last in a turn, so that everything else happens on the ground that the player saw.
+    # The land changes in the last stage of a turn's end, so that the earlier stages use the ground that the player saw.
     app.add_stage("land")
     app.add_system(LandSystem(), after=("EffectSystem", "ConditionSystem"))
     if app.has_window and app.mode != "title":
@@ -42,6 +43,7 @@ def build(app: App) -> None:
 
 
 def _build_ground_effects(app: App) -> None:
+    """Builds the plugin "ground effects", through which terrain and tile states affect the actors who stand on them."""
     app.require_plugins("land", "actors")
     app.add_system(GroundSystem(), after="LandSystem")
     app.add_system(StrandingSystem(), after="GroundSystem")
@@ -50,6 +52,7 @@ def _build_ground_effects(app: App) -> None:
 
 
 def _build_change_previews(app: App) -> None:
+    """Builds the plugin "changes": dots on the tiles that will change, and a menu page of the `[change]` rules."""
     app.require_plugins("land")
     if app.mode == "title":
         return
@@ -61,12 +64,14 @@ def _build_change_previews(app: App) -> None:
 
 
 class LandSystem(esper.Processor):
-    """Applies the change rules to the tiles in the stage "land", and emits `LandChanged` for each rule that fires.
+    """Applies the `[change]` rules to the tiles when a turn ends, and emits `LandChanged` for each rule that fires.
 
-    It also reads `TileGrown`, to give a new tile the changes of the current period, such as winter's snow.
+    It acts in the stage "land". It also reads `TileGrown`, so that a new tile catches up with the changes of the
+    current `[period]`. A tile that appears in winter, for example, gets its snow at once.
     """
 
     def process(self, dt: float) -> None:
+        # No command or event has arrived in this frame, so there is nothing to do.
         if not inbox(object):
             return
         turn = resource(Turn).number
@@ -74,7 +79,8 @@ class LandSystem(esper.Processor):
             batches = coming_changes()
             _write_to_tiles(batches, turn)
             for batch in batches:
-                # A batch with no rule only holds the hexes on which a temporary change has run out.
+                # A batch whose `rule` is "" holds the hexes on which a temporary change has run out. That is not
+                # announced.
                 if batch.rule:
                     _announce_change(batch)
         grown = [event.pos for event in inbox(TileGrown)]
@@ -83,6 +89,7 @@ class LandSystem(esper.Processor):
 
 
 def _announce_change(batch: ChangeBatch) -> None:
+    """Emits `LandChanged` for one `[change]` rule, and shows the rule's `text` if the player knows an affected hex."""
     hexes = tuple(batch.hexes)
     emit(LandChanged(batch.rule, hexes))
     text = rules().change[batch.rule].text
@@ -91,7 +98,10 @@ def _announce_change(batch: ChangeBatch) -> None:
 
 
 def _missed_seasonal_changes(new_hexes: list[HexPos], last_turn: int) -> list[ChangeBatch]:
-    """Returns what the rules that last for a whole period would have done to these new tiles in the last turn."""
+    """Returns the seasonal changes, such as snow, that new tiles missed because they did not exist in `last_turn`.
+
+    A `[change]` rule counts as seasonal if its `lasts` names a `[period]`.
+    """
     rule_ids = [name for name, rule in active_change_rules(rules(), last_turn).items() if isinstance(rule.lasts, str)]
     if last_turn == 0 or not rule_ids:
         return []
@@ -109,11 +119,12 @@ def _missed_seasonal_changes(new_hexes: list[HexPos], last_turn: int) -> list[Ch
 
 
 def _write_to_tiles(batches: Iterable[ChangeBatch], turn: int) -> None:
+    """Applies computed terrain changes to the tile entities, and records on each which rule changed it and when."""
     traces: dict[HexPos, tuple[object, ...]] = {}
     for batch in batches:
         for cell, hexes in batch.by_cell():
-            # The start and the end of a temporary change count as growth. The tile then stays `Wild`, so that the
-            # sandbox can still regrow it.
+            # A temporary change, such as a flood, starts and ends with `by_growth=True`. The map editor then still
+            # treats the tile as generated and not as painted, so it can regrow the tile when the rules change.
             is_timeout = not batch.rule
             temporary = {pos for pos in hexes if cell.reverts or (is_timeout and cell_at(pos).reverts)}
             set_terrains([pos for pos in hexes if pos in temporary], cell.terrain, by_growth=True)
@@ -131,11 +142,11 @@ class LandEffect(Effect):
 
     to: Outcome | None = Field(
         None,
-        description="The terrain that the target's hex turns into, written like a change's `to`. "
+        description="The terrain that the target's hex turns into, written like the `to` of a `[change]` rule. "
         "Nothing happens if that would make the hex impassable.",
     )
-    set: StateId | None = Field(None, description="A state to add to the target's hex.")
-    clear: StateId | None = Field(None, description="A state to remove from the target's hex.")
+    set: StateId | None = Field(None, description="A tile state, such as burning, to add to the target's hex.")
+    clear: StateId | None = Field(None, description="A tile state, such as burning, to remove from the target's hex.")
 
     def apply(self, target: int) -> None:
         """Changes the hex under the entity `target`."""
@@ -145,7 +156,7 @@ class LandEffect(Effect):
             set_cells({pos: new_cell})
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
-        """Returns a preview that names the terrain which the hex would get. Its text is empty if nothing changes."""
+        """Returns a preview that says how the target's hex would change. Its text is empty if nothing would change."""
         pos = hit.pos or position_of(hit.target)
         new_cell = self.outcome(pos, cell_at(pos))
         if new_cell is None:
@@ -168,14 +179,15 @@ class LandEffect(Effect):
         return ", ".join(phrases)
 
     def outcome(self, pos: HexPos, cell: Cell) -> Cell | None:
-        """Returns what `cell` would become on the hex `pos`, without changing the game. Use it for previews.
+        """Returns the `Cell` that this effect would turn `cell` into on the hex `pos`. The game is not changed.
 
-        Returns None if the cell would stay the same, would become impassable, or has no tile yet. A hex that must
-        stay passable, such as the start, keeps its terrain and only gains or loses the state.
+        Returns None if the cell would stay the same, would become impassable, or has no tile yet. A protected hex, such
+        as the player's start, keeps its terrain, and only gains or loses the tile state.
         """
         terrain = None if pos in protected_hexes() else self.to
         rule = ChangeRule.model_construct(to=terrain, set=self.set, clear=self.clear)
         land = read_land_with(pos, 0, {pos: cell})
+        # Act as if the change came at the end of the previous turn, so that a state's `lasts` includes this turn.
         last_turn = resource(Turn).number - 1
         (code,) = apply_change(land.cell_palette, rule, land.codes[0], lambda field: land.climate[field][0], last_turn)
         new_cell: Cell = land.cell_palette.cells[code]
@@ -185,9 +197,10 @@ class LandEffect(Effect):
 
 
 class GroundSystem(esper.Processor):
-    """Applies a hex's `on_enter` effects to an actor who has `Moved` there, and its `on_rest` in the stage "rest".
+    """Applies the effects of terrain and tile states, such as burning ground, to the actors on them.
 
-    It emits `ApplyEffects` and `EffectsReported`.
+    A hex's `on_enter` effects apply to an actor who has `Moved` there, and its `on_rest` effects apply in the stage
+    "rest" at the end of a turn. The system emits `ApplyEffects` and `EffectsReported`.
     """
 
     def process(self, dt: float) -> None:
@@ -201,7 +214,7 @@ class GroundSystem(esper.Processor):
 
 
 def _apply_ground_effects(entity: int, pos: HexPos, trigger: str) -> None:
-    """Applies the effects that a hex's terrain and states have under the key `trigger`."""
+    """Applies the effects of a hex's terrain and tile states to an entity. `trigger` is "on_enter" or "on_rest"."""
     cell = cell_at(pos)
     for cause_id, effects in cell.effects(rules(), trigger):
         table = rules().terrain if cause_id == cell.terrain else rules().state
@@ -209,7 +222,7 @@ def _apply_ground_effects(entity: int, pos: HexPos, trigger: str) -> None:
 
 
 class StrandingSystem(esper.Processor):
-    """Moves an actor to the nearest free hex when a change has made its own hex impassable.
+    """Moves an actor to the nearest free hex when the hex under the actor has become impassable, as in a flood.
 
     It reads `TracesChanged`, which every change to the land emits, and tells the player with `EffectsReported`.
     """

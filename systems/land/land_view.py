@@ -1,4 +1,4 @@
-"""Tells the player how the land changes: with dots on the map, lines in the tooltip, and a page of the rules."""
+"""Shows the player how the land changes: dots on the map, tooltip lines, and a menu page of the `[change]` rules."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -19,27 +19,29 @@ from systems.terrain.tile_access import becomes_impassable, cell_at
 from systems.terrain.tile_grid import changes_in_turn, coming_change_at, coming_changes, protected_hexes
 from systems.view.presentation import paged
 
-# A dot has this diameter, and is drawn this far above its tile's centre, in world pixels.
+# A dot marks a tile that will change when the turn ends. These are its diameter and its height above the tile's centre,
+# in world pixels.
 _DOT_DIAMETER = 34
 DOT_HEIGHT = 58
-# Below this zoom, or above this count, the dots would only hide the map, so none is drawn.
+# No dots are drawn on changing tiles below this zoom, or if there would be more than this many. They would only hide
+# the map.
 _MIN_DOT_ZOOM = 0.06
 _MAX_DOTS = 2500
 _RULES_PER_PAGE = 8
 
-# Hexes, each with the cell that it will have after this turn.
+# Pairs of a hex and the `Cell` (terrain, tile states and so on) that the hex will have after this turn.
 _NewCells = tuple[tuple[HexPos, Cell], ...]
 
 
 class _Difference(NamedTuple):
-    """A way in which a hex will change, as words for the tooltip and as a colour for the dot."""
+    """One way in which a hex is about to change: its text for the tooltip, and the colour of the dot on the map."""
 
     text: str
     color: str
 
 
 def _differences(old: Cell, new: Cell) -> list[_Difference]:
-    """Returns the states that a hex gains, its new terrain, and the states that it loses, in this order."""
+    """Lists how a hex changes from `old` to `new`: tile states gained, then a new terrain, then tile states lost."""
     states = rules().state
     ground_color = rules().terrain[new.terrain].color
     differences = []
@@ -58,7 +60,8 @@ def coming_change_dots() -> tuple[Line, ...]:
     """Returns a dot for each tile in view that will change at the end of this turn, in the colour of the result."""
     fog = try_resource(Fog)
     camera = resource(Camera)
-    # In a game with fog the player plans by the dots, so they are on by default. The key toggles the default.
+    # The dots are on by default in a game with fog of war, where the player needs them to plan, and off by default
+    # elsewhere. The key binding "coming changes" switches to the opposite of the default.
     is_on_by_default = fog is not None
     is_on = is_on_by_default != ("coming changes" in resource(Controls).switched_on)
     if not (is_on and camera.zoom >= _MIN_DOT_ZOOM and coming_changes()):
@@ -73,6 +76,7 @@ def coming_change_dots() -> tuple[Line, ...]:
 
 @cached(Rules, Tiles, DrawnMap, Layout, max_size=1)
 def _new_cells_in_view(view: Rect, turn: int, protected: tuple[HexPos, ...]) -> _NewCells:
+    """Returns each hex within `view` that will change at the end of `turn`, with the `Cell` that it will become."""
     new_cells = []
     for batch in changes_in_turn(turn, protected):
         xs, ys = resource(Layout).to_pixels(batch.qs, batch.rs)
@@ -83,7 +87,7 @@ def _new_cells_in_view(view: Rect, turn: int, protected: tuple[HexPos, ...]) -> 
 
 @cached(Rules, Tiles, Layout, max_size=1)
 def _dots(new_cells: _NewCells, diameter: float) -> tuple[Line, ...]:
-    """Returns three discs for each hex that changes: a dark outline, a light ring, and the colour of the change."""
+    """Returns a dot for each hex that will change. A dot is three discs: a dark outline, a light ring, a colour."""
     discs = []
     for pos, new_cell in new_cells:
         differences = _differences(cell_at(pos), new_cell)
@@ -95,13 +99,17 @@ def _dots(new_cells: _NewCells, diameter: float) -> tuple[Line, ...]:
 
 
 def land_tooltip(pos: HexPos) -> Column | None:
-    """Returns the tooltip's lines about a hex's states, ground effects and edges, and about its coming change."""
+    """Returns the tooltip's lines about a hex's land, or None if there is nothing to say.
+
+    They cover its tile states, its effects on actors, its edges (such as cliffs), and how it changes after this turn.
+    """
     cell = cell_at(pos)
     lines = [*_state_lines(cell), *_ground_effect_lines(cell), *_edge_lines(pos), *_coming_change_lines(pos, cell)]
     return column(*lines) if lines else None
 
 
 def _state_lines(cell: Cell) -> Iterator[Widget]:
+    """Yields tooltip lines with the name and the description of each tile state on a hex, such as burning."""
     for state_id, state in cell.state_rules(rules()).items():
         swatch = Swatch(state.color) if state.color else None
         yield row(swatch, Label(rules().state.name_of(state_id), "heading", lines=2))
@@ -110,6 +118,7 @@ def _state_lines(cell: Cell) -> Iterator[Widget]:
 
 
 def _ground_effect_lines(cell: Cell) -> Iterator[Label]:
+    """Yields tooltip lines that say what happens to an actor who enters a hex, or ends a turn on it."""
     for trigger, when in (("on_enter", "Entering"), ("on_rest", f"Ending a {turn_word()} here")):
         for _, effects in cell.effects(rules(), trigger):
             phrases = describe(effects)
@@ -120,6 +129,7 @@ def _ground_effect_lines(cell: Cell) -> Iterator[Label]:
 
 
 def _edge_lines(pos: HexPos) -> Iterator[Label]:
+    """Yields a tooltip line for each kind of edge round a hex, such as "Cliff on 2 sides: no way across"."""
     edge_ids = (edge_between(pos, neighbor) for neighbor in pos.neighbors())
     for edge_id, count in Counter(filter(None, edge_ids)).items():
         edge = rules().edge[edge_id]
@@ -135,6 +145,7 @@ def _edge_lines(pos: HexPos) -> Iterator[Label]:
 
 
 def _coming_change_lines(pos: HexPos, cell: Cell) -> Iterator[Label]:
+    """Yields a tooltip line that says how a hex will change when this turn ends, or nothing if it will not change."""
     coming_change = coming_change_at(pos)
     if coming_change is None:
         return
@@ -147,7 +158,7 @@ def _coming_change_lines(pos: HexPos, cell: Cell) -> Iterator[Label]:
 
 
 def changes_page() -> Panel:
-    """Returns the page that lists the change rules. It is built from the rules, so it includes those of mods."""
+    """Returns the menu page that explains the `[change]` rules to the player, including the rules that mods add."""
     rule_ids = [rule_id for rule_id, rule in rules().change.items() if rule.chance and not rule.at_birth]
     ids_on_page, pager = paged(rule_ids, _RULES_PER_PAGE)
     subtitle = Label(f"At each {turn_word()}'s end. A dot on a tile shows that it changes tonight.", "quiet")
@@ -162,6 +173,7 @@ def changes_page() -> Panel:
 
 
 def _change_rule_row(rule_id: str) -> Row:
+    """Returns a row that shows the player one `[change]` rule: its name, frequency, conditions and result."""
     rule = rules().change[rule_id]
     name = Label(rules().change.name_of(rule_id), "heading", lines=1)
     frequency = Label(_describe_frequency(rule), "quiet", lines=1)
@@ -172,7 +184,7 @@ def _change_rule_row(rule_id: str) -> Row:
 
 
 def _outcome_swatch(rule: ChangeRule) -> Swatch:
-    """Returns a swatch for the state that a change rule sets or, failing that, for the terrain that it leaves."""
+    """Returns a colour swatch for a `[change]` rule's result: the tile state that it sets, or else its new terrain."""
     outcomes: list[StateRule | TerrainRule] = [rules().state[rule.set]] if rule.set else []
     outcomes += [rules().terrain[terrain] for terrain in rules().outcome_terrains(rule.to)[:1]]
     color = next((outcome.color for outcome in outcomes if outcome.color), "button")
@@ -181,6 +193,7 @@ def _outcome_swatch(rule: ChangeRule) -> Swatch:
 
 
 def _describe_frequency(rule: ChangeRule) -> str:
+    """Returns how often a `[change]` rule fires, as a phrase such as "20% a day, during winter"."""
     if rule.chance_from:
         frequency = "at times"
     elif rule.chance == 1:
@@ -191,6 +204,7 @@ def _describe_frequency(rule: ChangeRule) -> str:
 
 
 def _describe_outcome(rule: ChangeRule) -> str:
+    """Returns what a `[change]` rule does to a tile, as a phrase such as "turns swamp, for 3 days"."""
     states = rules().state
     phrases = [f"turns {first_outcome(rule.to)}"] if rule.to else []
     if rule.set:
@@ -206,7 +220,7 @@ def _describe_outcome(rule: ChangeRule) -> str:
 
 
 def first_outcome(to: Outcome) -> str:
-    """Returns the terrain or tag that a change's `to` names, or the first of them if it is a list."""
+    """Returns the terrain or tag that a `[change]` rule's key `to` names, or the first one if `to` is a list."""
     return to if isinstance(to, str) else to[0]
 
 

@@ -11,13 +11,17 @@ from systems.picking.targets import nearest_target, update_hover
 
 
 class PickingSystem(esper.Processor):
-    """Reads the Pointer, the Camera and Controls. Writes Hover and the tag Hovered, and sends commands."""
+    """Finds what is under the pointer, and sends the commands that the player's clicks and keys stand for.
+
+    It reads the Pointer, the Camera and Controls, and writes Hover and the tag Hovered.
+    """
 
     def process(self, dt: float) -> None:
         hover = resource(Hover)
         update_hover(hover, resource(Pointer), resource(Camera))
         tile = tile_at(hover.pos) if hover.pos and is_known(hover.pos) else None
-        # Any change to an entity drops esper's cached queries, so the tag moves only when the tile has changed.
+        # The tag Hovered is moved only when another tile is hovered, because any change to an entity makes esper
+        # discard its cached queries.
         for entity, _ in esper.get_component(Hovered):
             if entity != tile:
                 esper.remove_component(entity, Hovered)
@@ -28,28 +32,35 @@ class PickingSystem(esper.Processor):
 
 
 def send_command_for(intent: Intent) -> None:
-    """Sends the command that an intent stands for. Its action is a button's command, or the name of a key binding."""
+    """Sends the command, if any, that a click or a key press stands for.
+
+    `intent.action` is either a button's command, or the name of a key binding.
+    """
     binding = resource(Bindings).by_name.get(intent.action) if isinstance(intent.action, str) else None
     if isinstance(intent.action, Command):
         _dispatch(intent.action)
     elif binding and binding.command:
         _dispatch(binding.command)
     elif binding and intent.point:
-        # This is a click on the map. Its point is rounded to a hex, and the binding makes a command from that hex.
+        # The binding acts on a place on the map. Find the hex, edge or corner nearest to the pointer, and pass it to
+        # the binding's function, which returns the command.
         target = nearest_target(binding, intent.point)
         if target:
             _dispatch(target.command_for(target.place))
 
 
 def _dispatch(result: object) -> None:
-    """Sends the commands in one action or a tuple of actions. Other actions go into Controls, for view systems."""
+    """Carries out the result of a button or a key binding, which is one action or a tuple of actions.
+
+    Commands are sent. Other actions, such as opening a menu page, go into Controls for the interface's systems to read.
+    """
     actions = result if type(result) is tuple else (result,)
     for action in actions:
         binding = resource(Bindings).by_name.get(action) if isinstance(action, str) else None
         if binding and binding.command:
             _dispatch(binding.command)
         elif isinstance(action, Command) and has_resource(Ending):
-            # A finished game takes no more commands, so the player is shown its last page again.
+            # A finished game takes no more commands, so the menu page that shows its ending is opened again.
             resource(Controls).ask(Open(END_PAGE))
         elif isinstance(action, Command):
             send(action)

@@ -16,7 +16,7 @@ from systems.view.relief import lift_at, pick_with_relief
 
 
 class Target(NamedTuple):
-    """A hex, an edge or a corner, with the binding's function that turns it into a command."""
+    """A hex, an edge or a corner that the player points at, with the key binding's function that makes its command."""
 
     place: Place
     command_for: Callable[[Any], object]
@@ -40,10 +40,13 @@ def update_hover(hover: Hover, pointer: Pointer, camera: Camera) -> None:
 
 
 def nearest_target(binding: Binding, point: Point) -> Target | None:
-    """Returns the hex, edge or corner that is nearest to a point of the world, among those that a binding accepts."""
+    """Returns the hex, edge or corner nearest to a point of the world, among those that a key binding can act on.
+
+    Returns None if there is none, for example because the player has not seen the tiles there.
+    """
     layout = resource(Layout)
     pos = pick_hex(point)
-    # Edges and corners are picked on level ground, so the tile's height is taken off.
+    # `Layout` assumes level ground, so the height at which the tile is drawn is subtracted from y first.
     x, y = point[0], point[1] - lift_at(pos)
     targets = []
     if binding.on_tile:
@@ -58,7 +61,7 @@ def nearest_target(binding: Binding, point: Point) -> Target | None:
 
 
 def pick_hex(point: Point) -> HexPos:
-    """Returns the hex that is drawn at a point of the world, using the picker that the player's settings name."""
+    """Returns the hex that is drawn at a point of the world. The setting `picker` selects one of two algorithms."""
     if resource(Settings).picker == "table":
         table = TablePicker(resource(Layout))
         return pick_with_relief(point, lambda x, y: table.pick(math.floor(x), math.floor(y)))
@@ -66,7 +69,10 @@ def pick_hex(point: Point) -> HexPos:
 
 
 def _world_point(pointer: Pointer, camera: Camera) -> Point | None:
-    """Returns the point of the world under the keyboard's cursor or the mouse, or None if a panel covers it."""
+    """Returns the point of the world under the keyboard's cursor or else the mouse, in world pixels.
+
+    Returns None if the mouse is over a panel or outside the window.
+    """
     if pointer.cursor and not resource(Hotspots).modal:
         return surface(pointer.cursor)
     return camera.to_world(*pointer.point) if pointer.point and not pointer.over_panel else None

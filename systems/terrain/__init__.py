@@ -1,1 +1,1 @@
-"""The kernel's functions for reading and changing the land, one hex at a time or as numpy arrays."""
+"""The engine's functions for reading and changing the land, one hex at a time or as numpy arrays."""

@@ -1,8 +1,10 @@
 """Land of any shape and size, stored as arrays of numbers.
 
-A `Cell` holds all that the rules can ask about a hex. Few different cells occur, so a `CellPalette` gives each a
-number, called its code, and a `CellGrid` stores each hex's code. A question is then asked once for each different cell,
-and numpy looks the answer up for every hex. Nothing here uses entities, so the commands `map` and `check` use it too.
+A `Cell` describes what is on a hex: its terrain, site, river, road and tile states. Many hexes have equal cells, so a
+`CellPalette` gives each different cell a number, called its cell code, and a `CellGrid` stores each hex's code. A
+property such as "is passable" is then computed once for each different cell, and numpy looks it up for every hex.
+
+Nothing here uses entities, so the command-line tools `map` and `check` can use this module without a running game.
 """
 
 from collections import defaultdict
@@ -21,9 +23,10 @@ from systems.terrain.land import BLOCK_SIZE, Floats, HexBlock, Ints, Land, Mask,
 
 # The column and row of a block of BLOCK_SIZE by BLOCK_SIZE hexes. Hex 0,0 is in the middle of block (0, 0).
 BlockKey = tuple[int, int]
-# Cells, by their code in a CellPalette.
+# An array of cell codes. A cell code is the number that a CellPalette has given to one kind of hex.
 Codes = NDArray[np.intp]
-# A palette drops its unused cells once it has twice as many cells as are in use, plus this many.
+# A CellGrid drops the unused cells from its palette once the palette's size exceeds twice the number of cells in use,
+# plus this many.
 _SPARE_CELLS = 2000
 
 
@@ -51,7 +54,10 @@ class HexBounds(NamedTuple):
 
 
 class CellPalette:
-    """A numbering of the different cells that occur. `cells[code]` is a cell, and code 0 is the empty cell."""
+    """A numbering of the different kinds of hex (`Cell`s) that occur, so that arrays can hold them.
+
+    A cell's number is called its code. `cells[code]` is the cell, and code 0 is the empty cell.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -60,7 +66,7 @@ class CellPalette:
         self._tables: dict[Hashable, NDArray[Any]] = {}
 
     def code(self, cell: Cell) -> int:
-        """Returns a cell's code. A new cell gets the next free code."""
+        """Returns the number that stands for a cell in this palette. A new cell gets the next free number."""
         code = self._codes.get(cell)
         if code is None:
             code = len(self.cells)
@@ -69,12 +75,12 @@ class CellPalette:
         return code
 
     def encode(self, cells: Iterable[Cell]) -> Codes:
-        """Returns the codes of these cells as an array."""
+        """Returns an array with the number that stands for each of these cells in this palette."""
         return np.array(list(map(self.code, cells)), np.intp)
 
     def encode_land(self, land: Land) -> Codes:
-        """Returns the code of each hex of a generated block."""
-        # The last item is for the terrain index `none`.
+        """Returns the cell code (the number in this palette) of each hex of a newly generated block of land."""
+        # EMPTY_CELL goes last, because the terrain index after all real terrains, `palette.none`, means no tile.
         code_of_terrain = self.encode([*map(Cell, land.palette.ids), EMPTY_CELL])
         codes = code_of_terrain[land.terrain]
         features = find_feature_cells(land)
@@ -82,7 +88,7 @@ class CellPalette:
         return codes
 
     def table(self, name: Hashable, compute: Callable[[Cell], object], dtype: DTypeLike = bool) -> NDArray[Any]:
-        """Returns an array of `compute(cell)` for every code.
+        """Returns a lookup array, indexed by cell code, that holds `compute(cell)` for every cell in the palette.
 
         The array is cached under `name`, so `compute` may depend only on the cell and the rules.
         """
@@ -95,25 +101,34 @@ class CellPalette:
 
     @property
     def grown(self) -> Mask:
-        """Returns, for every code, whether its cell belongs to a tile that exists."""
+        """Returns a lookup array, indexed by cell code, that is True for the cells of hexes that have a tile."""
         return self.table("grown", lambda cell: cell.grown)
 
     def matching(self, *words: str) -> Mask:
-        """Returns, for every code, whether its cell has a terrain, tag or feature with one of these names."""
+        """Returns a lookup array, indexed by cell code, that is True for the cells that match any of `words`.
+
+        Each word is a terrain id, a tag, a site id, a tile state, "river" or "road".
+        """
         return self.table(words, lambda cell: not cell.words(self.rules).isdisjoint(words))
 
     def map_cells(self, codes: Codes, change: Callable[[Cell], Cell]) -> Codes:
-        """Returns the code of `change(cell)` for each code. `change` is called once for each different cell."""
+        """Applies `change` to the cell that each of `codes` stands for, and returns the codes of the results.
+
+        `change` is called only once for each different cell.
+        """
         distinct_codes, inverse = np.unique(codes, return_inverse=True)
         return self.encode(change(self.cells[code]) for code in distinct_codes.tolist())[inverse]
 
     def as_grown(self, codes: Codes) -> Codes:
-        """Returns the codes that these hexes would have once their tiles had grown."""
+        """Returns the cell codes that these hexes would have if each hex with a terrain already had its tile."""
         grown_codes = self.map_cells(codes.ravel(), lambda cell: cell._replace(grown=bool(cell.terrain)))
         return grown_codes.reshape(codes.shape)
 
     def subset(self, codes: Codes) -> "CellPalette":
-        """Returns a new palette with only these cells, in the same order. `codes` must be sorted and begin with 0."""
+        """Returns a new palette with only the cells whose codes are listed, renumbered from 0 in the same order.
+
+        `codes` must be sorted, and must begin with 0, the empty cell.
+        """
         palette = CellPalette(self.rules)
         for code in codes.tolist():
             palette.code(self.cells[code])
@@ -125,9 +140,9 @@ class CellPalette:
 class LandSnapshot(HexBlock):
     """A copy of part of a running game's land as arrays, which `read_land` returns.
 
-    It has the reading methods of `HexBlock`, as `Land` does. Unlike a `Land`, it includes all changes made during
-    the game, and knows where tiles exist. It does not follow later changes, and nothing done to it changes the game. To
-    change tiles, pass `hexes(mask)` to `set_terrains` or `set_state`.
+    A snapshot has the reading methods of `HexBlock`, as `Land` does. Unlike a `Land`, it includes all changes made so
+    far during the game, and knows which hexes have tiles. It is not updated when the game changes later, and editing it
+    does not change the game. To change tiles, pass `hexes(mask)` to `set_terrains` or `set_state`.
     """
 
     def __init__(
@@ -152,11 +167,14 @@ class LandSnapshot(HexBlock):
 
     @property
     def tiles(self) -> Mask:
-        """Returns a mask of the hexes that have a tile. `matches` also finds hexes whose tile has yet to grow."""
+        """Returns a mask of the hexes that have a tile entity.
+
+        `matches` also finds hexes that have no tile yet. To leave those out, write `land.matches(...) & land.tiles`.
+        """
         return self.cell_palette.grown.take(self.codes)
 
     def matches(self, *words: str) -> Mask:
-        """Returns a mask of the hexes that have any of these words, as `words_at` gives them."""
+        """Returns a mask of the hexes that match any of `words`: terrain ids, tags, sites, states, "river", "road"."""
         if words not in self._masks:
             self._masks[words] = self.cell_palette.matching(*words).take(self.codes)
         return self._masks[words].copy()
@@ -170,55 +188,65 @@ class LandSnapshot(HexBlock):
 
 
 def snapshot_of(land: Land) -> LandSnapshot:
-    """Returns a `Land` as a snapshot, so that a generation pass can use the functions that work on cells."""
+    """Converts a `Land` that is being generated to a `LandSnapshot`, for the functions that need `Cell`s."""
     palette = CellPalette(land.rules)
     return LandSnapshot(land.seed, palette, land.corner, palette.encode_land(land), land.climate)
 
 
 def overwrite_cells(land: LandSnapshot, cells: Cells) -> None:
-    """Replaces cells of a snapshot that has not cached any mask yet. Hexes outside the snapshot are skipped."""
+    """Writes `cells` over the same hexes of a snapshot. Hexes outside the snapshot are skipped.
+
+    Call this before any call to `land.matches`, because that method caches its results.
+    """
     for pos in filter(land.holds, cells):
         land.codes[pos - land.corner] = land.cell_palette.code(cells[pos])
 
 
 class CellGrid:
-    """The cell code of every hex, stored in blocks. A subclass provides a block's codes when it is first needed.
+    """A map that stores a cell code (the number of a kind of hex) for every hex, in blocks that load on demand.
 
-    A write may replace `cell_palette` and renumber all cells, so read codes only with the palette that came with them.
+    A subclass provides each block's first contents, in `initial_codes`. `write` may replace `cell_palette` and renumber
+    all cells, so look codes up only in the palette that was current when they were read.
     """
 
     def __init__(self, seed: str, rules: Rules) -> None:
         self.seed = seed
         self.cell_palette = CellPalette(rules)
-        # For each block that has tiles, the bounds of those tiles.
+        # For each block of hexes that has tiles, the smallest parallelogram that holds those tiles.
         self.tile_bounds: dict[BlockKey, HexBounds] = {}
         self._blocks: dict[BlockKey, NDArray[np.int32]] = {}
-        # For each code in use, how many hexes have it in each block.
+        # How many hexes have each cell code, keyed first by the code and then by the block of hexes.
         self._counts_by_code: defaultdict[int, dict[BlockKey, int]] = defaultdict(dict)
         self._codes_by_block: dict[BlockKey, list[int]] = {}
         self._climate: dict[tuple[str, BlockKey], Floats] = {}
 
     def initial_codes(self, corner: HexPos) -> Codes:
-        """Returns the codes with which the block at this corner starts."""
+        """Returns the first cell codes of the block of hexes whose lowest coordinates are `corner`."""
         raise NotImplementedError
 
     def has_block(self, key: BlockKey) -> bool:
         return key in self._blocks
 
     def block_codes(self, key: BlockKey) -> NDArray[np.int32]:
-        """Returns the codes of a block, and loads the block first if necessary."""
+        """Returns the cell code of every hex in one block of the grid. Loads the block first if necessary."""
         if key not in self._blocks:
             self._blocks[key] = self.initial_codes(block_corner(key)).astype(np.int32)
             self._recount(key)
         return self._blocks[key]
 
     def count_by_block(self, wanted: Mask) -> list[dict[BlockKey, int]]:
-        """Returns, for each code for which `wanted` is True, how many hexes have that code in each loaded block."""
+        """Returns one dict for each wanted cell code in use, with the number of hexes of that code in each block.
+
+        `wanted` is an array of booleans, indexed by cell code. Only loaded blocks are counted.
+        """
         wanted_codes = np.flatnonzero(wanted).tolist()
         return [self._counts_by_code[code] for code in wanted_codes if code in self._counts_by_code]
 
     def bounds_of(self, wanted: Mask, key: BlockKey) -> HexBounds | None:
-        """Returns the bounds of a block's hexes for whose codes `wanted` is True, or None if there are none."""
+        """Returns the smallest parallelogram round the wanted hexes of one block, or None if the block has none.
+
+        `wanted` is an array of booleans, indexed by cell code.
+        """
         found = wanted.take(self._blocks[key])
         qs = np.flatnonzero(found.any(axis=1)).tolist()
         rs = np.flatnonzero(found.any(axis=0)).tolist()
@@ -237,7 +265,7 @@ class CellGrid:
         return LandSnapshot(self.seed, self.cell_palette, corner, codes, _LazyDict(read_field))
 
     def write(self, qs: Ints, rs: Ints, codes: Codes) -> None:
-        """Sets the codes of the hexes with these coordinates."""
+        """Stores the cell code `codes[i]` for the hex at `qs[i]`, `rs[i]`, for every i."""
         for key, indices in group_by_block(qs, rs):
             corner = block_corner(key)
             self.block_codes(key)[qs[indices] - corner.q, rs[indices] - corner.r] = codes[indices]
@@ -246,7 +274,11 @@ class CellGrid:
             self._drop_unused_cells()
 
     def _drop_unused_cells(self) -> None:
-        """Shrinks the palette to the cells in use. Timers hold turn numbers, so old cells with timers never recur."""
+        """Shrinks the palette to the cells that some hex still has, and renumbers all stored cell codes.
+
+        The palette would otherwise grow for ever, because a cell's timers hold turn numbers, so most turns add new
+        cells.
+        """
         used_codes = np.array(sorted({0, *self._counts_by_code}), np.intp)
         new_codes = np.zeros(len(self.cell_palette.cells), np.int32)
         new_codes[used_codes] = np.arange(len(used_codes))
@@ -256,7 +288,7 @@ class CellGrid:
             self._recount(key)
 
     def _recount(self, key: BlockKey) -> None:
-        """Updates the counts of codes and the bounds of tiles, after a block has changed."""
+        """Recomputes how many hexes of one block have each cell code, and where in the block the tiles lie."""
         for code in self._codes_by_block.get(key, ()):
             del self._counts_by_code[code][key]
             if not self._counts_by_code[code]:
@@ -271,6 +303,7 @@ class CellGrid:
             self.tile_bounds[key] = bounds
 
     def _field_values(self, name: str, key: BlockKey) -> Floats:
+        """Returns the values of the climate field `name` over one block of hexes. They are computed only once."""
         if (name, key) not in self._climate:
             q, r = block_corner(key)
             steps = np.arange(BLOCK_SIZE)
@@ -280,25 +313,25 @@ class CellGrid:
 
 
 def block_key(pos: HexPos) -> BlockKey:
-    """Returns the key of the block that holds a hex."""
+    """Returns the column and the row of the BLOCK_SIZE by BLOCK_SIZE block of hexes that holds `pos`."""
     return (pos.q + BLOCK_SIZE // 2) // BLOCK_SIZE, (pos.r + BLOCK_SIZE // 2) // BLOCK_SIZE
 
 
 def block_corner(key: BlockKey) -> HexPos:
-    """Returns the hex of a block that has the lowest coordinates."""
+    """Returns the hex with the lowest q and r in the block of hexes at this (column, row)."""
     column, row = key
     return HexPos(column * BLOCK_SIZE - BLOCK_SIZE // 2, row * BLOCK_SIZE - BLOCK_SIZE // 2)
 
 
 def block_keys_in(corner: HexPos, shape: tuple[int, ...]) -> Iterable[BlockKey]:
-    """Returns the keys of all blocks that a parallelogram of hexes overlaps."""
+    """Returns the (column, row) of every block of hexes that overlaps the parallelogram at `corner` of this shape."""
     first_column, first_row = block_key(corner)
     last_column, last_row = block_key(corner + HexPos(shape[0] - 1, shape[1] - 1))
     return product(range(first_column, last_column + 1), range(first_row, last_row + 1))
 
 
 def group_by_block(qs: Ints, rs: Ints) -> Iterator[tuple[BlockKey, Codes]]:
-    """Yields the key of each block that holds any of these hexes, with the indices of those hexes in `qs` and `rs`."""
+    """Groups hexes by the block that holds them. Yields each block's key, and its hexes' indices in `qs` and `rs`."""
     if not len(qs):
         return
     columns = (qs + BLOCK_SIZE // 2) // BLOCK_SIZE

@@ -1,6 +1,7 @@
-"""Computes what the `[change]` rules and the timers do to the land when a turn ends.
+"""Computes how the land changes when a turn ends: by `[change]` rules, and by temporary changes that run out.
 
-This works on a `CellGrid` and changes no entities, so a game, its forecasts, `map` and `check` all share it.
+These functions work on a `CellGrid`, which has a cell code (the number of a kind of hex) for each hex, and they change
+no entities. The game, its previews and the command-line tools `map` and `check` can therefore all use them.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -16,11 +17,14 @@ from systems.core.randomness import hex_rolls
 from systems.terrain.cell_grid import BlockKey, CellGrid, CellPalette, Codes, HexBounds, LandSnapshot, pack_pairs
 from systems.terrain.land import Floats, Ints, Mask, furthest_reach, suits
 
-# This stands in for a rule's id where a hex changes only because a timer has run out.
+# This takes the place of a `[change]` rule's id for hexes that change only because a temporary terrain or tile state
+# has run out.
 TIMED_OUT = ""
-# Blocks are processed in groups of up to this many a side: large enough for numpy, small enough for the CPU's cache.
+# Blocks of hexes are processed in square groups with up to this many blocks a side. Such a group is large enough to
+# make numpy efficient, and small enough to fit the CPU's cache.
 _GROUP_SIZE = 4
-# What a rule needs, such as fire, counts as rare if the blocks that have it average at most this many such hexes.
+# Something that a `[change]` rule looks for, such as fire, counts as rare if it covers at most this many hexes per
+# block, averaged over the blocks where it occurs. The rule is then checked only close to those hexes.
 _RARE_HEXES_PER_BLOCK = 4
 _NO_HEXES = np.empty(0, np.int64)
 _NO_TIMER = 2**62
@@ -36,7 +40,7 @@ class ChangeBatch(NamedTuple):
     """
 
     rule: str
-    """The id of the change, or `""` for hexes that change because a `lasts` has run out."""
+    """The id of the `[change]` rule, or `""` for hexes whose temporary terrain or tile state has run out."""
     qs: Ints
     """The q coordinates of the hexes, as an array."""
     rs: Ints
@@ -44,7 +48,7 @@ class ChangeBatch(NamedTuple):
     codes: Codes
     """For each hex, the index in `cells` of the `Cell` that it becomes."""
     cells: list[Cell]
-    """The cells that `codes` refer to. The list also has cells that this batch does not use."""
+    """The `Cell`s that the numbers in `codes` are indices of. The list also has cells that this batch does not use."""
 
     @property
     def hexes(self) -> list[HexPos]:
@@ -52,8 +56,12 @@ class ChangeBatch(NamedTuple):
         return list(map(HexPos, self.qs.tolist(), self.rs.tolist()))
 
     def by_cell(self) -> Iterator[tuple[Cell, list[HexPos]]]:
-        """Returns each different resulting `Cell`, with the hexes that become it, in the order of their first hexes."""
-        # Sorting by code would break replays, because a cell's code depends on what was read earlier.
+        """Groups the hexes by the `Cell` that they become, and returns (cell, hexes) pairs.
+
+        The groups come in the order in which their first hexes appear in the batch.
+        """
+        # The groups are not sorted by cell code, because that would break replays: cells are numbered as they are first
+        # seen, so the numbers depend on which land happened to be read earlier.
         hexes_by_code: dict[int, list[HexPos]] = {}
         for code, pos in zip(self.codes.tolist(), self.hexes, strict=True):
             hexes_by_code.setdefault(code, []).append(pos)
@@ -65,19 +73,22 @@ class ChangeBatch(NamedTuple):
 
 
 class _Requirement(NamedTuple):
-    """A condition for a rule to fire: a hex with one of the `wanted` codes must lie within `distance`."""
+    """Something that a `[change]` rule needs near a hex in order to fire there, such as fire within 1 hex.
+
+    `wanted` is True for each cell code that would do, and such a cell must lie within `distance` hexes.
+    """
 
     wanted: Mask
     distance: int
 
 
 def in_period(rules: Rules, periods: Collection[str], turn: int) -> bool:
-    """Returns whether a turn lies in any of these periods. Periods that the rules lack are ignored."""
+    """Returns whether a turn lies in any of these `[period]`s, such as seasons. Unknown ids are ignored."""
     return any(rules.period[name].holds(turn) for name in periods if name in rules.period)
 
 
 def active_change_rules(rules: Rules, turn: int) -> dict[str, ChangeRule]:
-    """Returns the changes that can fire at the end of a turn, by id."""
+    """Returns the `[change]` rules that can fire at the end of this turn, keyed by id."""
     active = {}
     for name, rule in rules.change.items():
         can_ever_fire = rule.chance and not rule.at_birth
@@ -87,7 +98,7 @@ def active_change_rules(rules: Rules, turn: int) -> dict[str, ChangeRule]:
 
 
 def run_land_turn(grid: CellGrid, turn: int, protected: Collection[HexPos] = ()) -> list[ChangeBatch]:
-    """Writes a turn's changes into a grid that has no entities behind it, and returns those changes."""
+    """Applies one turn's terrain changes to a grid, and returns them. This is for simulations without tile entities."""
     batches = compute_changes(grid, turn, protected)
     if batches:
         grid.write(*_concatenate(batches))
@@ -95,13 +106,16 @@ def run_land_turn(grid: CellGrid, turn: int, protected: Collection[HexPos] = ())
 
 
 def compute_changes(grid: CellGrid, turn: int, protected: Collection[HexPos] = ()) -> list[ChangeBatch]:
-    """Returns all changes at the end of a turn. No hex is in two batches, and no `protected` hex gets impassable."""
+    """Returns how the grid's hexes will change at the end of a turn, in one batch for each rule that fires.
+
+    No hex is in two batches, and no hex in `protected` becomes impassable. The grid itself is not changed.
+    """
     active_rules = active_change_rules(grid.cell_palette.rules, turn)
     margin = furthest_reach(active_rules.values())
 
     @cache
     def read_with_margin(bounds: HexBounds) -> tuple[LandSnapshot, Mask]:
-        """Returns the land in and round these bounds, and a mask of the tiles within them."""
+        """Returns the land within `bounds` plus a margin, and a mask of the tiles that are not in the margin."""
         outer = bounds.widened(margin)
         land = grid.read(outer.low, outer.shape)
         return land, land.tiles & land.interior(margin)
@@ -112,14 +126,17 @@ def compute_changes(grid: CellGrid, turn: int, protected: Collection[HexPos] = (
         parts = [evaluate_change(name, *read_with_margin(bounds), turn, protected) for bounds in regions]
         if parts:
             qs, rs, codes = _concatenate(parts)
-            # The regions may overlap, and their order varies. Sorting the hexes and dropping repeats hides both.
+            # The regions may overlap and come in any order, so the hexes are sorted and duplicates are dropped.
             _, distinct = np.unique(pack_pairs(qs, rs), return_index=True)
             batches.append(ChangeBatch(name, qs, rs, codes, grid.cell_palette.cells).only(distinct))
     return resolve_conflicts(batches)
 
 
 def resolve_conflicts(batches: list[ChangeBatch]) -> list[ChangeBatch]:
-    """Leaves each hex only in the last batch that has it, and drops the batches that are then empty."""
+    """Returns the batches with each hex kept only in the last batch that has it, so that the later rule wins.
+
+    Batches that end up with no hexes are left out.
+    """
     batches = [batch for batch in batches if len(batch.qs)]
     if len(batches) < 2:
         return batches
@@ -134,9 +151,10 @@ def resolve_conflicts(batches: list[ChangeBatch]) -> list[ChangeBatch]:
 def evaluate_change(
     name: str, land: LandSnapshot, among: Mask, turn: int, protected: Collection[HexPos] = (), *, protect: bool = True
 ) -> ChangeBatch:
-    """Returns what the rule `name`, or TIMED_OUT, would do to the hexes in `among` if no other rule existed.
+    """Returns what the `[change]` rule `name` would do to the hexes in the mask `among`, ignoring all other rules.
 
-    Sites and `protected` hexes are never made impassable, unless `protect` is False.
+    If `name` is TIMED_OUT, returns the effect of the temporary changes that run out in this turn. Hexes with a site,
+    and those in `protected`, are never made impassable unless `protect` is False.
     """
     palette = land.cell_palette
     rule = land.rules.change.get(name)
@@ -151,6 +169,7 @@ def evaluate_change(
     climate = cache(lambda field: land.climate[field].take(indices))
 
     def closes_protected_hex(codes: Codes) -> Mask:
+        """Returns a mask of the protected hexes that would become impassable if they got these cell codes."""
         passable = palette.table("passable", lambda cell: cell.passable(palette.rules))
         closes: Mask = passable[old_codes] & ~passable[codes] & protect
         return closes & _is_protected(palette, old_codes, qs, rs, protected) if closes.any() else closes
@@ -160,24 +179,30 @@ def evaluate_change(
     if any_timer_expired:
         closes = closes_protected_hex(after_timers)
         if closes.any():
-            # A protected hex keeps its terrain, but its states still end.
+            # Where an expiring timer would make a protected hex impassable, the hex keeps its current terrain. Its tile
+            # states, such as burning, still end.
             after_timers[closes] = _with_terrain_of(palette, after_timers[closes], old_codes[closes])
 
     new_codes = apply_change(palette, rule, old_codes, climate, turn) if rule else after_timers
     has_effect = new_codes != old_codes
     if rule and any_timer_expired:
-        # The cell before the timers decides whether the rule fires, but the rule changes the cell after the timers.
+        # Whether the rule fires is judged on the hex as it was before this turn's timers ran out. The rule's result,
+        # however, is applied on top of what those timers have done.
         new_codes = apply_change(palette, rule, after_timers, climate, turn)
     return ChangeBatch(name, qs, rs, new_codes, palette.cells).only(has_effect & ~closes_protected_hex(new_codes))
 
 
 def roll_for_change(seed: str, name: str, turn: int, qs: Ints, rs: Ints) -> Floats:
-    """Returns each hex's roll for one rule in one turn. The rule fires where the roll is below its chance."""
+    """Returns each hex's random number for one `[change]` rule and turn. A number below the rule's chance succeeds."""
     return hex_rolls(seed, f"change {name} {turn}", qs, rs)
 
 
 def change_chances(land: LandSnapshot, rule: ChangeRule, codes: Codes) -> Floats | float:
-    """Returns a rule's chance on each of these cells. The terrain key that `chance_from` names multiplies it."""
+    """Returns the probability that a `[change]` rule fires on each of the cells that `codes` stand for.
+
+    That is `rule.chance`. If the rule's `chance_from` names a key of the terrains, it is multiplied by that key's
+    value.
+    """
     key = rule.chance_from
     if key is None:
         return rule.chance
@@ -190,7 +215,10 @@ def change_chances(land: LandSnapshot, rule: ChangeRule, codes: Codes) -> Floats
 
 
 def _firing_indices(name: str, rule: ChangeRule, land: LandSnapshot, among: Mask, turn: int) -> Codes:
-    """Returns the flat indices of the hexes that pass the rule's `PlaceTest`, and whose roll is below its chance."""
+    """Returns the hexes on which a `[change]` rule fires, as indices into the flattened land.
+
+    These hexes are in the mask `among`, meet the rule's conditions (`on`, `beside`, `near`...), and pass its roll.
+    """
     indices = np.flatnonzero(suits(rule, land, among))
     if rule.chance < 1 or rule.chance_from:
         rolls = roll_for_change(land.seed, name, turn, *_coordinates_at(land, indices))
@@ -199,6 +227,7 @@ def _firing_indices(name: str, rule: ChangeRule, land: LandSnapshot, among: Mask
 
 
 def _coordinates_at(land: LandSnapshot, flat_indices: Codes) -> tuple[Ints, Ints]:
+    """Returns the q and r coordinates of the hexes at these indices into the flattened land."""
     qs, rs = np.divmod(flat_indices, land.shape[1])
     return qs + land.corner.q, rs + land.corner.r
 
@@ -212,6 +241,7 @@ def _is_protected(palette: CellPalette, codes: Codes, qs: Ints, rs: Ints, protec
 
 
 def _concatenate(batches: list[ChangeBatch]) -> tuple[Ints, Ints, Codes]:
+    """Returns the q coordinates, the r coordinates and the new cell codes of all batches, as three joined arrays."""
     qs = np.concatenate([batch.qs for batch in batches])
     rs = np.concatenate([batch.rs for batch in batches])
     codes = np.concatenate([batch.codes for batch in batches])
@@ -219,7 +249,10 @@ def _concatenate(batches: list[ChangeBatch]) -> tuple[Ints, Ints, Codes]:
 
 
 def _requirements(palette: CellPalette, rule: ChangeRule | None, turn: int) -> list[_Requirement]:
-    """Returns what must lie near a hex for a rule to fire there. If `rule` is None, the hex needs an expiring timer."""
+    """Returns what must lie on or near a hex for a `[change]` rule to fire there.
+
+    With `rule=None`, returns what a temporary change needs in order to end: a timer on the hex that is due by `turn`.
+    """
     if rule is None:
         return [_Requirement(_first_timer_turns(palette) <= turn, 0)]
     needed_words = [_Requirement(palette.matching(*words), distance) for words, distance in rule.words_needed]
@@ -227,9 +260,10 @@ def _requirements(palette: CellPalette, rule: ChangeRule | None, turn: int) -> l
 
 
 def _regions_to_check(grid: CellGrid, requirements: list[_Requirement]) -> Iterator[HexBounds]:
-    """Yields regions that cover every tile on which a rule could fire, so that the rest of the world costs no time.
+    """Yields regions that cover every tile on which a `[change]` rule could fire, so that other land can be skipped.
 
-    They surround the hexes that meet the rarest of the rule's requirements.
+    The regions surround the hexes that meet the rarest of the rule's requirements. For spreading fire, for example,
+    they surround the burning hexes.
     """
     block_counts = [grid.count_by_block(requirement.wanted) for requirement in requirements]
     totals = [sum(sum(counts.values()) for counts in counts_by_code) for counts_by_code in block_counts]
@@ -238,7 +272,7 @@ def _regions_to_check(grid: CellGrid, requirements: list[_Requirement]) -> Itera
     keys = set[BlockKey]().union(*block_counts[rarest])
 
     if len(keys) <= _GROUP_SIZE or totals[rarest] <= _RARE_HEXES_PER_BLOCK * len(keys):
-        # If few blocks or few hexes meet the requirement, it pays to find those hexes' exact bounds in each block.
+        # Few blocks or few hexes meet the requirement, so it is worth finding a tight region round them in each block.
         for key in keys:
             nearby_tiles = _tile_bounds_near(grid, key, distance)
             wanted_bounds = grid.bounds_of(wanted, key) if nearby_tiles else None
@@ -248,6 +282,7 @@ def _regions_to_check(grid: CellGrid, requirements: list[_Requirement]) -> Itera
                     yield region
         return
 
+    # The requirement is widespread, so all tiles near it are checked, in groups of neighbouring blocks.
     tile_bounds: dict[BlockKey, HexBounds] = {}
     for key in keys:
         tile_bounds |= _tile_bounds_near(grid, key, distance)
@@ -259,7 +294,7 @@ def _regions_to_check(grid: CellGrid, requirements: list[_Requirement]) -> Itera
 
 
 def _tile_bounds_near(grid: CellGrid, key: BlockKey, distance: int) -> dict[BlockKey, HexBounds]:
-    """Returns the bounds of the tiles in a block and, unless `distance` is 0, in the eight blocks round it."""
+    """Returns the bounds of the tiles in one block of hexes and, unless `distance` is 0, in the eight round it."""
     column, row = key
     steps = (-1, 0, 1) if distance else (0,)
     nearby_keys = ((column + column_step, row + row_step) for column_step in steps for row_step in steps)
@@ -267,15 +302,17 @@ def _tile_bounds_near(grid: CellGrid, key: BlockKey, distance: int) -> dict[Bloc
 
 
 def apply_change(palette: CellPalette, rule: ChangeRule, codes: Codes, climate: ClimateLookup, turn: int) -> Codes:
-    """Returns the codes of what these cells become if the rule fires on them at the end of `turn`."""
+    """Applies a `[change]` rule to some cells as if at the end of `turn`, and returns the resulting cell codes."""
     rules = palette.rules
     duration = rule.lasts
     if isinstance(duration, str):
-        # A change that lasts for a period is undone at the end of the first turn after that period.
+        # Here `lasts` names a `[period]`, such as winter. The change is undone at the end of the first turn after that
+        # period.
         duration = rules.period[duration].turns_to_end(turn) if duration in rules.period else 1
     until = turn + duration if duration else None
 
     def change_states(cell: Cell) -> Cell:
+        """Returns the cell without the tile state `rule.clear` and with `rule.set`, timed if they are temporary."""
         for state, held in ((rule.clear, False), (rule.set, True)):
             if not state or (state in cell.states) == held:
                 continue
@@ -294,7 +331,10 @@ def apply_change(palette: CellPalette, rule: ChangeRule, codes: Codes, climate: 
 def _change_terrain(
     palette: CellPalette, codes: Codes, to: str | list[str] | None, climate: ClimateLookup, until: int | None
 ) -> Codes:
-    """Returns the codes of these cells with the terrain that `to` names, until the end of a turn or else for good."""
+    """Gives these cells the terrain that `to` names, and returns their new cell codes.
+
+    The terrain lasts until the end of the turn `until`, or for good if `until` is None.
+    """
     terrains = palette.rules.outcome_terrains(to)
     if not (to and terrains):
         return codes
@@ -328,7 +368,10 @@ def _choose_by_climate(
 
 
 def _first_timer_turns(palette: CellPalette) -> np.ndarray:
-    """Returns, for every code, the turn at whose end the cell's first timer runs out."""
+    """Returns a lookup array, indexed by cell code, of the turn in which each cell's earliest timer runs out.
+
+    A timer ends a temporary terrain or tile state. A cell with no timer, or with no tile, gets the huge `_NO_TIMER`.
+    """
 
     def first_timer_turn(cell: Cell) -> int:
         return min((turn for _, turn in (*cell.timers, *cell.reverts) if cell.grown), default=_NO_TIMER)
@@ -337,7 +380,10 @@ def _first_timer_turns(palette: CellPalette) -> np.ndarray:
 
 
 def _expire_timers(palette: CellPalette, codes: Codes, climate: ClimateLookup, turn: int) -> Codes:
-    """Returns the codes of these cells once this turn's timers have run out. If none does, returns `codes` itself."""
+    """Ends the temporary terrains and tile states that run out in `turn`, and returns the resulting cell codes.
+
+    If nothing runs out, this returns the same array object, `codes`, so that the caller can check for that with `is`.
+    """
     if not (_first_timer_turns(palette)[codes] <= turn).any():
         return codes
     new_codes = palette.map_cells(codes, partial(_cell_after_timers, turn))
@@ -351,7 +397,10 @@ def _expire_timers(palette: CellPalette, codes: Codes, climate: ClimateLookup, t
 
 
 def _cell_after_timers(turn: int, cell: Cell) -> Cell:
-    """Returns a cell after each timer that is due has toggled its state, or has brought back its earlier terrain."""
+    """Returns a cell with those of its temporary changes undone that run out by the end of `turn`.
+
+    An entry of `cell.timers` switches a tile state on or off, and one of `cell.reverts` restores an earlier terrain.
+    """
     states = set(cell.states)
     for state, until in cell.timers:
         if until <= turn:
@@ -373,7 +422,7 @@ def _has_state(state: str, cell: Cell) -> bool:
 
 
 def _with_terrain_of(palette: CellPalette, codes: Codes, source_codes: Codes) -> Codes:
-    """Returns the codes of the cells in `codes`, each with the terrain of the matching cell in `source_codes`."""
+    """Gives each cell in `codes` the terrain of the matching cell in `source_codes`, and returns the new cell codes."""
     cells = []
     for code, source_code in zip(codes, source_codes, strict=True):
         source = palette.cells[source_code]

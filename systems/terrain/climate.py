@@ -1,9 +1,11 @@
 """Computes the values of the rules' climate fields, such as elevation and moisture, from OpenSimplex2 noise.
 
-Raw noise clusters round its middle value. Here it is equalized, so that the range [0, 0.3] covers 30% of the world.
+Raw noise clusters round its middle value. This module equalizes it to an even spread from 0 to 1, so that values from 0
+to 0.3, for example, cover 30% of the world.
 
-The noise gives the same bits on every processor. It uses only sums, products and square roots, and numpy rounds each
-of them separately. A compiled library could fuse a product with a sum, which rounds differently.
+The noise is written in numpy so that it gives exactly the same bits on every processor. It uses only sums, products and
+square roots, and numpy rounds each of them separately. A compiled noise library could fuse a product with a sum, which
+rounds differently.
 """
 
 import math
@@ -18,15 +20,18 @@ from components.rules import FieldRule, Rules
 from systems.core.randomness import derive_seed
 from systems.terrain.land import Floats, Ints
 
-# The table that equalizes the noise divides the range from -1 to 1 into this many steps.
+# A lookup table turns raw noise into evenly spread values. It divides the raw range, -1 to 1, into this many steps.
 _TABLE_STEPS = 2048
-# The distribution of the raw noise is measured at this many points, in a square of this side.
+# To measure how the raw noise's values are distributed, it is sampled at _SAMPLE_COUNT points in a square whose side is
+# _SAMPLE_SQUARE_SIDE.
 _SAMPLE_COUNT = 60_000
 _SAMPLE_SQUARE_SIDE = 250
-# This many places in the noise are tried, to find one that satisfies a field's `origin`.
+# A climate field's `origin` key asks for a range of values at hex 0,0. This many shifts of the noise are tried, to find
+# one that gives such a value.
 _ORIGINS_TRIED = 128
 
-# The noise's constants are those of FastNoiseLite, with which the worlds of older saves were made.
+# The noise uses the same constants as the library FastNoiseLite, because the worlds in older saves were generated with
+# that library.
 _SKEW = np.float32((math.sqrt(3) - 1) / 2)
 _UNSKEW = np.float32((3 - math.sqrt(3)) / 6)
 # This factor stretches the noise to the range from -1 to 1.
@@ -38,13 +43,17 @@ _MAX_EXACT_FLOAT = 1 << 24
 
 
 def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None = None) -> dict[str, Floats]:
-    """Returns the values of every field, or of the field `only`, at the hexes that `qs` and `rs` broadcast to."""
+    """Returns every climate field's values at the hexes `qs`, `rs`, keyed by the field's name, such as "moisture".
+
+    `qs` and `rs` may be any arrays that broadcast together. With `only`, just the field of that name is returned.
+    """
     shape = np.broadcast_shapes(qs.shape, rs.shape)
     xs = qs + rs / 2
     ys = rs * (math.sqrt(3) / 2)
     points = np.empty((2, *shape), np.float32)
 
     def field_noise(name: str) -> Floats:
+        """Returns one climate field's noise at the hexes, scaled and shifted as its rule says, and spread evenly."""
         rule = rules.field[name]
         noise_seed = derive_seed(seed, f"field {name}")
         origin_x, origin_y = _noise_origin(noise_seed, rule.detail, rule.ridged, tuple(rule.origin))
@@ -58,7 +67,7 @@ def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None
 def build_climate(
     noise: Callable[[str], Floats], rules: Rules, qs: Ints, rs: Ints, names: Iterable[str]
 ) -> dict[str, Floats]:
-    """Returns the named fields, after applying their `shape`, `mix`, `middle` and `range`.
+    """Returns the named climate fields, after applying each field's keys `shape`, `mix`, `middle` and `range`.
 
     `noise(name)` must return a field's own noise at the hexes, spread evenly from 0 to 1.
     """
@@ -69,18 +78,19 @@ def build_climate(
 def _compute_field(
     name: str, computed: dict[str, Floats], noise: Callable[[str], Floats], rules: Rules, qs: Ints, rs: Ints
 ) -> Floats:
-    """Returns one field's values. `computed` holds the fields found so far, because several may mix in the same one."""
+    """Returns one climate field's values, and caches them in `computed`, because other fields may mix this one in."""
     if name in computed:
         return computed[name]
     rule = rules.field[name]
     values = noise(name) if rule.shape == "noise" and rule.own_share else _shape_values(rule, rules, qs, rs)
     if rule.mix:
         values = values * rule.own_share
-        # The fields are sorted because the order of a floating-point sum decides its last bits.
+        # The mixed-in fields are added in sorted order, because a floating-point sum's last bits depend on the order.
         for other_name, weight in sorted(rule.mix.items()):
             other = _compute_field(other_name, computed, noise, rules, qs, rs)
             values += abs(weight) * (other if weight > 0 else 1 - other)
         values = values.clip(0, 1)
+    # Stretch the lower and the upper half of the values, so that 0.5 moves to `rule.middle` while 0 and 1 stay.
     if rule.middle != 0.5:
         values = np.where(values < 0.5, 2 * rule.middle * values, 1 - 2 * (1 - rule.middle) * (1 - values))
     low, high = rule.range
@@ -89,7 +99,7 @@ def _compute_field(
 
 
 def _shape_values(rule: FieldRule, rules: Rules, qs: Ints, rs: Ints) -> Floats:
-    """Returns values from 0 to 1 for a field whose `shape` is geometric. For any other field, returns zeros."""
+    """Returns values from 0 to 1 for a climate field whose `shape` is "latitude", "radial" or "rim", and else zeros."""
     values = np.zeros(np.broadcast_shapes(qs.shape, rs.shape), np.float32)
     if rule.shape == "latitude":
         rows_north = rs + qs / 2 if rules.orientation == "flat" else rs
@@ -104,11 +114,11 @@ def _shape_values(rule: FieldRule, rules: Rules, qs: Ints, rs: Ints) -> Floats:
 
 @lru_cache(maxsize=256)
 def _noise_origin(seed: int, detail: int, ridged: bool, wanted: tuple[float, ...]) -> list[float]:
-    """Returns the point of the noise at which hex 0,0 lies, chosen so that the value there is in the `wanted` range.
+    """Returns the (x, y) by which to shift the noise, so that its value at hex 0,0 is in or near the range `wanted`.
 
-    The noise's own origin would not do, because the noise has the same value there for every seed.
+    Some shift is always needed, because unshifted noise has the same value at (0, 0) for every seed.
     """
-    # The candidates lie on a line that starts at a point made from the seed's upper 32 bits.
+    # The shifts to try are evenly spaced along a line. The seed's upper 32 bits give the line's starting point.
     first = np.array([[seed >> 32 & 0xFFFF], [seed >> 48]]) / 257
     candidates = first + np.arange(_ORIGINS_TRIED) * np.array([[1.37], [0.71]])
     values = _uniform_noise(seed, candidates.astype(np.float32), detail, ridged)
@@ -129,7 +139,8 @@ def _uniform_noise(seed: int, points: Floats, detail: int, ridged: bool) -> Floa
 
 
 def _fold_if_ridged(raw: Floats, ridged: bool) -> Floats:
-    # Folding the sum of the octaves, and not each octave, gives unbroken ridges along the noise's zero line.
+    """Returns the noise unchanged or, if `ridged`, folded so that its zero crossings become sharp ridges."""
+    # `raw` is the sum of all octaves. Folding that sum, instead of each octave, keeps the ridges unbroken.
     return 1 - 2 * np.abs(raw) if ridged else raw
 
 
@@ -145,7 +156,10 @@ def _distribution_table(detail: int, ridged: bool) -> tuple[Floats, Floats]:
 
 @cache
 def _sample_octave(octave: int) -> Floats:
-    """Returns one octave of noise at the sample points. It is cached separately, so that all fields can share it."""
+    """Returns one octave of noise at the fixed points that are used to measure the noise's distribution.
+
+    Each octave is cached separately, so that climate fields with different numbers of octaves can share the work.
+    """
     return _sum_octaves(1, _sample_points(), {octave: 1})
 
 
@@ -186,7 +200,7 @@ def _sum_octaves(seed: int, points: Floats, weights: Mapping[int, float]) -> Flo
     float_buffer = np.empty((2, 2, 3, batch_size), np.float32)
     index_buffer = np.empty((3, batch_size), np.intp)
     for start in range(0, count, batch_size):
-        # The last batch overlaps the one before it, so that it fills the same buffers.
+        # The last batch of points starts early and overlaps the one before, so that it has the buffers' exact size.
         batch = slice(min(start, count - batch_size), start + batch_size)
         total[batch] = 0
         for lattice, weight in zip(lattices, weights.values(), strict=True):
@@ -196,7 +210,10 @@ def _sum_octaves(seed: int, points: Floats, weights: Mapping[int, float]) -> Flo
 
 
 class _Lattice:
-    """The gradients at the cell corners of one octave. If many points share each cell, they are put in a table."""
+    """The pseudo-random gradient vectors at the grid points of one octave of simplex noise.
+
+    If many sample points share each grid cell, the gradients are computed in advance and kept in a table.
+    """
 
     def __init__(self, seed: int, octave: int, bounds: list[tuple[float, float]], point_count: int) -> None:
         self.frequency = 1 << octave
@@ -206,7 +223,8 @@ class _Lattice:
         self._first_cell = np.array([[left], [bottom]], np.float32)
         self._rows = top - bottom + 2
         self._table = None
-        # A table pays if it has fewer corners than the points look up. Its indices are computed as floats.
+        # A table of gradients is worth building if it has fewer entries than there will be lookups, which is three per
+        # point. It must also be small enough for a float32 to hold each of its indices exactly.
         if (right - left + 2) * self._rows < min(3 * point_count, _MAX_EXACT_FLOAT):
             hashes = _hash_corners(self._seed, np.arange(left, right + 2)[:, None], np.arange(bottom, top + 2))
             self._table = _GRADIENTS.take(hashes.ravel(), axis=1)
@@ -235,7 +253,7 @@ class _Lattice:
 
 def _octave_noise(skewed: Floats, lattice: _Lattice, float_buffer: Floats, index_buffer: NDArray[np.intp]) -> Floats:
     """Returns one octave of noise at skewed points. For speed, the arithmetic is done in place, in the two buffers."""
-    # Both arrays are indexed by [axis, corner of the triangle, point].
+    # `offsets` and `gradients` are both indexed by [x or y, corner of the triangle, point].
     offsets, gradients = float_buffer
     points = skewed * lattice.frequency
     cells = np.floor(points)
@@ -266,7 +284,7 @@ def _octave_noise(skewed: Floats, lattice: _Lattice, float_buffer: Floats, index
 
 
 def _hash_corners(seed: int, columns: NDArray[Any], rows: NDArray[Any]) -> NDArray[np.uint32]:
-    """Returns a pseudo-random index into `_GRADIENTS` for each cell corner."""
+    """Returns a pseudo-random index into `_GRADIENTS` for each point (column, row) of the noise's grid."""
     column_bits = columns.astype(np.uint32) * np.uint32(501125321)
     row_bits = rows.astype(np.uint32) * np.uint32(1136930381)
     mixed: NDArray[np.uint32] = column_bits ^ np.uint32(seed) ^ row_bits
@@ -278,8 +296,13 @@ def _hash_corners(seed: int, columns: NDArray[Any], rows: NDArray[Any]) -> NDArr
 
 
 def _make_gradients() -> Floats:
-    """Returns 128 unit vectors, clockwise from north: five rounds of 24 from 7.5°, and one round of 8 from 22.5°."""
-    # These are the cosines of 15°, 45° and 75°. `math.sin` varies between systems, so half-angle formulas replace it.
+    """Returns the 128 unit vectors that the noise uses as gradients, as an array of the shape (2, 128).
+
+    The first 120 are 24 directions, 15° apart, repeated five times. The last 8 are 45° apart. The two series begin 7.5°
+    and 22.5° clockwise from north.
+    """
+    # These are the cosines of 15°, 45° and 75°. The vectors are derived from them with square roots (half-angle
+    # formulas), because the last bits of `math.sin` vary between operating systems.
     cosines = [(math.sqrt(6) + math.sqrt(2)) / 4, math.sqrt(2) / 2, math.sqrt(2 - math.sqrt(3)) / 2]
     cosines += [-cosine for cosine in reversed(cosines)]
     quarter_circle_xs = [math.sqrt((1 - cosine) / 2) for cosine in cosines]

@@ -1,4 +1,4 @@
-"""Blocks of hexes as numpy arrays, and the functions that find where in a block a `PlaceTest` or an edge applies.
+"""Blocks of hexes as numpy arrays, with functions that find the hexes that meet a `PlaceTest` or have an `[edge]`.
 
 `HexBlock` has the methods for reading a block. Its subclass `Land` is what generation passes change.
 """
@@ -20,14 +20,15 @@ from systems.core.randomness import hex_rolls
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
-# Terrains, by their index in a TerrainPalette.
+# An array of terrains, each stored as its index in a TerrainPalette.
 Indices = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Array = TypeVar("Array", bound=NDArray[Any])
 
 # The endless world is generated and stored in blocks of this many hexes a side.
 BLOCK_SIZE = 64
-# For each class of feature on a tile, a function that returns the words by which a `PlaceTest` finds that feature.
+# For each class of component, a function that returns the names that a rule's conditions (`on`, `beside`, `near`...)
+# can use to match a tile with that component.
 _FEATURE_WORDS: dict[type, Callable[[Any], tuple[str, ...]]] = {
     Site: lambda site: (site.id,),
     River: lambda _: ("river",),
@@ -40,7 +41,8 @@ class HexBlock:
     """A parallelogram of hexes as numpy arrays, with the methods for reading it that `Land` and `LandSnapshot` share.
 
     Every array has one item for each hex, at the index `[q - corner.q, r - corner.r]`. A *mask* is such an array of
-    booleans. The methods that look at other hexes wrap round at the rim, so their results are wrong near it.
+    booleans. The methods that look at neighbouring hexes wrap round at the block's border, so their results are wrong
+    near the border.
     """
 
     seed: str
@@ -48,7 +50,7 @@ class HexBlock:
     corner: HexPos
     """The hex at the index `[0, 0]`, which has the lowest q and r."""
     climate: Mapping[str, Floats]
-    """The values of each `[field]` of the rules, as in `land.climate["moisture"]`."""
+    """The values of each climate `[field]` of the rules, as in `land.climate["moisture"]`."""
 
     @property
     def rules(self) -> Rules:
@@ -61,9 +63,9 @@ class HexBlock:
         raise NotImplementedError
 
     def matches(self, *words: str) -> Mask:
-        """Returns a mask of the hexes that have any of these words.
+        """Returns a mask of the hexes that match any of `words`, as in `land.matches("forest", "river")`.
 
-        A hex's words are its terrain's id and tags, the ids of its site and its states, and `"river"` or `"road"`.
+        A word may be a terrain's id or tag, the id of a site or of a tile state, `"river"` or `"road"`.
         """
         raise NotImplementedError
 
@@ -80,24 +82,30 @@ class HexBlock:
     def around(self, values: Array) -> Array:
         """Returns six arrays, stacked along a new first axis, with the values of each hex's six neighbours.
 
-        `land.around(mask).any(axis=0)` marks the hexes beside the mask. In a pass, each use takes 1 of the reach.
+        `land.around(mask).any(axis=0)` marks the hexes beside the mask. This looks one hex away, so a generation pass
+        must add 1 to its `reach` for each call that builds on the result of another.
         """
         stacked: Any = np.stack([self.toward(values, step) for step in DIRECTIONS])
         return stacked  # type: ignore[no-any-return]
 
     def toward(self, values: Array, step: HexPos) -> Array:
-        """Returns, for each hex, the value at that hex plus `step`. In a pass, the step's length counts as reach."""
+        """Returns an array that holds, at each hex `pos`, the item of `values` at `pos + step`.
+
+        A generation pass that calls this must include the length of `step` in its `reach`.
+        """
         flat = values.ravel()
         offset = (step.q * values.shape[1] + step.r) % flat.size
         shifted: Any = np.concatenate([flat[offset:], flat[:offset]]).reshape(values.shape)
         return shifted  # type: ignore[no-any-return]
 
     def within(self, values: Array, radius: int, pick: np.ufunc = np.maximum) -> Array:
-        """Returns the greatest value within `radius` of each hex. For a mask, that says whether any such hex is in it.
+        """Returns, for each hex, the greatest of `values` within `radius` hexes. Pass `pick=np.minimum` for the least.
 
-        Pass `np.minimum` as `pick` for the least value. In a pass, this takes `radius` of the reach.
+        Given a mask, this marks every hex within `radius` of the mask. A generation pass that calls this must include
+        `radius` in its `reach`.
         """
-        # A hexagon is a point that is swept along three directions in turn. Each step can double the length swept.
+        # Sliding a point `radius` steps along each of three directions in turn covers a whole hexagon. Each slide is
+        # made in strides that double in length, so it needs only about log2(radius) array operations.
         for direction in DIRECTIONS[::2]:
             swept = 0
             while swept < radius:
@@ -154,10 +162,10 @@ class TerrainPalette:
 
 
 class FeatureCells(NamedTuple):
-    """The hexes of a `Land` that have a site, a river, a road or a state, with the `Cell` of each."""
+    """The hexes of a `Land` that have a site, a river, a road or a tile state, with the `Cell` of each."""
 
     where: Mask
-    # The different cells that occur.
+    # The distinct cells that those hexes have, without duplicates.
     cells: list[Cell]
     # For each hex in `where`, the index of its cell in `cells`.
     cell_indices: Ints
@@ -175,8 +183,9 @@ class Land(HexBlock):
 
         app.add_pass("ore", scatter_ore, reach=1)  # in build
 
-    Read the land with the methods of `HexBlock`, and change it with `paint` and `attach`. After each pass, a rim as
-    wide as the pass's reach is cut off, and so is anything that the pass has put beyond a finite world.
+    Read the land with the methods of `HexBlock`, and change it with `paint` and `attach`. After each pass, a border as
+    wide as the pass's `reach` is cut off the block, because the results there are unreliable. Anything that the pass
+    has put beyond the rim of a finite world is discarded too.
 
     No tiles exist for a `Land` yet. To read the tiles of a running game as arrays, use `read_land`.
     """
@@ -191,7 +200,7 @@ class Land(HexBlock):
     attached: dict[type, dict[HexPos, Any]] = field(default_factory=dict)
     """The components that the tiles will get, by class and then by hex, as in `land.attached[Site][pos]`."""
     reach: int = 1
-    """The reach that the running pass has declared."""
+    """How many hexes away the running generation pass may look, as it declared in `App.add_pass`."""
 
     @property
     def rules(self) -> Rules:
@@ -209,9 +218,9 @@ class Land(HexBlock):
         return np.broadcast_to(self.rules.world.holds(*self.coordinates), self.shape)
 
     def matches(self, *words: str) -> Mask:
-        """Returns a mask of the hexes that have any of these words, from their terrain or from an attached feature."""
+        """Returns a mask of the hexes that match any of `words`: terrain ids, tags, sites, states, "river", "road"."""
         mask: Mask = self.palette.matching(list(words)).take(self.terrain)
-        # If a terrain or a tag has the same name as a site, a river or a road, that word means only the terrain.
+        # A name that is both a terrain id or tag and a site id, "river" or "road" matches only the terrain.
         feature_words = {word for word in words if word in self.rules.state or word not in self.rules.terrain_words}
         if feature_words:
             for kind, words_of in _FEATURE_WORDS.items():
@@ -221,7 +230,11 @@ class Land(HexBlock):
         return mask
 
     def toward(self, values: Array, step: HexPos) -> Array:
-        """Returns, for each hex, the value at that hex plus `step`. Raises a `ValueError` in a pass without a reach."""
+        """Returns an array that holds, at each hex `pos`, the item of `values` at `pos + step`.
+
+        Raises a `ValueError` if the running generation pass was added with a `reach` of 0, so may not look at other
+        hexes.
+        """
         if not self.reach:
             raise ValueError("This pass looks at other hexes, so add_pass must give it a reach")
         return super().toward(values, step)
@@ -243,7 +256,7 @@ class Land(HexBlock):
         return "" if index == self.palette.none else self.palette.ids[index]
 
     def cell_at(self, pos: HexPos) -> Cell:
-        """Returns a hex's terrain, site, river, road and states as one `Cell`."""
+        """Returns a hex's terrain, site, river, road and tile states as one `Cell`."""
         terrain = self.terrain_at(pos)
         if not terrain:
             return EMPTY_CELL
@@ -251,7 +264,7 @@ class Land(HexBlock):
         return cell_of(terrain, components, grown=False)
 
     def components_at(self, pos: HexPos) -> list[object]:
-        """Returns the components that are attached to a hex."""
+        """Returns the components that generation passes have attached to a hex, which its tile will get."""
         return [by_hex[pos] for by_hex in self.attached.values() if pos in by_hex]
 
     def indices_of(self, hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
@@ -285,7 +298,7 @@ class Land(HexBlock):
         return land
 
     def _only_inside(self, by_hex: dict[HexPos, Any]) -> dict[HexPos, Any]:
-        """Returns the items whose hexes lie both in this block and in the world."""
+        """Returns `by_hex` without the hexes that lie outside this block of land, or beyond a finite world."""
         qs, rs = self.indices_of(by_hex)
         inside = (qs >= 0) & (qs < self.shape[0]) & (rs >= 0) & (rs < self.shape[1])
         inside &= self.rules.world.holds(qs + self.corner.q, rs + self.corner.r)
@@ -296,13 +309,18 @@ class Land(HexBlock):
 
 
 def find_feature_cells(land: Land) -> FeatureCells:
-    """Returns the cells of the hexes that have more than a terrain. For speed, each different cell is built once."""
-    # Hexes with the same features get the same number, which has one digit for each class of feature.
+    """Finds the hexes that have a site, a river, a road or a tile state, and returns them with their `Cell`s.
+
+    For speed, each different cell is built only once.
+    """
+    # Each hex gets a number that encodes its site, river, road and tile states, with one digit for each of the four.
+    # Hexes with equal numbers have equal features.
     feature_numbers = np.zeros(land.shape, np.int64)
     for kind, words_of in _FEATURE_WORDS.items():
         features = land.attached.get(kind)
         if features:
-            # States with the same words may differ in their timers, so they are compared whole.
+            # Two `States` components with the same ids may have different timers, so the whole component is compared.
+            # For the other classes, comparing names is enough.
             variants = list(features.values() if kind is States else map(words_of, features.values()))
             digits = {variant: digit for digit, variant in enumerate(dict.fromkeys(variants), 1)}
             feature_numbers *= len(digits) + 1
@@ -321,12 +339,15 @@ def coordinate_arrays(hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
 
 
 def neighbor_offsets(r_count: int) -> list[int]:
-    """Returns the distance from a hex to each of its six neighbours, in a flattened block with rows of this length."""
+    """Returns what to add to a hex's index to get each of its six neighbours, in a flattened array of hexes.
+
+    `r_count` is the length of a row of the array before it was flattened.
+    """
     return [step.q * r_count + step.r for step in DIRECTIONS]
 
 
 def suits(test: PlaceTest, land: HexBlock, among: Mask | None = None) -> Mask:
-    """Returns a mask of the hexes that pass a `PlaceTest`. For a single hex, use `suits_at`.
+    """Returns a mask of the hexes that meet all conditions of a `PlaceTest`. For a single hex, use `suits_at`.
 
     `land` is the `Land` of a generation pass, or the result of `read_land`. With `among`, only the hexes in that mask
     can pass. The result is wrong within `test.furthest` hexes of the block's rim.
@@ -340,7 +361,10 @@ def suits(test: PlaceTest, land: HexBlock, among: Mask | None = None) -> Mask:
 
 
 def place_conditions(test: PlaceTest, land: HexBlock) -> Iterator[tuple[str, Mask]]:
-    """Yields each condition of a test: a phrase that can follow "needs", and a mask of the hexes that meet it."""
+    """Yields a description of each condition of a `PlaceTest`, with a mask of the hexes that meet that condition.
+
+    A description is worded to follow "needs", as in "water within 2".
+    """
     if test.on is not None:
         yield f"to be on {join_with_or(test.on)}", land.matches(*test.on)
     if isinstance(test.beside, dict):
@@ -359,7 +383,7 @@ def place_conditions(test: PlaceTest, land: HexBlock) -> Iterator[tuple[str, Mas
 
 
 def furthest_reach(tests: Iterable[PlaceTest]) -> int:
-    """Returns the greatest distance at which any of these tests looks from a hex."""
+    """Returns the greatest distance, in hexes, at which the conditions of any of these `PlaceTest`s look from a hex."""
     return max((test.furthest for test in tests), default=0)
 
 
@@ -370,7 +394,8 @@ def describe_place(test: PlaceTest) -> list[str]:
     >>> describe_place(test)
     ['planted, open ground', '2 or more wooded beside it', 'no water beside it', 'cold within 3']
     """
-    # A distance of 0 means the hex itself, so those words describe its ground.
+    # In `near` and `far_from`, a distance of 0 means the hex itself. Those conditions therefore join `on` in the phrase
+    # about the hex's own ground.
     ground = [join_with_or(test.on)] if test.on else []
     ground += [word for word, distance in test.near.items() if distance == 0]
     ground += [f"not {word}" for word, distance in test.far_from.items() if distance == 0]
@@ -392,6 +417,7 @@ def join_with_or(words: list[str]) -> str:
 
 
 def _describe_neighbors(word: str, least: int, most: int) -> str:
+    """Returns a phrase such as "2 or more water beside it", for `least` to `most` of a hex's 6 neighbours."""
     if most == 6 and least == 1:
         return f"{word} beside it"
     if most == 6 and least < 6:
@@ -411,10 +437,10 @@ def _count_neighbors(land: HexBlock, mask: Mask) -> np.ndarray:
 
 
 def find_edges(land: HexBlock) -> NDArray[np.int8]:
-    """Returns an array by [side, q, r] with the index of the `[edge]` rule on each side of each hex, or -1 for none.
+    """Returns which `[edge]` rule, such as a cliff, applies on each side of each hex, in an array by [side, q, r].
 
-    Edges are not stored, because they follow from the terrains and features on their two sides. In a pass, this
-    takes 1 of the reach.
+    Each item is the rule's index, or -1 for no edge. Edges are computed and never stored, because they follow from the
+    two hexes that they separate. A generation pass that calls this must add 1 to its `reach`.
     """
     edges = np.full((6, *land.shape), -1, np.int8)
     for index, (name, rule) in enumerate(land.rules.edge.items()):
@@ -424,7 +450,7 @@ def find_edges(land: HexBlock) -> NDArray[np.int8]:
             if rule.chance < 1:
                 has_edge &= land.rolls(f"edge {name} {side}") < rule.chance
             edges[side][has_edge] = index
-    # A hex's sides 3 to 5 are its neighbours' sides 0 to 2.
+    # Two neighbours share each edge, so sides 3 to 5 are copied from the neighbours' sides 0 to 2.
     for side, step in enumerate(DIRECTIONS[:3]):
         edges[side + 3] = land.toward(edges[side], -step)
     return edges

@@ -1,7 +1,7 @@
 """Reads, creates, changes and removes a running game's tiles by their hex.
 
-For a hex without a tile, most of the reading functions describe the tile that would grow there. The changing functions
-are shortcuts for plain esper calls on a tile's entity.
+For a hex without a tile, most of the reading functions describe the tile that world generation would put there. The
+functions that change tiles are shortcuts for plain esper calls on a tile's entity.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -26,7 +26,8 @@ from systems.core.resources import RESOURCES, has_resource, resource, rules, try
 from systems.core.tiles import Tiles, shared_terrain, tile_at
 from systems.terrain.land import Land
 
-# `open_land` searches this far, and tries only every second hex along each axis, except in a small world.
+# `open_land` looks for a starting hex within _SEARCH_RADIUS hexes. For speed it steps _SEARCH_STRIDE hexes at a time,
+# except in a world of fewer than _SMALL_WORLD_HEXES hexes, where it tries every hex.
 _SEARCH_RADIUS = 120
 _SEARCH_STRIDE = 2
 _SMALL_WORLD_HEXES = 1000
@@ -36,7 +37,10 @@ _ENOUGH_ROOM = 200
 
 @dataclass(frozen=True)
 class UngrownLand:
-    """A resource that generation provides. `land_at(pos)` returns the block of the endless world that holds a hex."""
+    """A resource that tells what the generated world holds on hexes that have no tile entity yet.
+
+    `land_at(pos)` returns the generated block of hexes that contains `pos`.
+    """
 
     land_at: Callable[[HexPos], Land]
 
@@ -52,7 +56,8 @@ def is_known(pos: HexPos) -> bool:
 def in_world(pos: HexPos) -> bool:
     """Returns whether a hex has a tile, or could grow one.
 
-    No tile grows beyond the rim of a finite world, or beyond a drawn map if `generation.beyond_map` is `"nothing"`.
+    No tile grows beyond the rim of a finite world. Nor does one grow outside a map that was drawn in the editor, if the
+    rules set `generation.beyond_map` to `"nothing"`.
     """
     current_rules = rules()
     can_grow = current_rules.world.holds(*pos) and (
@@ -64,7 +69,7 @@ def in_world(pos: HexPos) -> bool:
 def terrain_at(pos: HexPos) -> str:
     """Returns the id of a tile's terrain. For a hex without a tile, returns the terrain that would grow there.
 
-    Beyond the rim of a finite world, that is `""`.
+    Beyond the rim of a finite world, the result is `""`.
     """
     tile = tile_at(pos)
     if tile is None:
@@ -88,7 +93,7 @@ def terrain_rule_at(pos: HexPos) -> TerrainRule:
 
 
 def cell_at(pos: HexPos) -> Cell:
-    """Returns a hex's terrain, site, river, road and states as one frozen `Cell`.
+    """Returns a hex's terrain, site, river, road and tile states (such as burning) as one frozen `Cell`.
 
     For a hex without a tile, the cell describes what would grow there, and its `grown` is False. Beyond the world,
     the cell is empty.
@@ -101,9 +106,10 @@ def cell_at(pos: HexPos) -> Cell:
 
 
 def words_at(pos: HexPos) -> set[str]:
-    """Returns the words by which a `PlaceTest` finds a hex, whether its tile has grown or not.
+    """Returns the names that the conditions of a `PlaceTest` (`on`, `beside`, `near`...) can match on a hex.
 
-    They are its terrain's id and tags, the ids of its site and its states, and `"river"` or `"road"` if it has one.
+    They are the terrain's id and tags, the ids of the hex's site and tile states, and `"river"` or `"road"` if it has
+    one. For a hex without a tile, they describe the tile that would grow there.
     """
     return cell_at(pos).words(rules())
 
@@ -116,7 +122,8 @@ def site_at(pos: HexPos) -> str | None:
 def move_cost_at(pos: HexPos) -> float | None:
     """Returns the cost of entering a hex after every `App.adjust_cost`, or None if the hex is impassable.
 
-    The cost is the same for everyone. `step_cost`, in `systems.actors`, also counts an actor's perks and the edges.
+    This cost is the same for every actor. `step_cost`, in `systems.actors`, also includes an actor's perks, and any
+    edge, such as a cliff, that the step crosses.
     """
     return adjusted_cost(pos, cell_at(pos).cost(rules()))
 
@@ -135,10 +142,10 @@ def becomes_impassable(old: Cell, new: Cell) -> bool:
 
 
 def request_tiles(hexes: Iterable[HexPos]) -> None:
-    """Asks the endless world to grow its tiles on these hexes. A game has no tiles until it asks for some.
+    """Asks world generation to create the tiles on these hexes. A game has no tiles until it asks for some.
 
-    The rules see the new tiles two frames later, each with a `TileGrown`. Hexes that have a tile, or that lie beyond
-    the world, are skipped. To have a tile at once, use `grow_tile`.
+    Systems in the phase `"rules"` get a `TileGrown` for each new tile two frames later. Hexes that have a tile, or that
+    lie beyond the world, are skipped. To have a tile at once, use `grow_tile`.
     """
     tiles = resource(Tiles).at
     bare_hexes = {pos for pos in hexes if pos not in tiles and in_world(pos)}
@@ -147,7 +154,7 @@ def request_tiles(hexes: Iterable[HexPos]) -> None:
 
 
 def grow_tile(pos: HexPos) -> int:
-    """Creates the tile that the endless world has on a hex, with its site, river and road, and returns its entity.
+    """Creates the generated world's tile on a hex at once, with its site, river and road, and returns its entity.
 
     The hex must have no tile yet. To choose the terrain yourself, use `add_tile`.
     """
@@ -178,8 +185,10 @@ def remove_tile(pos: HexPos) -> None:
 def set_terrain(pos: HexPos, terrain: str, *, by_growth: bool = False) -> None:
     """Gives the tile on a hex the terrain with this id and its default `Sprite`, and emits `TerrainChanged`.
 
-    If the tile has that terrain already, this does nothing. If the hex has no tile, it raises a `ValueError`. With
-    `by_growth`, the editor still counts the tile as grown and not as painted, so a reload of the rules can regrow it.
+    If the tile has that terrain already, this does nothing. If the hex has no tile, it raises a `ValueError`.
+
+    With `by_growth`, the map editor goes on treating the tile as generated, and not as painted by hand. Reloading the
+    rules may then generate its terrain again.
     """
     set_terrains([pos], terrain, by_growth=by_growth)
 
@@ -193,10 +202,11 @@ def set_terrains(hexes: Iterable[HexPos], terrain: str, *, by_growth: bool = Fal
 
 
 def set_state(hexes: Iterable[HexPos], state: str, held: bool = True) -> None:
-    """Puts the `[state.ID]` with this id on the tiles of these hexes or, with `held=False`, takes it off.
+    """Adds the tile state `state`, such as `"burning"`, to the tiles on these hexes. With `held=False`, removes it.
 
-    If the state has `lasts`, the current turn counts as the first of its turns. A tile that has the state already is
-    left as it is. Putting a state on a hex without a tile raises a `ValueError`, and taking one off does nothing.
+    If the `[state.ID]` entry has `lasts = 3`, the state lasts for the current turn and two more. A tile that has the
+    state already is left as it is. Adding a state to a hex without a tile raises a `ValueError`, and removing a state
+    from such a hex does nothing.
     """
     if not rules().state.defines(state):
         raise ValueError(f'There is no state "{state}". {suggestion(state, rules().state)}')
@@ -215,7 +225,10 @@ def set_state(hexes: Iterable[HexPos], state: str, held: bool = True) -> None:
 
 
 def set_cells(cells: Cells) -> None:
-    """Gives each hex's tile the terrain, the states and the timers of its `Cell`. Sites, rivers and roads stay."""
+    """Gives each hex's tile the terrain, the tile states and the timers of the `Cell` that `cells` maps it to.
+
+    The tiles keep their own sites, rivers and roads.
+    """
     for pos, cell in cells.items():
         set_terrain(pos, cell.terrain)
     set_traces({pos: traces_for_cell(cell) for pos, cell in cells.items()})
@@ -253,9 +266,10 @@ def open_land() -> Iterator[HexPos]:
 
         start = next(open_land(), HexPos(0, 0))
 
-    The search covers 120 hexes round the origin, or round the middle of a drawn map, and never changes the land. The
-    best hexes have at least 200 hexes within walking reach, and no neighbour that is impassable or blocks sight. The
-    rest follow, those with the most room first. The hexes may have no tiles yet.
+    The search covers 120 hexes round the origin, or round the middle of a map from the editor, and never changes the
+    land. The best hexes have at least 200 hexes within walking reach, and no neighbour that is impassable or blocks
+    sight. Other passable hexes follow, starting with those from which the most hexes can be reached. The hexes may have
+    no tiles yet.
     """
     if not any(rule.passable for rule in rules().terrain.values()):
         return
@@ -277,7 +291,8 @@ def open_land() -> Iterator[HexPos]:
                 yield pos
             else:
                 runners_up.append(pos)
-        # Where open ground is scarce, a nearby hex with enough room is better than a longer search.
+        # Ideal hexes are scarce here. Before searching further out, offer the hexes found so far that have enough room
+        # to walk, even though they lie beside an obstacle.
         if len(runners_up) > _ENOUGH_ROOM:
             yield from (pos for pos in runners_up if room[pos] == _ENOUGH_ROOM)
             runners_up = [pos for pos in runners_up if room[pos] < _ENOUGH_ROOM]
@@ -289,4 +304,5 @@ def _is_passable(pos: HexPos) -> bool:
 
 
 def _is_in_the_open(pos: HexPos) -> bool:
+    """Returns whether a hex and its six neighbours are all passable, and none of them blocks sight."""
     return all(rule.passable and not rule.blocks_sight for rule in map(terrain_rule_at, pos.spiral(1)))

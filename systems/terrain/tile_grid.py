@@ -1,7 +1,7 @@
 """Reads a running game's tiles as arrays, and answers the questions that depend on many tiles at once.
 
-Those are whether a hex passes a `PlaceTest`, which edge lies between two hexes, and how the land will change when the
-current turn ends.
+It can tell whether a hex meets the conditions of a `PlaceTest`, which edge (such as a cliff) lies between two hexes,
+and how the land will change when the current turn ends.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -36,15 +36,15 @@ from systems.terrain.land import BLOCK_SIZE, coordinate_arrays, find_edges, furt
 from systems.terrain.tile_access import UngrownLand, cell_at
 
 _MAX_HEXES_READ = 20_000_000
-# Edges are computed and cached in squares of this many hexes a side.
+# The edges between hexes, such as cliffs, are computed and cached in square patches of this many hexes a side.
 _EDGE_PATCH_SIZE = 16
-# In one turn, a bot calls `changes_around` with up to about this many different arguments.
+# The size of the cache of `changes_around`. In one turn, a bot makes up to about this many different calls to it.
 _MAX_CACHED_FORECASTS = 200
 _SIDE_OF_STEP = {step: side for side, step in enumerate(DIRECTIONS)}
 
 
 class TileGrid(CellGrid):
-    """A game's tiles as a `CellGrid`. It is only a cache of the tile entities, which `catch_up` brings up to date.
+    """A copy of a game's tile entities as arrays, for fast queries. `catch_up` brings the copy up to date.
 
     A hex that has no tile is read as what would grow there, or as empty if `ungrown_land` is None.
     """
@@ -56,6 +56,7 @@ class TileGrid(CellGrid):
         resource(Tiles).stale = set()
 
     def initial_codes(self, corner: HexPos) -> Codes:
+        """Returns the cell codes of a block of hexes: from its tiles, and from world generation where it has none."""
         tiles = resource(Tiles).at
         coordinates = product(range(corner.q, corner.q + BLOCK_SIZE), range(corner.r, corner.r + BLOCK_SIZE))
         tile_hexes = [HexPos(*pos) for pos in coordinates if pos in tiles]
@@ -67,7 +68,7 @@ class TileGrid(CellGrid):
         return codes
 
     def catch_up(self) -> None:
-        """Reads the tiles that have changed since the last call."""
+        """Updates the grid from the tile entities that have changed since the last call."""
         tiles = resource(Tiles)
         assert tiles.stale is not None
         if not tiles.stale:
@@ -81,12 +82,13 @@ class TileGrid(CellGrid):
         self.write(*coordinate_arrays(hexes), self._codes_at(hexes))
 
     def load_all_tiles(self) -> None:
-        """Makes the grid hold, from now on, every tile and every hex that a `[change]` could see from a tile."""
+        """Loads every tile into the grid, with the nearby hexes that `[change]` rules look at. Later tiles load too."""
         if not self._holds_all_tiles:
             self._holds_all_tiles = True
             self._load_blocks_around(resource(Tiles).at)
 
     def _load_blocks_around(self, hexes: Collection[HexPos]) -> None:
+        """Loads the grid's blocks that hold these hexes, or any nearby hex that a `[change]` rule could look at."""
         qs, rs = coordinate_arrays(hexes)
         reach = furthest_reach(self.cell_palette.rules.change.values()) if self.ungrown_land else 0
         for q_shift, r_shift in product({-reach, reach}, repeat=2):
@@ -94,6 +96,7 @@ class TileGrid(CellGrid):
                 self.block_codes(key)
 
     def _codes_at(self, hexes: list[HexPos]) -> Codes:
+        """Returns these hexes' current cell codes. Without `ungrown_land`, a hex that has no tile counts as empty."""
         cells = (cell if cell.grown or self.ungrown_land else EMPTY_CELL for cell in map(cell_at, hexes))
         return self.cell_palette.encode(cells)
 
@@ -107,23 +110,27 @@ def current_tile_grid() -> TileGrid:
 
 @cached(Rules, DrawnMap)
 def _cached_tile_grid() -> TileGrid:
-    # Only the sandbox has a Journal. Its tiles are grown by hand, so nobody knows what an empty hex will become.
+    """Returns the game's `TileGrid`, which may be out of date. New rules or a new drawn map start a new grid."""
+    # Only the map editor (the sandbox) has a Journal. There the user decides where tiles grow and in which order, so
+    # the terrain of an empty hex cannot be predicted.
     is_sandbox = has_resource(Journal)
     ends_with_map = has_resource(DrawnMap) and rules().generation.beyond_map == "nothing"
     return TileGrid(rules(), None if is_sandbox or ends_with_map else resource(UngrownLand))
 
 
 def read_land(hexes: Iterable[HexPos] | None = None, margin: int = MAX_PLACE_TEST_RADIUS) -> LandSnapshot:
-    """Returns the game's land as numpy arrays, for a rule that looks at many tiles at once.
+    """Returns the game's land as numpy arrays, for code that looks at many tiles at once.
 
         land = read_land()
         dry = land.matches("fertile") & ~land.within(land.matches("water", "river"), 4)
         set_terrains(land.hexes(land.tiles & dry), "desert")
 
-    The result is the smallest block that holds `hexes`, or all tiles if `hexes` is None, plus `margin` hexes on every
-    side. The margin is 12 by default, and you must look no further than that from a hex. A hex without a tile is read
-    as what would grow there. It is empty in the sandbox, and in a game that ends at the rim of its drawn map. A block
-    of more than 20 million hexes raises a `ValueError`.
+    The result is the smallest parallelogram that holds `hexes`, or all tiles if `hexes` is None, plus `margin` hexes on
+    every side. The margin is 12 by default, and you must look no further than that from a hex. An area of more than 20
+    million hexes raises a `ValueError`.
+
+    A hex without a tile is read as what world generation would put there. In the map editor, and in a game that is
+    confined to a drawn map, such a hex is read as empty.
     """
     wanted = resource(Tiles).at if hexes is None else list(hexes)
     qs, rs = coordinate_arrays(wanted or [HexPos(0, 0)])
@@ -143,14 +150,16 @@ def read_land_with(pos: HexPos, margin: int, cells: Cells) -> LandSnapshot:
 
 
 def suits_at(test: PlaceTest, pos: HexPos, cells: Cells | None = None) -> bool:
-    """Returns whether a hex passes a `PlaceTest`. To test many hexes, `suits(test, read_land())` is much faster.
+    """Returns whether a hex meets the conditions of a `PlaceTest`. For many hexes, use `suits(test, read_land())`.
 
-    With `cells`, the answer is for the land as it would be if those hexes had those cells. If your own table is a
-    subclass of `PlaceTest`, it has the test's keys, and you can pass one of its entries as `test`.
+    `cells` maps hexes to `Cell`s that are assumed in place of the real ones, to preview a change. If your own rules
+    table is a subclass of `PlaceTest`, it has the keys `on`, `beside`, `near` and so on, and you can pass one of its
+    entries as `test`.
     """
     cells = cells or {}
     cell = cells.get(pos) or cell_at(pos)
-    # The key `on` decides most tests. It needs only the hex itself, which is far quicker to read than a block of land.
+    # The condition `on` is checked first, because it often settles the answer. It needs only this one hex, which is far
+    # quicker to read than the land round it.
     if test.on is not None:
         if cell.words(rules()).isdisjoint(test.on):
             return False
@@ -163,8 +172,8 @@ def suits_at(test: PlaceTest, pos: HexPos, cells: Cells | None = None) -> bool:
 def edge_between(a: HexPos, b: HexPos, cells: Cells | None = None) -> str | None:
     """Returns the id of the `[edge.ID]`, such as a cliff, that lies between two neighbouring hexes, or None.
 
-    An edge follows from the terrains and features of the two hexes, so it comes and goes as the land changes. With
-    `cells`, the answer is for the land as it would be if those hexes had those cells.
+    An edge follows from the terrains and features of the two hexes, so it comes and goes as the land changes. `cells`
+    maps hexes to `Cell`s that are assumed in place of the real ones, to preview a change.
     """
     if not rules().edge:
         return None
@@ -183,7 +192,7 @@ def edge_blocks_sight(a: HexPos, b: HexPos, cells: Cells | None = None) -> bool:
 
 @cached(Rules, Tiles, DrawnMap)
 def _edges_in_patch(column: int, row: int) -> Mapping[tuple[int, int, int], str]:
-    """Returns the id of every edge in one square of hexes, by (q, r, side)."""
+    """Returns the id of every `[edge]`, such as a cliff, in one square patch of hexes, keyed by (q, r, side)."""
     corner = HexPos(column, row) * _EDGE_PATCH_SIZE
     # The hexes on the square's rim need their neighbours, so the land is read with a margin of 1.
     land = current_tile_grid().read(corner - HexPos(1, 1), (_EDGE_PATCH_SIZE + 2, _EDGE_PATCH_SIZE + 2))
@@ -195,12 +204,13 @@ def _edges_in_patch(column: int, row: int) -> Mapping[tuple[int, int, int], str]
 
 
 def coming_changes() -> tuple[ChangeBatch, ...]:
-    """Returns what the `[change]` rules and the timers will do at the end of this turn, if the land stays as it is.
+    """Returns how the land will change at the end of this turn, unless something else changes it first.
 
         for batch in coming_changes():
             print(batch.rule, batch.hexes)
 
-    No hex is in two batches. The game applies exactly this result, so it can be shown to the player beforehand.
+    There is a batch for each `[change]` rule that fires, and one for temporary changes that run out. No hex is in two
+    batches. The game applies exactly this result, so it can be shown to the player beforehand.
     """
     turn = resource(Turn).number
     if not (_any_rule_can_fire(turn) or _any_tile_has_timer()):
@@ -210,14 +220,14 @@ def coming_changes() -> tuple[ChangeBatch, ...]:
 
 @cached(Rules, Tiles, DrawnMap, max_size=1)
 def changes_in_turn(turn: int, protected: tuple[HexPos, ...]) -> tuple[ChangeBatch, ...]:
-    """Returns what the end of `turn` would change on the land as it is now. The `protected` hexes stay passable."""
+    """Returns how the current land would change at the end of `turn`. The hexes in `protected` stay passable."""
     grid = current_tile_grid()
     grid.load_all_tiles()
     return tuple(compute_changes(grid, turn, protected))
 
 
 def coming_change_at(pos: HexPos) -> tuple[str, Cell] | None:
-    """Returns the id of the rule that will change a tile at this turn's end and the new cell, or None if none will."""
+    """Returns (`[change]` rule id, new `Cell`) for a tile that will change when this turn ends, and otherwise None."""
     for batch in coming_changes():
         for index in np.flatnonzero((batch.qs == pos.q) & (batch.rs == pos.r)):
             return batch.rule, batch.cells[batch.codes[index]]
@@ -225,10 +235,11 @@ def coming_change_at(pos: HexPos) -> tuple[str, Cell] | None:
 
 
 def changes_around(hexes: Collection[HexPos], margin: int, cells: Cells) -> Cells:
-    """Returns what tiles near `hexes` would become at the end of this turn, if some tiles had these `cells` first.
+    """Predicts the end-of-turn changes near `hexes`, supposing that some tiles first became the `Cell`s in `cells`.
 
-    Use this to preview an action that changes the land. For the land as it is, use `coming_changes`. The result covers
-    the smallest block that holds `hexes`, plus `margin` hexes on every side, and has only the hexes that would change.
+    Use this to preview an action that changes the land. For the land as it is, use `coming_changes`. The result maps
+    each hex that would change to its new `Cell`. It covers the smallest parallelogram that holds `hexes`, plus `margin`
+    hexes on every side.
     """
     turn = resource(Turn).number
     return _cached_changes_around(tuple(hexes), margin, tuple(cells.items()), turn, tuple(protected_hexes()))
@@ -242,6 +253,7 @@ def _cached_changes_around(
     turn: int,
     protected: tuple[HexPos, ...],
 ) -> Cells:
+    """Does the work of `changes_around`, with arguments that are hashable so that the result can be cached."""
     active_rules = active_change_rules(rules(), turn)
     reach = furthest_reach(active_rules.values())
     land = read_land(hexes, margin + reach)
@@ -256,7 +268,10 @@ def _cached_changes_around(
 
 
 def protected_hexes() -> list[HexPos]:
-    """Returns the hexes that no change may make impassable: a drawn map's marks, and those from `App.keep_open`."""
+    """Returns the hexes that no `[change]` rule may make impassable.
+
+    They are the hexes marked in the map editor, such as the start, and those that plugins gave to `App.keep_open`.
+    """
     landmarks = try_resource(Landmarks) or Landmarks()
     protected = [pos for pos, _ in landmarks.numbered()]
     for kept_open in resource(PlayRegistry).kept_open:
@@ -265,15 +280,19 @@ def protected_hexes() -> list[HexPos]:
 
 
 def is_during(*periods: str, turn: int | None = None) -> bool:
-    """Returns whether the current turn, or else `turn`, lies in any of the `[period.ID]` entries with these ids.
+    """Returns whether a turn lies in any of the `[period.ID]` entries with these ids, as in `is_during("winter")`.
 
-    A period that the rules lack never holds.
+    `turn` defaults to the current turn. An id that the rules do not define is ignored.
     """
     return in_period(rules(), periods, resource(Turn).number if turn is None else turn)
 
 
 def _any_rule_can_fire(turn: int) -> bool:
-    """Returns False if every active rule needs a state while no tile has any. The land then need not be read."""
+    """Returns whether any `[change]` rule might fire in this turn. This quick check saves reading the land.
+
+    The result is False if no rule is active, or if all active rules need a tile state, such as burning, and no tile has
+    any state.
+    """
     absent_words = set() if States in entities_by_type() else rules().state.keys() - rules().terrain_words
     for rule in active_change_rules(rules(), turn).values():
         if not any(absent_words.issuperset(words) for words, _ in rule.words_needed):
@@ -282,4 +301,5 @@ def _any_rule_can_fire(turn: int) -> bool:
 
 
 def _any_tile_has_timer() -> bool:
+    """Returns whether any tile has a temporary terrain or a timed tile state, which will run out in some turn."""
     return Reverts in entities_by_type() or any(states.timers for _, states in esper.get_component(States))

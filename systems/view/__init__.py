@@ -1,1 +1,1 @@
-"""The parts of the view that input, picking, the renderer and plugins' panels share. None of them needs a display."""
+"""Presentation code that input, picking, the renderer and plugins' panels share. None of it needs a display."""

@@ -14,22 +14,27 @@ from PIL import Image, ImageFont, ImageOps
 from components.errors import UserError
 
 _MAX_CACHED_ICONS = 256
-# A PNG with any of this metadata may ask to be rotated.
+# A PNG that has any of these metadata keys may carry an EXIF orientation, and so may need rotating when it is loaded.
 _ORIENTATION_METADATA = {"exif", "Raw profile type exif", "XML:com.adobe.xmp"}
 
-# This is Liberation Sans, which has even rare Latin, Greek and Cyrillic letters.
+# The font for text that the chosen font cannot show. It is Liberation Sans, which has even rare Latin, Greek and
+# Cyrillic letters.
 _FALLBACK_FONT = "Sans_Regular"
-# No font has a glyph for this code point.
+# No font has a glyph for this code point, so drawing it shows what a font draws for a missing character.
 _MISSING_CHARACTER = "\U0010ffff"
 
 MAX_SOUND_BYTES = 16_000_000
 _MAX_SOUND_SECONDS = 60
-# A file that claims a higher sample rate may still have no more samples than this rate would allow.
+# When a sound's length is checked, its sample rate is capped at this value. A file therefore cannot get round the
+# length limit, and use up memory, by claiming a huge rate.
 _MAX_SAMPLE_RATE = 192_000
 
 
 class Pictures:
-    """The picture files by their key in the rules. They are held in memory, so an edit on disk cannot corrupt one."""
+    """The game's picture files, keyed by the name that the rules use for them.
+
+    The files' bytes are held in memory, so editing a file on disk cannot corrupt a picture that is in use.
+    """
 
     def __init__(self, files: dict[str, bytes]) -> None:
         self.files = files
@@ -38,7 +43,7 @@ class Pictures:
         self.icon = lru_cache(_MAX_CACHED_ICONS)(self._make_icon)
 
     def size(self, key: str) -> tuple[int, int]:
-        """Returns a picture's width and height. Only a picture that may have to be rotated is decoded for this."""
+        """Returns a picture's width and height once it is upright. For speed, a plain PNG is not decoded for this."""
         with Image.open(BytesIO(self.files[key])) as image:
             is_upright = image.format == "PNG" and _ORIENTATION_METADATA.isdisjoint(image.info)
             return image.size if is_upright else self._decoded(key).size
@@ -53,7 +58,10 @@ class Pictures:
         return upright_rgba(Image.open(BytesIO(self.files[key])))
 
     def _make_icon(self, key: str, side: int, degrees: int) -> Image.Image:
-        """Returns a picture fitted into a square. Unless it is square or rotated, its transparent border is cut off."""
+        """Returns a picture as a square icon of `side` pixels, rotated by `degrees`.
+
+        If the picture is neither square nor rotated, its transparent border is cut off first.
+        """
         picture = self._decoded(key)
         if degrees or picture.width == picture.height:
             drawing = picture.rotate(degrees, Image.Resampling.BICUBIC)
@@ -64,10 +72,10 @@ class Pictures:
 
 
 def upright_rgba(image: Image.Image) -> Image.Image:
-    """Returns an image in RGBA, rotated as its EXIF data says. A camera stores its pixels the way that it was held."""
+    """Returns an image in RGBA, turned upright as its EXIF data says, since cameras often store photos sideways."""
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode == "I;16":
-        # Pillow would clip 16-bit grey to 8 bits instead of scaling it.
+        # Scale 16-bit grey down to 8 bits (65535 / 257 = 255). Pillow's own conversion would clip it instead.
         image = image.point(lambda grey: grey / 257)
     return image.convert("RGBA")
 
@@ -98,7 +106,7 @@ def load_font(name: str, size: int) -> ImageFont.FreeTypeFont:
 
 
 def font_for(text: str, name: str, size: int) -> ImageFont.FreeTypeFont:
-    """Returns the named font, or the fallback font if that has a letter of `text` which the named font lacks."""
+    """Returns the font `name` at this size, or the fallback font if only that font has some letter of `text`."""
     if not text.isascii():
         for letter in set(text):
             if lacks_glyph(name, letter) and not lacks_glyph(_FALLBACK_FONT, letter):
@@ -108,7 +116,10 @@ def font_for(text: str, name: str, size: int) -> ImageFont.FreeTypeFont:
 
 @lru_cache(maxsize=4096)
 def lacks_glyph(font_name: str, letter: str) -> bool:
-    """Returns whether a font lacks a letter. Pillow cannot tell, but it draws the same box for every missing letter."""
+    """Returns whether a font lacks a letter.
+
+    Pillow has no way to ask that, so this checks whether the letter is drawn like a character that no font has.
+    """
     font = load_font(font_name, 16)
     return bytes(font.getmask(letter)) == bytes(font.getmask(_MISSING_CHARACTER)) and not letter.isspace()
 

@@ -1,7 +1,7 @@
-"""Functions with which view systems and panels show notices and key buttons, play sounds and start animations.
+"""Functions that the interface uses to show notices and key buttons, to play sounds and to start animations.
 
-The renderer carries out the notices, sounds and animations. A system in the phase "rules" also runs without a window,
-so it emits `Notice`, `FloatingText`, `Sound` or `Animate` instead.
+Call these only from panels, and from systems that draw or take input. A system in the phase "rules" also runs without a
+window, so it must emit `Notice`, `FloatingText`, `Sound` or `Animate` instead.
 """
 
 from dataclasses import dataclass, field
@@ -23,24 +23,25 @@ from systems.view.relief import surface
 
 T = TypeVar("T")
 
-# A notice is shown for a fixed time, plus some time for each of its first letters.
+# A notice stays on screen for a fixed time, plus a little for each letter, up to a limit on the letters counted.
 _NOTICE_SECONDS = 2.5
 _NOTICE_SECONDS_PER_LETTER = 0.04
 _MAX_NOTICE_LETTERS_TIMED = 300
 
 LUNGE_SECONDS = 0.16
 _MISSILE_SECONDS = 0.3
-# The player could not tell more animations than this apart.
+# At most this many animations play at once, because the player could not follow more.
 _MAX_ANIMATIONS = 48
-# Animations of one kind that start within this time share one sound. A series of delayed ones gets the extra time.
+# When several animations of one kind start within _SHARED_SOUND_SECONDS of each other, their sound is played only once.
+# For an animation that starts with a delay, that span is longer by _SHARED_SOUND_EXTRA_IF_DELAYED seconds.
 _SHARED_SOUND_SECONDS = 0.05
 _SHARED_SOUND_EXTRA_IF_DELAYED = 0.8
 
 
 def tell(text: str) -> None:
-    """Shows a line at the top of the window, for as long as it takes to read.
+    """Shows a notice: a line of text at the top of the window, which stays for as long as it takes to read.
 
-    Call this only from a view system. A `"rules"` system emits `Notice(text)` instead.
+    Call this only from a system that draws or takes input. A `"rules"` system emits `Notice(text)` instead.
     """
     passing = resource(Notices).short_lived
     # A repeated notice moves to the end of the list.
@@ -53,7 +54,7 @@ def tell(text: str) -> None:
 def sound(name: str) -> None:
     """Plays a sound at the player's volume. `sound("bell")` plays `sounds/bell.wav` from the game's or a mod's folder.
 
-    Call this only from a view system. A `"rules"` system emits `Sound(name)` instead.
+    Call this only from a system that draws or takes input. A `"rules"` system emits `Sound(name)` instead.
     """
     resource(Notices).sounds.append(name)
 
@@ -61,7 +62,7 @@ def sound(name: str) -> None:
 def float_text(text: FloatingText) -> None:
     """Shows text that rises from a place and fades. The text waits until any attack animation has hit its target.
 
-    Call this only from a view system. A `"rules"` system emits the `FloatingText` instead.
+    Call this only from a system that draws or takes input. A `"rules"` system emits the `FloatingText` instead.
     """
     resource(Notices).floating.append((_time_after_last_impact(), text))
 
@@ -69,8 +70,9 @@ def float_text(text: FloatingText) -> None:
 def animate(name: str, place: Place, delay: float = 0) -> None:
     """Plays the rules' `[animation.ID]` with this name on a hex, an edge or a corner, after `delay` seconds.
 
-    Nothing happens if the rules lack the animation, or if the place is out of view. With reduced motion, only the
-    sound is played. Call this only from a view system. A `"rules"` system emits `Animate(name, place)` instead.
+    Nothing happens if the rules lack the animation, or if the place is out of view. With the setting for reduced
+    motion, only the sound is played. Call this only from a system that draws or takes input. A `"rules"` system emits
+    `Animate(name, place)` instead.
     """
     resource(Notices).animations.append((delay, Animate(name, place)))
 
@@ -93,11 +95,12 @@ class ActiveAnimation:
     source: Place | None
     start: float
     impact: float
-    # The marker that lunges or shakes, as a key of `Tweens.nudges`.
+    # The actor whose figure lunges or shakes, as (entity, one prop of its marker or None for the whole marker). This is
+    # a key of `Tweens.nudges`.
     actor: tuple[int, str | None] | None = None
-    # The prop of an actor that has died, which fades out at `place`.
+    # If an actor has died, the id of the prop (the picture) that showed it. That prop fades out at `place`.
     fallen: str | None = None
-    # Whether its sound has been played already, or is shared with another animation.
+    # True if this animation's sound has been played already, or if another animation plays the sound for both.
     sound_played: bool = False
 
 
@@ -109,7 +112,11 @@ class Animations:
 
 
 def start_animation(name: str, place: Place, source: Place | None = None, delay: float = 0) -> ActiveAnimation | None:
-    """Starts and returns an animation. Returns None if it is undefined, is out of view, or only plays its sound."""
+    """Starts the rules' `[animation]` called `name` at `place`, and returns it.
+
+    Returns None if the rules lack the animation or it is out of view. It also returns None, and plays only the sound,
+    if the player has chosen reduced motion or too many animations are playing.
+    """
     if name not in rules().animation:
         return None
     if not (is_in_view(place) or (source and is_in_view(source))):
@@ -140,13 +147,14 @@ def is_in_view(place: Place) -> bool:
 
 
 def _flight_seconds(rule: AnimationRule) -> float:
+    """Returns how long an attack animation takes to reach its target, which is 0 if it has no missile and no lunge."""
     if rule.missile:
         return _MISSILE_SECONDS
     return LUNGE_SECONDS if rule.lunge else 0
 
 
 def _time_after_last_impact() -> float:
-    """Returns the time at which the last missile or lunge lands, or the present time if it has landed."""
+    """Returns the Clock time at which the latest attack animation hits its target, or now if it has hit already."""
     return max(resource(Clock).now, resource(Notices).impact)
 
 
@@ -155,7 +163,7 @@ def key_button(
 ) -> Button:
     """Returns a button that does what the key binding `name` does, and that shows the player's key beside `text`.
 
-    With `enabled=False` the text is faded, but a click still asks for the binding. `selected` highlights the button.
+    With `enabled=False` the text is faded, but a click still triggers the binding. `selected` highlights the button.
     `hint` is shown while the pointer is on the button, and is the binding's description unless you give another.
     """
     binding = resource(Bindings).by_name.get(name)
@@ -171,7 +179,7 @@ def key_label(name: str) -> Label | None:
 
 
 def short_key_name(key: str) -> str:
-    """Returns a key's name as the player reads it."""
+    """Returns a key's name as it is shown on screen, such as "Esc" for "Escape"."""
     return key.replace("Escape", "Esc").replace("RightClick", "Right click")
 
 
@@ -181,7 +189,8 @@ def paged(items: list[T], most: int) -> tuple[list[T], Row | None]:
         shown, pager = paged(names, 10)
         content = column(*shown, pager)
 
-    If all items fit, the row of buttons is None. `Menu.scroll` holds the position, so use one such list on a page.
+    If all items fit, None is returned in place of the buttons. The scroll position is kept in the single value
+    `Menu.scroll`, so a menu page can have only one such list.
     """
     if len(items) <= most:
         return items, None
@@ -194,5 +203,6 @@ def paged(items: list[T], most: int) -> tuple[list[T], Row | None]:
 
 
 def _scroll_button(text: str, binding_name: str, position: int, enabled: bool) -> Button:
+    """Returns a button that scrolls a paged list to the item at `position`, and that shows its key."""
     content = row(Label(text, lines=1), Gap(), key_label(binding_name))
     return Button(content, ScrollPage(position), enabled=enabled, key=binding_name)

@@ -12,12 +12,12 @@ from systems.terrain.tile_access import is_known
 
 # One step of a terrain's `height` raises its tiles by this many world pixels.
 HEIGHT_STEP = 12
-# The side of a tile reaches down to this height, in steps, unless another tile hides it.
+# Tiles are drawn as columns, whose sides reach down to this level. It is measured in steps of terrain `height`.
 FLOOR_LEVEL = -3
 
 
 def lift_at(pos: HexPos) -> int:
-    """Returns by how many world pixels a hex is drawn above level ground. An unknown hex is level."""
+    """Returns by how many world pixels a hex is drawn above level ground, or 0 if the player has not seen its tile."""
     height: int = components_by_type(resource(Tiles).at[pos])[Sprite].height if is_known(pos) else 0
     return HEIGHT_STEP * height
 
@@ -27,7 +27,7 @@ def surface(place: Place | Point) -> Point:
 
     The point is (x, y) in world pixels, in which a hex is 240 wide and y is up. An edge or a corner is as high as the
     highest tile that it touches. If `place` is a point already, it is returned as it is. This needs a window's
-    `Layout`, so call it only from an overlay, a panel or a view system.
+    `Layout`, so call it only from an overlay, a panel, or a system that draws or takes input.
     """
     if not isinstance(place, Place):
         return place
@@ -42,14 +42,18 @@ def drawn_corners(pos: HexPos) -> tuple[Point, ...]:
 
 
 def pick_with_relief(point: Point, pick_level: Callable[[float, float], HexPos]) -> HexPos:
-    """Returns the frontmost tile whose top or side is drawn at a point. `pick_level` picks a hex on level ground."""
+    """Returns the hex that is visible at a point, given that a raised tile can hide the tiles behind it.
+
+    `pick_level(x, y)` must return the hex that would be at a point if all ground were level.
+    """
     x, y = point
     layout = resource(Layout)
     level_hex = pick_level(x, y)
     front_to_back = sorted((layout.center(pos)[1], pos) for pos in level_hex.spiral(1) if is_known(pos))
     for center_y, pos in front_to_back:
-        # A tile is drawn as its hex, swept from the floor up to its top. So the point may stand for any y in a range
-        # on level ground. If the hex holds any of those, it holds the one nearest to its centre.
+        # A tile is drawn as a column: its hexagon, stretched from the floor up to its height. The point hits the column
+        # if the level hexagon holds (x, y') for some y' from `lowest_y` to `highest_y`. It is enough to test the y' in
+        # that range that is nearest to the hexagon's centre.
         lowest_y = y - lift_at(pos)
         highest_y = y - FLOOR_LEVEL * HEIGHT_STEP
         if pick_level(x, min(max(center_y, lowest_y), highest_y)) == pos:
