@@ -408,7 +408,7 @@ class App:
     # Costs, stats, turns and time
 
     def adjust_cost(self, adjust: Callable[[HexPos, float], float | None]) -> None:
-        """Changes what entering a hex costs: `adjust(pos, cost)` returns the new cost, or None to close the hex.
+        """Changes the movement cost of hexes: `adjust(pos, cost)` returns the new cost, or None for impassable.
 
         `adjust` is not called for a hex that is impassable already, and the final cost is at least 1. `adjust` may be
         called while a game is still being set up, when `pos` may have no tile and your systems may not have seen

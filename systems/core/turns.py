@@ -16,8 +16,8 @@ from systems.core.messages import emit, inbox
 from systems.core.registries import PlayRegistry
 from systems.core.resources import has_resource, resource, set_resource
 
-# An extra, nameless stage that runs after all the plugins' stages. It emits TurnEnded, which therefore comes only when
-# the last real stage has finished.
+# An extra, nameless stage that runs after all the plugins' stages. StageSystem emits TurnEnded when this stage begins,
+# so TurnEnded comes only after the last real stage has finished.
 _FINAL_STAGE = Stage("")
 
 

@@ -33,9 +33,9 @@ _NO_RANK = 2
 
 
 class GrowthOdds(NamedTuple):
-    """For each of several new tiles, the odds that it differs from its parent tile, and of what it becomes instead."""
+    """The odds for several new tiles: whether each differs from its parent tile, and which terrain it takes then."""
 
-    # Each hex's chance of taking a terrain other than its parent's.
+    # Each new tile's chance of taking a terrain other than that of its parent, the neighbour that it grows from.
     change_chance: Floats
     # The running total of the weights of the terrains that a hex could change to, indexed by [hex, terrain].
     cumulative_weights: Floats
@@ -97,8 +97,7 @@ class GrowthModel(TerrainPalette):
     def odds(self, parents: Indices, fitting: Mask) -> GrowthOdds:
         """Returns the odds that each new tile differs from its parent tile, and the weights of what it could become.
 
-        `fitting` says which terrains may grow on each hex. If the parent's terrain may not, the chance of differing is
-        1.
+        `fitting` says which terrains may grow on each hex. A tile always differs if its parent's terrain may not.
         """
         cumulative_weights = (self._weights_by_parent.take(parents, axis=0) * fitting).cumsum(axis=1)
         other_weight = cumulative_weights[:, -1]
@@ -113,8 +112,7 @@ class GrowthModel(TerrainPalette):
     def choose(self, parents: Indices, fitting: Mask, change_rolls: Floats, pick_rolls: Floats) -> Indices:
         """Returns each new tile's terrain, given its parent tile's terrain and two random numbers.
 
-        `change_rolls` decide whether a tile differs from its parent, and `pick_rolls` decide which terrain it takes
-        then.
+        `change_rolls` decide whether a tile differs from its parent, and `pick_rolls` choose the different terrain.
         """
         # Most new tiles keep their parent's terrain, which their roll alone shows. To save time, the full odds are
         # computed only for the others.

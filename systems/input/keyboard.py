@@ -295,7 +295,7 @@ def _ease_toward_goal(camera: Camera, dt: float) -> None:
 
 
 class CursorSystem(esper.Processor):
-    """Moves the keyboard's cursor from hex to hex by the keys in Controls, and has the Camera keep it in view."""
+    """Reads Controls. Moves the Pointer's keyboard cursor from hex to hex, and has the Camera keep it in view."""
 
     def process(self, dt: float) -> None:
         pointer = resource(Pointer)

@@ -136,7 +136,7 @@ def _write_to_tiles(batches: Iterable[ChangeBatch], turn: int) -> None:
 class LandEffect(Effect):
     """The effect behind the TOML keys `to`, `set` and `clear`. It changes the hex on which its target stands.
 
-    Unlike a `[change.ID]` rule, it acts at once and not at the end of the turn. It never makes a passable hex
+    Unlike a `[change.ID]` rule, this effect acts at once and not at the end of the turn. It never makes a passable hex
     impassable. For example, `LandEffect(set="burning").apply(entity)` sets fire to the hex under an entity.
     """
 
