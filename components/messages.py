@@ -93,7 +93,10 @@ class Stage(Beat):
 
 @dataclass(frozen=True)
 class TurnEnded:
-    """This event reports that a turn is over. It follows the last `Stage` of that turn."""
+    """This event reports that a turn is over. It follows the last `Stage` of that turn.
+
+    When systems get it, `Turn.number` is already the number of the next turn.
+    """
 
 
 @dataclass(frozen=True)

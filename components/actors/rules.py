@@ -121,7 +121,10 @@ class ActionRule(Entry):
 
     @property
     def is_rolled(self) -> bool:
-        """Returns whether a dice roll decides this combat move. Otherwise the move always succeeds."""
+        """Returns whether dice decide this combat move. A move that is not rolled always succeeds.
+
+        A move is rolled if it names a `skill`, and either has no fixed `power` or sets `slots`, its number of dice.
+        """
         return self.skill is not None and (self.power is None or "slots" in self.model_fields_set)
 
     @model_validator(mode="after")

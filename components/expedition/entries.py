@@ -301,7 +301,10 @@ class EventRule(PlaceTest, Entry):
 
 
 class SiteKeys(Table):
-    """The keys that the expedition adds to `[site.ID]`. Read them with `rules().site[id].own(SiteKeys)`."""
+    """The TOML keys that the base game's plugin adds to each `[site.ID]` table, such as that of a village.
+
+    `rules().site["village"].own(SiteKeys)` returns their values for one kind of site.
+    """
 
     text: Text = Field("", description="A line for the tooltip, which says what the party can expect here.")
     scenery: bool = Field(

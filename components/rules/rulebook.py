@@ -132,9 +132,10 @@ class Rules:
         return catalog
 
     def named(self, table: str) -> Any:
-        """Returns a single table or a `Catalog` by its name in TOML, or None if no running code declares it.
+        """Returns the rules under one TOML heading, or None if no loaded plugin or mod has declared that heading.
 
-        Use `table` or `entries` if you have the model, since their results are typed.
+        A heading such as `[world]` gives one object. A heading with ids, such as `[terrain.ID]`, gives a `Catalog`.
+        If you know the heading's Python class, prefer the methods `table` and `entries`, whose results are typed.
         """
         return self._tables.get(table)
 

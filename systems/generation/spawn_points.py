@@ -93,7 +93,7 @@ def _with_neighbors(hexes: Iterable[HexPos]) -> set[HexPos]:
 
 
 def _is_wild(pos: HexPos) -> bool:
-    """Returns whether a hex has a tile that grew in the map editor and has never been painted by hand."""
+    """Returns whether a hex has a tile that the map editor generated, and that was never painted by hand."""
     tile = tile_at(pos)
     return tile is not None and esper.has_component(tile, Wild)
 

@@ -180,7 +180,10 @@ def _sampling_grid(layout: Layout, width: int, height: int) -> _SamplingGrid:
 
 
 def _tile_color(tile: int) -> tuple[float, ...]:
-    """Returns the RGB colour (0 to 255) of a tile's site, or else its terrain, blended with any `Coat` stain."""
+    """Returns a tile's RGB colour (0 to 255), which is that of its site, such as a village, or else of its terrain.
+
+    If the tile is tinted by a `Coat` component, that tint is blended in.
+    """
     site = esper.try_component(tile, Site)
     color = rules().site[site.id].color if site else esper.component_for_entity(tile, Sprite).color
     rgb = parse_color(color)[:3]

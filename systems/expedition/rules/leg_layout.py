@@ -170,7 +170,8 @@ class _LegPlanner:
     def _beacon_veins(self, nights: int, fixed_days: int | None) -> list[Vein]:
         """Returns a few random veins of Blight that lead to the beacon, for the caller to choose from.
 
-        Unless `fixed_days` is given, only veins in whose path the party can plant in time are returned.
+        Each vein needs about `nights` nights to get there, and the party can reach its path to plant an obstacle
+        before the vein has passed. If the rules fix the deadline as `fixed_days`, any vein of that length will do.
         """
         beacon = self.way[-1]
         veins = self._random_veins(beacon, fixed_days or nights, blocked=set())
