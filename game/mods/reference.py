@@ -171,9 +171,7 @@ def _summary(section: _Section, headings: set[str]) -> str:
     """Returns the paragraph that introduces a section of the rules reference, above its table of keys."""
     if section.extends_common_page:
         link = f"{_COMMON_PAGE}#{_anchor(section.heading)}"
-        sentences = [
-            f"This page lists only the keys that are added here. They can be used beside [the keys that every game has]({link})."
-        ]
+        sentences = [f"These keys can be used together with [the keys that every game has]({link})."]
     else:
         sentences = [" ".join(section.model.get("description", "").split())]
         if section.max_entries:
