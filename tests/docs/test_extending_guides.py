@@ -106,18 +106,18 @@ def test_a_click_on_a_corner_opens_the_shop_which_builds_a_tower(written):
     assert resource(Camera).goal == surface(corner)
 
 
-def test_the_wolf_comes_out_of_the_fog_and_eats_a_goat_that_waits(written):
+def test_the_wolf_comes_out_of_the_fog_and_eats_a_boar_that_waits(written):
     game = Game(1, [written("actors.md", "hunt")], "hunt")
     hunt = resource(game.mod("hunt").Hunt)
     assert position_of(hunt.wolf) not in resource(Fog).known
     game.play(PassTurn(), PassTurn())
     assert position_of(hunt.wolf) in resource(Fog).in_view
-    assert esper.component_for_entity(hunt.goat, Health).current == 2
+    assert esper.component_for_entity(hunt.boar, Health).current == 2
     game.play(PassTurn())
     assert resource(Ending).cause == "eaten"
 
 
-def test_clicks_make_the_goat_walk_and_butt(written):
+def test_clicks_make_the_boar_walk_and_butt(written):
     desk = Desk([written("actors.md", "hunt")], "hunt")
     hunt = resource(desk.game.mod("hunt").Hunt)
     desk.press("Space")
@@ -126,7 +126,7 @@ def test_clicks_make_the_goat_walk_and_butt(written):
     assert esper.component_for_entity(hunt.wolf, Health).current == 4
 
     desk.click_hex(HexPos(3, 0))
-    assert position_of(hunt.goat) == HexPos(3, 0)
+    assert position_of(hunt.boar) == HexPos(3, 0)
     desk.press("Space")
     desk.click_hex(position_of(hunt.wolf))
     assert esper.component_for_entity(hunt.wolf, Health).current == 2
