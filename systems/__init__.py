@@ -16,7 +16,8 @@ from systems.core.turns import end_turn, in_stage
 from systems.generation.site_pass import site_name
 from systems.terrain.cell_grid import LandSnapshot
 from systems.terrain.changes import ChangeBatch
-from systems.terrain.land import HexBlock, Land, describe_place, suits
+from systems.terrain.land import HexBlock, Land
+from systems.terrain.places import describe_place, suits
 from systems.terrain.tile_access import (
     add_tile,
     cell_at,

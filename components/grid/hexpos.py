@@ -261,3 +261,8 @@ def _offset_shift(across: int, up: int, layout: OffsetLayout) -> tuple[int, int]
         case "even-r":
             return (up + 1) // 2, 0
     raise ValueError(f"{layout!r} is not an offset layout: use one of {', '.join(get_args(OffsetLayout))}")
+
+
+def opposite_side(side: int) -> int:
+    """Returns the number of the side that lies across a hex from `side`. Sides are numbered from 0 to 5."""
+    return (side + 3) % 6

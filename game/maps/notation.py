@@ -13,6 +13,7 @@ from unicodedata import normalize
 
 from components import HexPos, River, Road
 from components.grid import DIRECTIONS
+from components.grid.hexpos import opposite_side
 from components.rules import Rules, TerrainRule
 from components.rules.rulebook import Catalog
 from components.ui.settings import parse_color
@@ -137,7 +138,7 @@ def join_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, River]]:
     inflows = defaultdict(list)
     for pos, river in rivers.items():
         if river.outflow is not None:
-            inflows[pos.neighbors()[river.outflow]].append(_opposite(river.outflow))
+            inflows[pos.neighbors()[river.outflow]].append(opposite_side(river.outflow))
     given_flows = {pos: river.flow for pos, river in rivers.items() if river.flow != _FLOW_NOT_GIVEN}
     flows = _accumulate_flows(_downstream_hexes(rivers), given_flows)
     return [
@@ -255,14 +256,14 @@ def join_roads(roads: Mapping[HexPos, Road], without_sides: Iterable[HexPos]) ->
         """
         pos, side = link
         step = DIRECTIONS[side]
-        is_asked_for = _opposite(side) in roads[pos + step].sides
+        is_asked_for = opposite_side(side) in roads[pos + step].sides
         roads_in_line = (pos - step in roads) + (pos + step + step in roads)
         return not is_asked_for, -roads_in_line
 
     for pos, side in sorted(sorted(links), key=priority):
         own_sides = sides_at[pos]
         neighbor_sides = sides_at[pos + DIRECTIONS[side]]
-        side_back = _opposite(side)
+        side_back = opposite_side(side)
         forms_triangle = any(
             (side + turn) % 6 in own_sides and (side_back - turn) % 6 in neighbor_sides for turn in (1, -1)
         )
@@ -279,11 +280,6 @@ def find_dead_ends(roads: Mapping[HexPos, Road]) -> list[tuple[HexPos, HexPos]]:
     for pos, road in roads.items():
         for side in road.sides:
             neighbor = pos + DIRECTIONS[side]
-            if neighbor not in roads or _opposite(side) not in roads[neighbor].sides:
+            if neighbor not in roads or opposite_side(side) not in roads[neighbor].sides:
                 dead_ends.append((pos, neighbor))
     return dead_ends
-
-
-def _opposite(side: int) -> int:
-    """Returns the hex side opposite `side`. A hex's sides are numbered from 0 to 5."""
-    return (side + 3) % 6

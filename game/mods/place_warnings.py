@@ -15,7 +15,7 @@ from game.mods.loading import LoadedMods
 from game.mods.merging import MergedRules
 from game.mods.rules_files import RulesProblem
 from game.toml_files import KeyPath, format_key
-from systems.terrain.land import join_with_or
+from systems.terrain.places import join_with_or
 
 _NEIGHBOURS = 6
 _MAX_TERRAINS_NAMED = 3

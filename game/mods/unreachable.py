@@ -19,7 +19,8 @@ from game.mods.survey import Climates, Survey, sampled_block_corners
 from systems.generation.endless import EndlessWorld
 from systems.terrain.cell_grid import CellGrid, Codes, block_key
 from systems.terrain.changes import run_land_turn
-from systems.terrain.land import BLOCK_SIZE, join_with_or
+from systems.terrain.land import BLOCK_SIZE
+from systems.terrain.places import join_with_or
 
 TRIAL_TURNS = 50
 _TRIAL_BLOCKS = 24

@@ -33,6 +33,8 @@ def end_turn() -> None:
 
     Each stage begins once all events and beats of the previous stage are done. No stage begins after the game has its
     `Ending`. If the turn is ending already, this does nothing. `resource(Turn)` says which stage is running.
+
+    Import this function and `in_stage` from `systems`. The same two in `systems.actors` work alike.
     """
     turn = resource(Turn)
     if not turn.is_ending:

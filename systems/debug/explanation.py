@@ -19,7 +19,8 @@ from systems.generation.growth import GrowthModel
 from systems.generation.spawn_points import recorded_birth_at
 from systems.terrain.changes import change_chances, evaluate_change, in_period, roll_for_change
 from systems.terrain.climate import sample_climate
-from systems.terrain.land import Floats, join_with_or, place_conditions
+from systems.terrain.land import Floats
+from systems.terrain.places import join_with_or, place_conditions
 from systems.terrain.tile_grid import coming_change_at, current_tile_grid, protected_hexes, read_land
 
 _TERRAIN_PANEL_WIDTH = 440

@@ -53,9 +53,10 @@ from systems.expedition.view.aim import SEED_KEYS, AimSystem, DisarmSystem, comm
 from systems.expedition.view.cards import RevealSystem, boon_panel, encounter_panel, frozen_during_rolls
 from systems.expedition.view.feedback import CueSystem, HintSystem, PopupSystem, hint_panel, light_shapes, tile_tooltip
 from systems.expedition.view.framing import FramingSystem
-from systems.expedition.view.hud import RaceSystem, chronicle_panel, day_panel, hand_panel, party_panel, refusal_panel
+from systems.expedition.view.hud import chronicle_panel, day_panel, hand_panel, party_panel, refusal_panel
 from systems.expedition.view.pages import DraftSystem, EpilogueSystem, end_page, epilogue_shapes, new_run_page
 from systems.expedition.view.preview import PreviewSystem, preview_shapes
+from systems.expedition.view.race import RaceSystem
 from systems.land import LandEffect
 
 # The models of the single TOML tables, such as `[party]`, and of the named entries, such as `[class.knight]`.

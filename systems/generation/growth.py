@@ -22,7 +22,8 @@ from components.rules import Rules
 from systems.core.randomness import hex_rolls
 from systems.terrain.cell_grid import snapshot_of
 from systems.terrain.changes import evaluate_change, resolve_conflicts
-from systems.terrain.land import Floats, Indices, Ints, Land, Mask, TerrainPalette, furthest_reach
+from systems.terrain.land import Floats, Indices, Ints, Land, Mask, TerrainPalette
+from systems.terrain.places import furthest_reach
 
 # The generation pass "inside", which places terrains such as oases, looks this many hexes away. A hex competes with its
 # neighbours, and whether a neighbour qualifies depends on that neighbour's own neighbours.

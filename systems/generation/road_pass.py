@@ -15,7 +15,8 @@ from components import Road, Site
 from components.cell import Cell
 from components.rules import RoadRule, Rules
 from systems.terrain.cell_grid import snapshot_of
-from systems.terrain.land import Ints, Land, find_edges, neighbor_offsets
+from systems.terrain.land import Ints, Land, neighbor_offsets
+from systems.terrain.places import find_edges
 
 # A road may use a hex only if going through that hex adds at most this many steps to the straight line between the
 # road's ends. This limit keeps the area that must be searched small.

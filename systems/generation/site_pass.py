@@ -15,7 +15,8 @@ import numpy as np
 from components import HexPos, River, Site
 from components.rules import Rules, SiteRule
 from systems.core.randomness import ROLL_BITS, derive_seed
-from systems.terrain.land import Floats, Land, Mask, suits
+from systems.terrain.land import Floats, Land, Mask
+from systems.terrain.places import suits
 
 # If two hexes that compete for a site have equal rolls, their coordinates modulo this number break the tie.
 _TIE_BREAK_SIDE = 64

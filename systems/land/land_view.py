@@ -14,7 +14,7 @@ from components.ui.widgets import Back, Column, Gap, Label, Panel, Row, Swatch, 
 from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
 from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word
-from systems.terrain.land import describe_place, join_with_or
+from systems.terrain.places import describe_place, join_with_or
 from systems.terrain.tile_access import becomes_impassable, cell_at
 from systems.terrain.tile_grid import changes_in_turn, coming_change_at, coming_changes, protected_hexes
 from systems.view.presentation import paged

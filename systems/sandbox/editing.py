@@ -24,6 +24,7 @@ from components import (
 )
 from components.features import Landmarks, Reverts, Wild, sanitize_name
 from components.grid import flood
+from components.grid.hexpos import opposite_side
 from components.resources import Home, Journal, Seed
 from components.sandbox import (
     MAX_BRUSH_RADIUS,
@@ -350,13 +351,13 @@ def _lay_road(path: list[HexPos], road_id: str) -> None:
     """Lays a road along the tiles of a path. It also joins any road that already leads up to one of these tiles."""
     sides_by_hex = {}
     for pos in filter(tile_at, path):
-        incoming = {side for side, near in enumerate(pos.neighbors()) if _opposite(side) in _road_sides_at(near)}
+        incoming = {side for side, near in enumerate(pos.neighbors()) if opposite_side(side) in _road_sides_at(near)}
         sides_by_hex[pos] = incoming.union(_road_sides_at(pos))
     for pos, next_pos in pairwise(path):
         if pos in sides_by_hex and next_pos in sides_by_hex:
             side = pos.neighbors().index(next_pos)
             sides_by_hex[pos].add(side)
-            sides_by_hex[next_pos].add(_opposite(side))
+            sides_by_hex[next_pos].add(opposite_side(side))
     for pos, sides in sides_by_hex.items():
         _set_road(pos, Road(road_id, tuple(sorted(sides))))
 
@@ -369,14 +370,9 @@ def _remove_roads(hexes: Iterable[HexPos]) -> None:
         for side, neighbor in enumerate(pos.neighbors()):
             road = shortened.get(neighbor) or _road_at(neighbor)
             if road and neighbor not in removed:
-                shortened[neighbor] = Road(road.id, tuple(kept for kept in road.sides if kept != _opposite(side)))
+                shortened[neighbor] = Road(road.id, tuple(kept for kept in road.sides if kept != opposite_side(side)))
     for pos, road in (shortened | removed).items():
         _set_road(pos, road)
-
-
-def _opposite(side: int) -> int:
-    """Returns the number (0 to 5) of the opposite side of a hex."""
-    return (side + 3) % 6
 
 
 def _road_at(pos: HexPos) -> Road | None:

@@ -15,7 +15,8 @@ from components.cell import Cell
 from components.rules import ChangeRule, Rules
 from systems.core.randomness import hex_rolls
 from systems.terrain.cell_grid import BlockKey, CellGrid, CellPalette, Codes, HexBounds, LandSnapshot, pack_pairs
-from systems.terrain.land import Floats, Ints, Mask, furthest_reach, suits
+from systems.terrain.land import Floats, Ints, Mask
+from systems.terrain.places import furthest_reach, suits
 
 # This takes the place of a `[change]` rule's id for hexes that change only because a temporary terrain or tile state
 # has run out.

@@ -32,7 +32,8 @@ from systems.terrain.changes import (
     in_period,
     resolve_conflicts,
 )
-from systems.terrain.land import BLOCK_SIZE, coordinate_arrays, find_edges, furthest_reach, suits
+from systems.terrain.land import BLOCK_SIZE, coordinate_arrays
+from systems.terrain.places import find_edges, furthest_reach, suits
 from systems.terrain.tile_access import UngrownLand, cell_at
 
 _MAX_HEXES_READ = 20_000_000

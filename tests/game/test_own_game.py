@@ -261,7 +261,7 @@ afterwards = { retreat = 1, cure = "dazed" }
 def test_every_effect_that_suits_any_actor_works_in_it(tides, mod, own_line):
     """Release 0.2.0 made a game add the built-in effects itself, so doing that must stay harmless."""
     plugin_file = tides.folder / "plugin.py"
-    edit(plugin_file, "import end_turn,", "import WoundEffect, end_turn,")
+    edit(plugin_file, "import move_to,", "import WoundEffect, move_to,")
     give_walkers_the_skill_aim(tides)
     edit(plugin_file, '    app.add_entries("level"', f'    {own_line}\n    app.add_entries("level"')
     game = Game(1, [mod(EFFECTS)], spec=tides.spec)

@@ -4,8 +4,8 @@ import esper
 from pydantic import Field
 
 from components import Health, HealthBar, HexPos, Home, Marker, PropId, Start, Table, TerrainId, Tick, Ticks
-from systems import App, inbox, request_tiles, resource, rules, set_resource, set_terrain, stream, terrain_at
-from systems.actors import StepCost, end_turn
+from systems import App, end_turn, inbox, request_tiles, resource, rules, set_resource, set_terrain, stream, terrain_at
+from systems.actors import StepCost
 
 
 class HerdRule(Table):

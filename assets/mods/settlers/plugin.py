@@ -10,8 +10,19 @@ from itertools import cycle, islice
 import esper
 
 from components import Corner, Edge, Ending, FloatingText, HexPos, Home, Marker, Open, Sound, Start
-from systems import App, emit, has_resource, inbox, request_tiles, resource, rules, set_resource, stream, terrain_at
-from systems.actors import end_turn
+from systems import (
+    App,
+    emit,
+    end_turn,
+    has_resource,
+    inbox,
+    request_tiles,
+    resource,
+    rules,
+    set_resource,
+    stream,
+    terrain_at,
+)
 
 from .board import (
     HUMAN,

@@ -8,8 +8,8 @@ from pydantic import Field
 from components import Chance, HexPos, Marker, Table, Wash
 from components.actors import Damaged, Effect
 from components.expedition import Happened
-from systems import App, emit, is_known, rules, stream
-from systems.actors import health_worth, hurt, in_stage, position_of
+from systems import App, emit, in_stage, is_known, rules, stream
+from systems.actors import health_worth, hurt, position_of
 from systems.expedition import here, the_party
 
 

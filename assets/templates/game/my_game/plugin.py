@@ -31,6 +31,7 @@ from components.actors import ActorRule, Died
 from systems import (
     App,
     emit,
+    end_turn,
     has_resource,
     inbox,
     move_cost_at,
@@ -42,7 +43,7 @@ from systems import (
     stream,
     try_resource,
 )
-from systems.actors import end_turn, move_to, moves_of, refill, spawn
+from systems.actors import move_to, moves_of, refill, spawn
 
 # A movement budget that is enough to cross the whole board.
 UNLIMITED = 99
