@@ -1,10 +1,9 @@
-"""The expedition's plugin, which lists all that the expedition adds to a game: rules, systems, keys and panels."""
+"""The expedition's plugin, which lists all that the expedition adds to a game: rules, systems, bots and its view."""
 
 import esper
 
-from components import END_PAGE, Fog, Table
-from components.expedition import Camp, EndDay, entries, events, run_state, tables
-from components.expedition.view_state import Aim, Epilogue, HintState, NewRunForm, RollReveal
+from components import Fog, Table
+from components.expedition import entries, events, run_state, tables
 from systems import App, rules
 from systems.actors import (
     ConditionEffect,
@@ -49,14 +48,7 @@ from systems.expedition.rules.spawning import SpawnSystem
 from systems.expedition.rules.stats import STAT_MODIFIERS
 from systems.expedition.rules.veins import BlightSystem, derive_blighted_state
 from systems.expedition.rules.walking import FocusSystem, MovementSystem, PartyMarkerSystem
-from systems.expedition.view.aim import SEED_KEYS, AimSystem, DisarmSystem, command_for_click
-from systems.expedition.view.cards import RevealSystem, boon_panel, encounter_panel, frozen_during_rolls
-from systems.expedition.view.feedback import CueSystem, HintSystem, PopupSystem, hint_panel, light_shapes, tile_tooltip
-from systems.expedition.view.framing import FramingSystem
-from systems.expedition.view.hud import chronicle_panel, day_panel, hand_panel, party_panel, refusal_panel
-from systems.expedition.view.pages import DraftSystem, EpilogueSystem, end_page, epilogue_shapes, new_run_page
-from systems.expedition.view.preview import PreviewSystem, preview_shapes
-from systems.expedition.view.race import RaceSystem
+from systems.expedition.view import view_plugin
 from systems.land import LandEffect
 
 # The models of the single TOML tables, such as `[party]`, and of the named entries, such as `[class.knight]`.
@@ -116,8 +108,6 @@ _SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     EndingSystem: ("BlightSystem", "BeaconSystem", "SiteSystem", "StageSystem"),
     ChronicleSystem: ("EndingSystem",),
 }
-# The number keys from 1 to this number choose an option on the panel of an encounter or of a choice of boons.
-_OPTION_KEYS = 7
 
 
 def build(app: App) -> None:
@@ -130,7 +120,7 @@ def build(app: App) -> None:
     _add_rules(app)
     app.add_mark("beacon", "Click where they stand, in order.", lambda: rules().table(entries.EditorKeys).beacon_prop)
     upgrade_steps.build(app)
-    _add_view(app)
+    view_plugin.build(app)
     if app.mode in ("expedition", "title"):
         app.set_turn_word("day")
     if app.mode == "expedition":
@@ -170,76 +160,3 @@ def _add_systems(app: App) -> None:
     app.add_system(AftermathSystem(), after="SightSystem", before="EffectSystem")
     # In the phase "generation", LostSiteSystem runs after all the game's rules and before anything is drawn.
     app.add_system(LostSiteSystem(), "generation")
-
-
-def _add_view(app: App) -> None:
-    """Binds the keys and, if there is a window, adds the input and drawing systems, overlays, panels and menu pages."""
-    # The keys of the encounter panel are bound in every mode, so that every mode knows that they work only on a panel
-    # and may share a key with an action on the map. Otherwise, giving one of those keys to an editor action would
-    # unbind it from the encounter panel.
-    for number in range(1, _OPTION_KEYS + 1):
-        app.bind_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
-    app.bind_panel_key("spend focus", "F", "Encounter: spend Focus")
-    if app.has_window:
-        app.add_resource(NewRunForm(), saved=False)
-        app.add_system(DraftSystem(), "picking")
-        app.add_page("new run", new_run_page, sets_up="expedition")
-    if app.mode == "expedition":
-        _bind_keys(app)
-        if app.has_window:
-            _add_displays(app)
-
-
-def _bind_keys(app: App) -> None:
-    app.bind_key("walk", "Click Enter", "Walk, plant or strike there", on_tile=command_for_click, anywhere=True)
-    app.bind_key("end day", "Space", "End the day", command=EndDay())
-    app.bind_key("plant", "P", "Take up the next seed")
-    for number, name in enumerate(SEED_KEYS, 1):
-        app.bind_key(name, str(number), f"Take up seed {number}")
-    app.bind_key("rotate", "R", "Turn the seed's shape")
-    app.bind_key("next move", "Tab", "Choose a hero's move")
-    app.bind_key("all strike", "E", "Have all strike")
-    app.bind_key("put down", "RightClick", "Put down what is armed")
-    app.bind_key("dismiss", "H", "Dismiss a hint")
-    app.bind_key("camp", "C", "Survival: camp for a day", command=Camp())
-    app.bind_key("bid focus", "B", "Survival: spend Focus on a move")
-
-
-def _add_displays(app: App) -> None:
-    """Adds all that a run shows in the window: the heads-up display, the previews, the cards and the end screen."""
-    # The message log already reports what the ground does to the party, so floating text would repeat it.
-    app.remove_system("GroundTextSystem")
-    # All the land between the party and the next beacon fits in the window, and the minimap would cover part of it.
-    app.remove_plugin("minimap")
-    for state in (Aim(), RollReveal(), HintState(), Epilogue()):
-        app.add_resource(state, saved=False)
-    app.add_system(AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
-    race = RaceSystem()
-    for system in (
-        DisarmSystem(),
-        CueSystem(),
-        RevealSystem(),
-        PreviewSystem(),
-        race,
-        PopupSystem(),
-        HintSystem(),
-        EpilogueSystem(),
-        FramingSystem(),
-    ):
-        app.add_system(system, "render", before=("RenderSystem", "AnimationSystem"))
-    for overlay in (race.shapes, preview_shapes, epilogue_shapes, light_shapes):
-        app.add_overlay(overlay)
-    for panel in (
-        frozen_during_rolls(party_panel),
-        day_panel,
-        hint_panel,
-        race.panel,
-        frozen_during_rolls(chronicle_panel),
-        refusal_panel,
-        hand_panel,
-        boon_panel,
-        encounter_panel,
-    ):
-        app.add_panel(panel)
-    app.add_page(END_PAGE, end_page)
-    app.add_tooltip(tile_tooltip)
