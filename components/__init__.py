@@ -37,7 +37,26 @@ from components.rules.land_rules import PropId
 from components.saving import saved_as
 from components.tile import Growing, Hovered, Redraw, SpawnPoint, Sprite, Terrain
 from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Rect
-from components.ui.looks import Bar, Border, Coat, Decal, Figure, HealthBar, Line, Marker, Shape, Tag, Tint, Wash
+from components.ui.looks import (
+    Arrow,
+    Badge,
+    Bar,
+    Border,
+    Coat,
+    Countdown,
+    Decal,
+    Figure,
+    Ghost,
+    HealthBar,
+    Line,
+    Marker,
+    Shape,
+    Tag,
+    Tendril,
+    Tint,
+    Trail,
+    Wash,
+)
 from components.ui.settings import Record, Settings
 from components.ui.view_state import Clock, Controls, Hotspot, Hover, Menu, Pointer, Shown, Worlds
 from components.ui.widgets import (
@@ -49,6 +68,7 @@ from components.ui.widgets import (
     Column,
     Gap,
     Grid,
+    HexPatch,
     Icon,
     Label,
     Meter,
@@ -74,7 +94,9 @@ __all__ = [
     "PLAY_ZOOM",
     "Anchor",
     "Animate",
+    "Arrow",
     "Back",
+    "Badge",
     "Bar",
     "Beat",
     "Bitmap",
@@ -93,6 +115,7 @@ __all__ = [
     "Command",
     "Controls",
     "Corner",
+    "Countdown",
     "Daylight",
     "Decal",
     "Document",
@@ -104,10 +127,12 @@ __all__ = [
     "FloatingText",
     "Fog",
     "Gap",
+    "Ghost",
     "Grid",
     "Growing",
     "Health",
     "HealthBar",
+    "HexPatch",
     "HexPos",
     "Home",
     "Hotspot",
@@ -157,6 +182,7 @@ __all__ = [
     "Swatch",
     "Table",
     "Tag",
+    "Tendril",
     "Terrain",
     "TerrainChanged",
     "TerrainId",
@@ -167,6 +193,7 @@ __all__ = [
     "Tint",
     "ToTitle",
     "TracesChanged",
+    "Trail",
     "Turn",
     "TurnEnded",
     "UserError",

@@ -38,7 +38,17 @@ from systems.terrain.tile_access import (
     words_at,
 )
 from systems.terrain.tile_grid import changes_around, coming_changes, edge_between, is_during, read_land, suits_at
-from systems.view.presentation import animate, drawn_at, float_text, key_button, key_label, paged, sound, tell
+from systems.view.presentation import (
+    animate,
+    drawn_at,
+    float_text,
+    key_button,
+    key_label,
+    paged,
+    shows_details,
+    sound,
+    tell,
+)
 from systems.view.relief import surface
 
 __all__ = [
@@ -90,6 +100,7 @@ __all__ = [
     "set_state",
     "set_terrain",
     "set_terrains",
+    "shows_details",
     "site_at",
     "site_name",
     "sound",

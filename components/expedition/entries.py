@@ -337,8 +337,23 @@ class HintRule(Table):
     """A piece of advice for a first run. A hint is shown until the player acts on it or dismisses it."""
 
     when: Literal[
-        "start", "walked", "tired", "site", "monster", "hungry", "blight", "night", "seed", "answer", "rite", "planted"
-    ] = Field(description="The situation in which the hint appears.")
+        "start",
+        "walked",
+        "tired",
+        "site",
+        "monster",
+        "hunted",
+        "hungry",
+        "blight",
+        "night",
+        "seed",
+        "answer",
+        "rite",
+        "planted",
+    ] = Field(
+        description="The situation in which the hint appears. With `monster`, a hero can attack a monster. With "
+        "`hunted`, a monster will attack tonight. With `seed`, a planting would gain days on a clock."
+    )
     until: Literal["walked", "planted", "answered", "fought"] | None = Field(
         None,
         description="The hint stays on the screen until the player has done this. Without this key, the hint "

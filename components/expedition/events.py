@@ -207,6 +207,13 @@ class MonsterAppeared:
 
 
 @dataclass(frozen=True)
+class MonstersSighted:
+    """This event reports that the fog has lifted from the hexes of these monsters."""
+
+    monsters: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class FightBegan:
     """This event reports that a fight has begun between the party and a monster. `kind` is the monster's rule id."""
 
@@ -288,7 +295,7 @@ class Refused(Notice):
 
 @dataclass(frozen=True)
 class Happened:
-    """This event adds a line to the chronicle, which is the player's message log.
+    """This event shows the player a line of news, and adds that line to the chronicle, which is the message log.
 
     Any system may emit it:
 
@@ -296,3 +303,5 @@ class Happened:
     """
 
     text: str
+    is_routine: bool = False
+    """If true, the line goes only into the chronicle. Use it for something that the map shows anyway."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from components import HexPos, Record
+from components.expedition.events import Plant
 
 # A roll is revealed one dice slot at a time, with this pause between slots.
 SECONDS_PER_SLOT = 0.13
@@ -38,13 +39,6 @@ class SelectSeed:
     """A button's request to select a seed card for planting, or to deselect it."""
 
     seed: str
-
-
-@dataclass(frozen=True)
-class LookAt:
-    """A button's request to pan the camera to a hex."""
-
-    pos: HexPos
 
 
 @dataclass(frozen=True)
@@ -85,8 +79,8 @@ class HintState:
     """The resource that says which tutorial hint is on the screen."""
 
     hint: str | None = None
-    is_current: bool = False
-    """True if no game event has happened since `hint` was chosen, so there is no need to choose a hint again."""
+    subject: HexPos | Plant | None = None
+    """The hex or the planting that the hint points at."""
 
 
 @dataclass(frozen=True)

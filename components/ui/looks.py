@@ -133,12 +133,108 @@ class Tag(_Colored):
 
 
 @dataclass(frozen=True)
+class Badge(_Colored):
+    """A shape: a number or a few icons, drawn with a dark outline right on a figure, such as "−2" or a skull.
+
+    Unlike a `Tag`, a badge never moves aside, so it cannot end up on another figure. Badges that have the same `point`
+    and `drop` are stacked.
+
+        Badge(drawn_at(troll), "−2", "danger")
+    """
+
+    point: Place | Point
+    text: str = ""
+    color: str = "text"
+    icons: tuple[str, ...] = ()
+    """The ids of props that are drawn before the text, such as "icon_health" or "icon_skull"."""
+    drop: float = -55
+    """How many world pixels below `point` the badge is drawn. The default is a figure's chest, and 40 is its feet."""
+    style: str = "badge"
+    """A text style of the theme. "tag" is smaller than the default."""
+    hint: str | None = None
+    """Text that replaces the tooltip while the pointer is on the badge."""
+
+
+@dataclass(frozen=True)
+class Countdown(_Colored):
+    """A shape: a dial that is pinned to a place, and counts the turns until something happens there.
+
+    The dial keeps clear of figures and panels. If its place is outside the window, it waits at the window's edge.
+
+        Countdown(village, 4, "danger", change=2)
+    """
+
+    point: Place | Point
+    turns: int
+    color: str = "accent"
+    change: int = 0
+    """The turns that a previewed action would add or take away. They are shown beside the dial, as in "+2"."""
+    change_color: str = "good"
+    icon: str | None = None
+    """The id of a prop that is drawn on the dial's rim, to say what is at stake."""
+    drop: float = -230
+    """How many world pixels below `point` the dial is drawn if there is room. The default is above a figure."""
+    size: float = 1
+    """A factor for the dial's size. Raise it for a moment to make the dial jump."""
+    hint: str | None = None
+    """Text that replaces the tooltip while the pointer is on the dial."""
+
+
+@dataclass(frozen=True)
+class Arrow(_Colored):
+    """A shape: an outlined arrow through two or more places. It stops short of a figure on the last one."""
+
+    points: Sequence[Place | Point]
+    color: str
+    width: float = 3
+    """The width in screen pixels, whatever the zoom."""
+    dashed: bool = False
+    """If true, the shaft is dashed. Use it to tell two kinds of arrow apart without relying on colour."""
+
+
+@dataclass(frozen=True)
+class Trail(_Colored):
+    """A shape: a course through two or more places, along which small arrowheads drift.
+
+    The arrowheads are half a turn apart, so they crowd together where the course is slow.
+    """
+
+    points: Sequence[Place | Point]
+    color: str
+    step_turns: Sequence[float] = ()
+    """How many turns each step from one point to the next takes. Without these numbers, every step takes one turn."""
+    width: float = 3
+    """The width of an arrowhead's strokes in screen pixels, whatever the zoom."""
+    band: str = "ink"
+    """The colour of the line on which the arrowheads drift."""
+
+
+@dataclass(frozen=True)
+class Tendril(_Colored):
+    """A shape: a thorny, writhing stem through two or more places. Pulses of the colour `glow` run to its tip."""
+
+    points: Sequence[Place | Point]
+    color: str
+    glow: str
+    width: float = 56
+    """The width in world pixels."""
+
+
+@dataclass(frozen=True)
 class Figure(_Colored):
     """A shape that looks like a `Marker` but needs no entity, such as the ghost of a building that is being placed."""
 
     pos: Place
     prop: str
     color: str = "#ffffff"
+
+
+@dataclass(frozen=True)
+class Ghost:
+    """A shape: a pale copy of an entity's `Marker`, which shows where the entity would stand after a move."""
+
+    entity: int
+    place: Place
 
 
 @dataclass(frozen=True)
@@ -178,7 +274,7 @@ class Decal(_Colored):
     """The angle by which the picture is turned, in radians."""
 
 
-Shape = Line | Wash | Tag | Figure | Border | Bar | Decal
+Shape = Line | Wash | Tag | Figure | Border | Bar | Decal | Arrow | Ghost | Badge | Countdown | Trail | Tendril
 """Anything that a function given to `app.add_overlay` may yield. Shapes are drawn over the map for one frame.
 
 A shape's colour is "#rrggbb", "#rrggbbaa" or a name from the theme, such as "text", "accent", "danger" or "good".

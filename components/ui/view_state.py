@@ -9,8 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 from components.grid import Corner, Edge, HexPos, Layout, Place, Point
 from components.messages import Animate, FloatingText
 from components.ui.camera import Rect
+from components.ui.looks import Badge, Countdown, Tag
 
 T = TypeVar("T")
+
+# Waves, flames and the like keep moving for this long after everything else has stopped, and slow down towards the end.
+_AMBIENT_SECONDS = 2.5
+_AMBIENT_SLOWDOWN_SECONDS = 1.5
+_AMBIENT_STEP_SECONDS = 0.05
 
 
 @dataclass
@@ -21,10 +27,31 @@ class Clock:
     """The seconds since the window began to show this game."""
     awake_until: float = 2
     """The time after which the window may stop drawing, until there is new input."""
+    _ambient_time: float = field(default=0, init=False)
+    _ambient_until: float = field(default=0, init=False)
 
     def stay_awake(self, seconds: float = 1) -> None:
         """Keeps the window drawing frames for at least this long. Call it in each frame of an animation."""
         self.awake_until = max(self.awake_until, self.now + seconds)
+
+    def ambient_time(self) -> float:
+        """Returns the time in seconds for a motion that only decorates, such as a wave or a pulsing glow.
+
+        This time slows to a halt soon after the player's last input, so that the window can rest. It stands still if
+        the player has chosen reduced motion. Unlike a motion that reads `now`, such a motion needs no `stay_awake`.
+        """
+        if self.now < self._ambient_until:
+            self.stay_awake(_AMBIENT_STEP_SECONDS)
+        return self._ambient_time
+
+    def advance_ambient_time(self, dt: float) -> None:
+        """For the engine's own use. Moves `ambient_time` on by one frame."""
+        # Decorations keep the window awake only one short step ahead. A later `awake_until` means that something else
+        # is moving, so the game is not idle.
+        if self.awake_until > self.now + 2 * _AMBIENT_STEP_SECONDS:
+            self._ambient_until = self.now + _AMBIENT_SECONDS
+        speed = (self._ambient_until - self.now) / _AMBIENT_SLOWDOWN_SECONDS
+        self._ambient_time += dt * min(1, max(0, speed))
 
 
 class Hotspot(NamedTuple):
@@ -235,8 +262,8 @@ class Shown:
     """The area that each marker covers, keyed by entity. The markers in `landmarks` are left out."""
     landmarks: dict[int, Rect] = field(default_factory=dict)
     """The area of each marker that has `landmark=True` and whose entity has no `Health`, keyed by entity."""
-    tags: list[Rect] = field(default_factory=list)
-    """The area of each `Tag`."""
+    labels: list[tuple[Tag | Badge | Countdown, Rect]] = field(default_factory=list)
+    """Each label on the map, with its area. A label's `point` is in world pixels."""
     free: Rect | None = None
     """The part of the window that is free between the panels."""
     truncated_texts: list[str] = field(default_factory=list)

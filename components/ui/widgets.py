@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from components.errors import suggestion
-from components.grid import Place
+from components.grid import HexPos, Place
 from components.messages import Command
 from components.ui.looks import Line
 
@@ -93,6 +93,19 @@ class Meter:
     most: float
     color: str
     width: int = 80
+    loss: float = 0
+    """How much of `value` a previewed action would take away. That part of the bar is drawn pale and striped."""
+
+
+@dataclass(frozen=True)
+class HexPatch:
+    """A widget that shows a small shape of hexes, such as the piece of land that a card would place."""
+
+    hexes: tuple[HexPos, ...]
+    """The hexes that are filled, as offsets from the middle. The middle hex is marked with a dot."""
+    color: str
+    size: int = 54
+    """The widget's width and height in pixels."""
 
 
 @dataclass(frozen=True)
@@ -171,7 +184,7 @@ class Grid:
     dense: bool = False
 
 
-Widget = Label | Icon | Swatch | Scene | Meter | Gap | Bitmap | Button | Row | Column | Grid
+Widget = Label | Icon | Swatch | Scene | Meter | HexPatch | Gap | Bitmap | Button | Row | Column | Grid
 """Anything that a `Panel` can hold. Widgets are frozen values, so build new ones in each frame."""
 
 

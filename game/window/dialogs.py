@@ -211,7 +211,7 @@ def export_map(suffix: str) -> Path:
 
 
 def _map_title(seed: str) -> str:
-    return f"Seed {seed[:_MAX_SEED_LENGTH_IN_TITLE]}"
+    return f"World {seed[:_MAX_SEED_LENGTH_IN_TITLE]}"
 
 
 class PosterExport:

@@ -144,7 +144,7 @@ def pause_page() -> Panel:
         "pause",
         300,
         Label("Paused", "title"),
-        Label(f"Seed {resource(Seed).text}. The game saves itself.", "quiet", lines=3),
+        Label(f"World code {resource(Seed).text}. The game saves itself.", "quiet", lines=3),
         Gap(0, 2),
         button("Resume", Back(), "Escape"),
         button("Back to the editor", BackToEditor()) if data.has_paused_editor else None,

@@ -545,6 +545,16 @@ class App:
         """Adds a line to the tooltip of the hovered tile. `line(pos)` returns text, a widget, or None for no line."""
         self._append_removable(self.displays.tooltip, self._guard_if_from_mod("tooltip", line))
 
+    def summarize_tooltip(self, summary: Callable[[HexPos], Widget | None]) -> None:
+        """Keeps the tooltip short: it shows the widget `summary(pos)` in place of its title and its built-in lines.
+
+        The lines that mods add with `add_tooltip` still follow. The key binding `"details"`, which is I, brings back
+        the whole tooltip and the names of sites on the map. `shows_details()` says whether the player has done that.
+        """
+        self._append_removable(self.displays.tooltip_summaries, self._guard_if_from_mod("tooltip", summary))
+        if "details" not in self.bindings.by_name:
+            self.bind_key("details", "I", "Show or hide details")
+
     def add_status(self, line: Callable[[], Widget | str | None]) -> None:
         """Adds a line to the status panel at the left. `line()` returns text, a widget, or None for no line.
 

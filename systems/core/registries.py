@@ -73,6 +73,8 @@ class Displays:
     overlays: list[Callable[[], Iterable[Shape]]] = field(default_factory=list)
     panels: list[Callable[[], Panel | None]] = field(default_factory=list)
     tooltip: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
+    # The functions given to `App.summarize_tooltip`. Only the last one is used.
+    tooltip_summaries: list[Callable[[HexPos], Widget | None]] = field(default_factory=list)
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
     page_list: list[Page] = field(default_factory=list)
     # The display functions that come from mods are also listed here, so that the window can report their errors.

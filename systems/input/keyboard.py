@@ -42,8 +42,8 @@ _PAN_EASE_SECONDS = 3 * _ZOOM_EASE_SECONDS
 # constant speed is added. It is in log(zoom) per second for zooming, and in screen pixels per second for panning.
 _MIN_ZOOM_SPEED = 0.8
 _MIN_PAN_SPEED = 30
-# The camera follows the keyboard's cursor once the cursor is further from the window's centre than this fraction of the
-# window's size.
+# When the camera follows the keyboard's cursor, it brings the cursor to within this fraction of the window's size from
+# the window's centre.
 _CURSOR_LEASH = 0.2
 # When the camera zooms to fit the game's starting area (`Home.radius`), it adds a margin of this many hexes.
 _HOME_MARGIN_HEXES = 1.3
@@ -305,11 +305,20 @@ class CursorSystem(esper.Processor):
                 pointer.cursor = _home_hex()
             elif isinstance(action, str) and action in CURSOR_MOVES:
                 pointer.cursor = _step_on_screen(pointer.cursor or _home_hex(), *CURSOR_MOVES[action])
-                resource(Camera).keep_in_view(surface(pointer.cursor), _CURSOR_LEASH)
+                _follow_cursor(pointer.cursor)
             elif pointer.cursor:
                 # Aim this request at the cursor's current hex, because an earlier key in the same frame may have moved
                 # the cursor.
                 controls.intents[index] = Intent(action, surface(pointer.cursor))
+
+
+def _follow_cursor(pos: HexPos) -> None:
+    """Pans the camera to the keyboard's cursor, but only if the cursor has gone under a panel or out of the window."""
+    camera = resource(Camera)
+    x, y = (pixels / camera.pixel_ratio for pixels in camera.to_pixels(*surface(pos)))
+    is_covered = any(spot.solid and spot.area.holds((x, y)) for spot in resource(Hotspots).spots)
+    if is_covered or camera.goal or not camera.view.holds(surface(pos)):
+        camera.keep_in_view(surface(pos), _CURSOR_LEASH)
 
 
 def _step_on_screen(pos: HexPos, columns: int, rows: int) -> HexPos:

@@ -170,12 +170,14 @@ class LandEffect(Effect):
         return None if self.outcome(pos, cell_at(pos)) else "That would not change the ground."
 
     def describe(self) -> str:
-        """Returns the effect in words, such as "the ground turns swamp". The key `clear` is not mentioned."""
+        """Returns the effect in words, such as "the ground turns swamp"."""
         phrases = []
         if self.to:
             phrases.append(f"the ground turns {first_outcome(self.to)}")
         if self.set:
             phrases.append(f"{rules().state.name_of(self.set).lower()} on the hex")
+        if self.clear:
+            phrases.append(f"{rules().state.name_of(self.clear).lower()} is gone")
         return ", ".join(phrases)
 
     def outcome(self, pos: HexPos, cell: Cell) -> Cell | None:

@@ -161,7 +161,7 @@ def changes_page() -> Panel:
     """Returns the menu page that explains the `[change]` rules to the player, including the rules that mods add."""
     rule_ids = [rule_id for rule_id, rule in rules().change.items() if rule.chance and not rule.at_birth]
     ids_on_page, pager = paged(rule_ids, _RULES_PER_PAGE)
-    subtitle = Label(f"At each {turn_word()}'s end. A dot on a tile shows that it changes tonight.", "quiet")
+    subtitle = Label(f"At each {turn_word()}'s end. A dot on a tile shows that it will change then.", "quiet")
     content = column(
         row(Label("The land answers", "title"), Gap(), subtitle),
         *map(_change_rule_row, ids_on_page),

@@ -9,6 +9,7 @@ import esper
 
 from components import (
     Animate,
+    Badge,
     Clock,
     FloatingText,
     Fog,
@@ -19,7 +20,6 @@ from components import (
     Marker,
     Place,
     Shape,
-    Tag,
     Wash,
 )
 from components.errors import suggestion
@@ -204,15 +204,16 @@ class FloatingTextSystem(esper.Processor):
             clock.stay_awake(0.1)
 
 
-def floating_tags() -> Iterator[Tag]:
-    """Yields a map label (`Tag`) for each floating text. A newer text pushes older ones at the same place upwards."""
+def floating_badges() -> Iterator[Badge]:
+    """Yields a `Badge` for each floating text. A newer text pushes older ones at the same place upwards."""
     newer_at_place = Counter[Place]()
     for start, floating in reversed(resource(Notices).floating):
         age = resource(Clock).now - start
         if age < 0:
             continue
-        # These heights are fractions of a hex's height. At 0.72, a text starts just above the heads of characters.
+        # These heights are fractions of a hex's height. At 0.45, a text starts on the head of the figure that it is
+        # about.
         risen = 0 if resource(Settings).reduced_motion else 0.2 * age
-        height = 0.72 + risen + 0.24 * newer_at_place[floating.place]
-        yield Tag(floating.place, str(floating.text), floating.color, drop=-resource(Layout).height * height, stray=70)
+        height = 0.45 + risen + 0.3 * newer_at_place[floating.place]
+        yield Badge(floating.place, str(floating.text), floating.color, drop=-resource(Layout).height * height)
         newer_at_place[floating.place] += 1

@@ -121,33 +121,32 @@ class MapPainter:
                 _paint_far_rivers_and_roads(hexes, poses, self._camera, self._catalog)
                 _paint_far_icons(hexes, poses, self._camera, self._catalog)
 
-    def paint_animated_decor(self, area: Rect, time: float | None) -> bool:
-        """Paints waves, flames and river glints as they are at `time`, and returns whether the area has any.
+    def paint_animated_decor(self, area: Rect, get_time: Callable[[], float] | None) -> None:
+        """Paints waves, flames and river glints. `get_time` keeps the window awake, so it is called only if needed.
 
-        If `time` is None, the props are painted at rest and the glints are left out.
+        If `get_time` is None, the props are painted at rest and the glints are left out.
         """
         if not self._shows_decor:
-            return False
+            return
         bounds = self._world_bounds(area)
         chunks = list(filter(_has_animated_decor, self._chunks_with_tiles(bounds)))
         if not chunks:
-            return False
+            return
         hexes, in_bounds = _hexes_within(chunks, bounds)
         poses = tile_poses(hexes, self._camera, self._now)
         glints = _gather_decor(chunks, in_bounds, lambda decor: decor.glints)
         props = _gather_decor(chunks, in_bounds, lambda decor: decor.animated_props)
-        if time is not None and len(glints):
-            glints, alpha = animate_glints(glints, time)
+        if get_time and len(glints):
+            glints, alpha = animate_glints(glints, get_time())
             self._paint_segments(glints, poses, alpha)
         if len(props):
             props = props[np.argsort(-props[:, BillboardCol.Y] - hexes[_owners(props), HexCol.Y], kind="stable")]
             alpha = np.ones(1)
-            if time is not None:
-                props, alpha = animate_props(props, self._catalog.motions[_catalog_indices(props)], time)
+            if get_time:
+                props, alpha = animate_props(props, self._catalog.motions[_catalog_indices(props)], get_time())
             quads = self._to_quads(props, poses)
             quads[:, _QuadCol.ALPHA] *= alpha
             self._draw_quads(quads)
-        return bool(len(glints) or len(props))
 
     def _world_bounds(self, area: Rect) -> Rect:
         """Returns the part of the world that holds the centres of all tiles whose pictures can reach into `area`."""

@@ -35,9 +35,6 @@ from systems.render.tile_motion import TileAnimator
 _MAX_CACHED_CHUNKS = 1500
 _FOG_FADE_SECONDS = 0.16
 _DAYLIGHT_FADE_SECONDS = 0.6
-# Waves and flames keep moving for this long after everything else has stopped. Then the window can stop drawing.
-_IDLE_ANIMATION_SECONDS = 2.5
-_SLOWDOWN_SECONDS = 1.5
 # The canvas (the cached picture of the map) reaches this many pixels beyond each side of the window, so that most
 # frames of a pan repaint nothing.
 _CANVAS_MARGIN = 40
@@ -64,9 +61,6 @@ class MapView:
         self._canvas: MapCanvas | None = None
         self._daylight: tuple[float, ...] = ()
         self._last_scale = 0.0
-        # Waves and flames have a clock of their own, which slows to a halt when the game is idle.
-        self._decor_time = 0.0
-        self._decor_stops_at = 0.0
 
     def show(self, pos: HexPos, look: Look | None) -> None:
         """Records how a hex should look from the next `draw` on. None means that the hex has lost its tile."""
@@ -103,7 +97,9 @@ class MapView:
         else:
             self._canvas.draw_sharp(camera, cache_key, paint, clock.now)
         self._last_scale = camera.scale
-        self._draw_animated_decor(painter_for(camera), dt, animates)
+        if animates:
+            clock.advance_ambient_time(dt)
+        painter_for(camera).paint_animated_decor(Rect(0, 0, *camera.size), clock.ambient_time if animates else None)
 
     def _update_daylight(self, canvas: "MapCanvas", animates: bool) -> None:
         """Reads the colour with which the time of day tints the map, and starts a crossfade if it has changed."""
@@ -138,20 +134,6 @@ class MapView:
             canvas.mark_dirty(moving_area)
         if animator.is_animating:
             clock.stay_awake(0.2)
-
-    def _draw_animated_decor(self, painter: MapPainter, dt: float, animates: bool) -> None:
-        """Draws waves, flames and river glints over the cached map. They slow to a stop when the game is idle."""
-        clock = resource(Clock)
-        # Waves and flames keep the window redrawing only 0.05 seconds ahead. If `awake_until` is later than that,
-        # something else is moving, so the game is not idle.
-        if clock.awake_until > clock.now + 0.1:
-            self._decor_stops_at = clock.now + _IDLE_ANIMATION_SECONDS
-        seconds_left = self._decor_stops_at - clock.now
-        self._decor_time += dt * min(1, max(0, seconds_left / _SLOWDOWN_SECONDS))
-        window = Rect(0, 0, *resource(Camera).size)
-        has_decor = painter.paint_animated_decor(window, self._decor_time if animates else None)
-        if has_decor and animates and seconds_left > 0:
-            clock.stay_awake(0.05)
 
 
 def _affected_area(hexes: list[HexPos], catalog: SpriteCatalog) -> Rect:

@@ -5,19 +5,20 @@ It also draws health bars, and decals: the pictures of animations, such as a mis
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import esper
 import numpy as np
 
-from components import Corner, Edge, Figure, Fog, Health, HealthBar, HexPos, Layout, Marker, Place
+from components import Corner, Edge, Figure, Fog, Ghost, Health, HealthBar, HexPos, Layout, Marker, Place
 from components.errors import closest_match
 from components.grid import Point
 from components.grid.borders import hexes_of, middle_of
 from components.ui.camera import BODY, Camera, Rect
 from components.ui.looks import Decal
-from components.ui.settings import Settings
+from components.ui.settings import Settings, Theme
 from components.ui.view_state import Clock, Shown, Tween, Tweens
 from systems import resource, rules, surface, try_resource
 from systems.core.messages import MessageQueue
@@ -40,8 +41,9 @@ _EDGE_END_GAP = 0.2
 _RIDER_SIZE = 0.76
 _MAX_MARKERS_IN_RING = 6
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-# A `Figure` is drawn like a marker but belongs to no entity, so this number stands in for its entity.
+# A `Figure` or a `Ghost` is drawn like a marker but is no entity, so this number stands in for one.
 _NO_ENTITY = 0
+_GHOST_ALPHA = "a8"
 
 # These sizes are in world pixels. A marker with no picture is drawn as a line on an edge, and as a dot elsewhere.
 _HOP_HEIGHT = 22
@@ -123,14 +125,15 @@ class _PropSlot(NamedTuple):
     size: float
 
 
-def draw_markers(figures: list[Figure]) -> None:
-    """Draws all visible markers and `figures`, and records in `Shown` which areas of the window they cover.
+def draw_markers(figures: list[Figure], ghosts: list[Ghost]) -> None:
+    """Draws all visible markers, `figures` and `ghosts`, and records in `Shown` the areas that the markers cover.
 
     Flat props are drawn first, then standing props from back to front, and then dots and health bars.
     """
     camera = resource(Camera)
     scale = max(camera.zoom, _MIN_MARKER_ZOOM) * camera.pixel_ratio
-    markers = sorted(_visible_markers(figures, scale), key=lambda placed: -placed.foot[1])
+    markers = [*_placed_ghosts(ghosts, scale), *_visible_markers(figures, scale)]
+    markers.sort(key=lambda placed: -placed.foot[1])
     _record_covered_areas(markers)
 
     catalog = sprite_catalog()
@@ -201,6 +204,17 @@ def _visible_markers(figures: list[Figure], scale: float) -> Iterator[_PlacedMar
             if -margin < x < width + margin and -margin < y < height + margin:
                 hop = tween.hop * _HOP_HEIGHT if tween else 0
                 yield _PlacedMarker(entity, place, marker, (x + dx * scale, y + dy * scale), hop, size * scale)
+
+
+def _placed_ghosts(ghosts: list[Ghost], scale: float) -> Iterator[_PlacedMarker]:
+    """Yields a translucent marker for each ghost. A ghost is only a preview, so no real marker makes room for it."""
+    for ghost in ghosts:
+        marker = esper.try_component(ghost.entity, Marker) if esper.entity_exists(ghost.entity) else None
+        if marker:
+            red, green, blue, _ = resource(Theme).rgba(marker.color)
+            pale = replace(marker, color=f"#{red:02x}{green:02x}{blue:02x}{_GHOST_ALPHA}")
+            foot = resource(Camera).to_pixels(*surface(ghost.place))
+            yield _PlacedMarker(_NO_ENTITY, ghost.place, pale, foot, 0, scale)
 
 
 def _arrange_crowd(crowd: list[_Occupant], spread: float) -> Iterator[tuple[_Occupant, Point, float]]:

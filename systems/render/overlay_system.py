@@ -1,28 +1,39 @@
-"""Draws what lies on top of the map and can change in each frame: washes of colour, lines, borders, markers and tags.
+"""Draws what lies on top of the map and can change in each frame: washes of colour, lines, borders and markers."""
 
-A tag is a short label, such as a site's name. Tags are drawn last, wherever there is room near the place they label.
-"""
-
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
 import esper
 import numpy as np
 
-from components import Bar, Border, Camera, Corner, Edge, Figure, HexPos, Hover, Layout, Line, Shape, Tag, Tint, Wash
+from components import (
+    Arrow,
+    Bar,
+    Border,
+    Camera,
+    Corner,
+    Edge,
+    Figure,
+    Ghost,
+    HexPos,
+    Layout,
+    Line,
+    Shape,
+    Tendril,
+    Tint,
+    Trail,
+    Wash,
+)
 from components.grid import Point
 from components.grid.borders import hexes_of
-from components.ui.camera import Rect
 from components.ui.looks import Decal
-from components.ui.view_state import Shown
 from systems import is_known, resource, surface
 from systems.core.registries import Displays
-from systems.render.animations import floating_tags
+from systems.render.animations import floating_badges
 from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
+from systems.render.labels import MapLabel, queue_labels
 from systems.render.markers import (
     CORNER_RADIUS,
     EDGE_RADIUS,
@@ -32,44 +43,34 @@ from systems.render.markers import (
     edge_span,
     entities_on_map,
 )
-from systems.render.panel_textures import PanelTexture, lay_out_tag, tag_texture_cache
 from systems.render.segments import point_between
+from systems.render.strokes import arrow_segments, tendril_segments, trail_segments
 from systems.view.relief import lift_at
 
 T = TypeVar("T")
 
-# When a map label would cover something, other positions are tried for it, at least this many screen pixels apart.
-_TAG_SEARCH_STEP = 7
-# A map label that was moved further than this many screen pixels gets a line that points back to its place.
-_LEADER_LINE_DISTANCE = 30
 # When hexes are highlighted with stripes (a `Wash` with `striped`), the stripes are this many world pixels apart.
 _STRIPE_PERIOD = 30
 # A territory's outline is drawn inside its hexes, inset by this fraction of the way from a hex's corner to its centre.
 _BORDER_INSET = 0.06
 
 
-@dataclass
-class PendingTags:
-    """This frame's map labels and their textures. Labels avoid panels, so they wait until the panels are placed."""
-
-    tags: list[tuple[Tag, PanelTexture]] = field(default_factory=list)
-
-
 class OverlaySystem(esper.Processor):
-    """Draws tints, markers, and the shapes that the plugins' overlays yield. It queues labels in `PendingTags`."""
+    """Draws tints, markers, and the shapes that overlays yield. It queues the labels in `PendingLabels`."""
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
-        textures = tag_texture_cache(camera.interface_scale)
-        textures.begin_frame()
         shaders().prepare(daylight=WHITE)
         shapes = [shape for overlay in resource(Displays).overlays for shape in overlay()]
-        shapes += floating_tags()
+        shapes += floating_badges()
 
         _draw_washes(_tint_washes() + _only(Wash, shapes))
+        _draw_strokes(map(trail_segments, _only(Trail, shapes)))
+        _draw_strokes(map(tendril_segments, _only(Tendril, shapes)))
         borders = [line for border in _only(Border, shapes) for line in _border_lines(border)]
         draw_lines(borders + _only(Line, shapes), camera.scale, camera.origin)
-        draw_markers(_only(Figure, shapes))
+        _draw_strokes(map(arrow_segments, _only(Arrow, shapes)))
+        draw_markers(_only(Figure, shapes), _only(Ghost, shapes))
         bars = []
         for bar in _only(Bar, shapes):
             bars += bar_segments(camera.to_pixels(*surface(bar.point)), bar.share, bar.color, camera.scale)
@@ -78,12 +79,17 @@ class OverlaySystem(esper.Processor):
 
         # Labels are drawn by PanelSystem, but are laid out here. If a mod's label raises an error, the error message
         # then names the overlays, which is where the label came from.
-        tags = [replace(tag, point=surface(tag.point)) for tag in _only(Tag, shapes)]
-        resource(PendingTags).tags = [(tag, textures.get(lay_out_tag, tag.text, tag.color, tag.icon)) for tag in tags]
+        queue_labels([shape for shape in shapes if isinstance(shape, MapLabel)])
 
 
 def _only(shape_class: type[T], shapes: list[Shape]) -> list[T]:
     return [shape for shape in shapes if isinstance(shape, shape_class)]
+
+
+def _draw_strokes(strokes: Iterable[list[Rows]]) -> None:
+    segments = [rows for stroke in strokes for rows in stroke]
+    if segments:
+        shaders().segments.draw(np.vstack(segments), daylight=WHITE)
 
 
 def _tint_washes() -> list[Wash]:
@@ -182,85 +188,3 @@ def _border_corner(pos: HexPos, outside: HexPos, third: HexPos, inside: frozense
     if third in inside:
         return point_between(corner, layout.center(outside), -_BORDER_INSET)
     return point_between(corner, layout.center(pos), _BORDER_INSET)
-
-
-def hovered_area() -> list[Rect]:
-    """Returns a list with one rectangle that covers the middle of the hovered hex, or [] if no hex is hovered.
-
-    The rectangle is in window pixels.
-    """
-    pos = resource(Hover).pos
-    return [resource(Camera).middle_of_hex(surface(pos))] if pos else []
-
-
-def draw_tags(panel_areas: list[Rect]) -> None:
-    """Draws the labels in `PendingTags`, moving each one clear of markers, panels, the hovered hex and other labels."""
-    camera = resource(Camera)
-    shown = resource(Shown)
-    window = Rect(0, 0, *camera.size)
-    obstacles = [*shown.figures.values(), *shown.landmarks.values(), *hovered_area(), *panel_areas]
-    placed: list[tuple[Rect, PanelTexture]] = []
-    leader_lines = []
-    for tag, texture in sorted(resource(PendingTags).tags, key=_placing_order):
-        world_x, world_y = surface(tag.point)
-        anchor = camera.to_pixels(world_x, world_y)
-        x, y = camera.to_pixels(world_x, world_y - tag.drop)
-        wanted = Rect(0, 0, texture.width, texture.height).shifted(
-            round(x - texture.width / 2), round(y - texture.height / 2)
-        )
-        if tag.stray and not window.holds(anchor):
-            continue
-        area = _nearest_free_area(wanted, tag.stray, obstacles, window) if tag.stray else wanted
-        if area is None:
-            continue
-        obstacles.append(area)
-        placed.append((area, texture))
-        if math.dist(area.middle, (x, y)) > _LEADER_LINE_DISTANCE * camera.interface_scale:
-            leader_lines.append(_leader_line(area, anchor, tag.color))
-    shaders().segments.draw(leader_lines, daylight=WHITE)
-    for area, texture in placed:
-        shaders().draw_texture(texture.painted(), int(area.left), int(area.bottom))
-    shown.tags = [area for area, _ in placed]
-
-
-def _placing_order(pending: tuple[Tag, PanelTexture]) -> tuple[bool, float]:
-    """Returns a sort key that puts the labels that may not move first, and then those that may move furthest."""
-    tag, _ = pending
-    return tag.stray > 0, -tag.stray
-
-
-def _nearest_free_area(area: Rect, max_distance: float, obstacles: list[Rect], window: Rect) -> Rect | None:
-    """Returns `area` moved to the nearest spot in the window that overlaps no obstacle, or None if none is in reach."""
-    if window.contains(area) and not any(map(area.overlaps, obstacles)):
-        return area
-    offsets = np.rint(_search_offsets(max_distance) * resource(Camera).interface_scale)
-    candidates = area + np.tile(offsets, 2)
-    # Each of these four arrays holds one corner (x, y) for each rectangle: its bottom left or its top right.
-    lows, highs = np.hsplit(candidates, 2)
-    obstacle_lows, obstacle_highs = np.hsplit(np.array(obstacles).reshape(-1, 4), 2)
-    # This array is indexed by [candidate, obstacle, axis]. Two rectangles overlap if they do so on both axes.
-    axis_overlaps = (lows[:, None] < obstacle_highs) & (highs[:, None] > obstacle_lows)
-    is_blocked = np.any(axis_overlaps.all(axis=2), axis=1)
-    in_window = (lows >= 0).all(axis=1) & (highs <= (window.right, window.top)).all(axis=1)
-    is_free = in_window & ~is_blocked
-    return Rect(*candidates[is_free.argmax()].tolist()) if is_free.any() else None
-
-
-@cache
-def _search_offsets(max_distance: float) -> Rows:
-    """Returns the offsets (x, y) at which to try placing a label, nearest first, up to `max_distance` pixels away.
-
-    The offsets lie on rings of twelve points, and the gaps between the rings grow outwards.
-    """
-    radii = [_TAG_SEARCH_STEP * ring * (1 + ring / 8) for ring in range(1, 20)]
-    angles = np.arange(12) * np.pi / 6 - np.pi / 2
-    directions = np.column_stack([np.cos(angles), np.sin(angles)])
-    rings = [directions * radius for radius in radii if radius <= max_distance]
-    return np.concatenate([np.zeros((1, 2)), *rings])
-
-
-def _leader_line(area: Rect, anchor: Point, color: str) -> Instance:
-    """Returns a line that runs from a map label's `area` most of the way to `anchor`, the point that it labels."""
-    start = min(max(anchor[0], area.left), area.right), min(max(anchor[1], area.bottom), area.top)
-    end = point_between(start, anchor, 0.7)
-    return *start, *end, resource(Camera).interface_scale, *gl_color(color), FULL_LIGHT

@@ -27,7 +27,8 @@ from components.ui.widgets import (
 from systems import inbox, resource, surface
 from systems.core.registries import Displays
 from systems.render.gpu import FULL_LIGHT, WHITE, WHOLE_TEXTURE, gl_color, shaders
-from systems.render.overlay_system import draw_lines, draw_tags, hovered_area
+from systems.render.labels import draw_labels, hovered_area
+from systems.render.overlay_system import draw_lines
 from systems.render.panel_textures import PanelTexture, lay_out_panel, panel_texture_cache
 from systems.view.presentation import tell
 
@@ -75,7 +76,7 @@ class _PlacedPanel(NamedTuple):
 
 
 class PanelSystem(esper.Processor):
-    """Draws the plugins' panels, and the map labels in `PendingTags`.
+    """Draws the plugins' panels, and the map labels in `PendingLabels`.
 
     It records the clickable areas in `Hotspots`, for the next frame's input, and the area between the panels in
     `Shown`.
@@ -96,7 +97,7 @@ class PanelSystem(esper.Processor):
         shown.truncated_texts = [text for placed in visible for text in placed.texture.truncated_texts]
         _reset_hotspots(modal, covered, visible)
 
-        draw_tags([placed.area for placed in visible])
+        draw_labels([placed.area for placed in visible])
         if modal and modal.anchor == "center" and not modal.beside:
             _dim_window()
         for placed in sorted(visible, key=lambda placed: placed.drawing_order):

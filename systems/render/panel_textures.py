@@ -1,7 +1,6 @@
-"""Paints laid-out panels and tags into textures, and keeps each texture while its content stays the same.
+"""Paints laid-out panels into textures, and keeps each texture while its panel stays the same.
 
-A tag is a short label on the map, such as a site's name. Pillow paints the frames, text, buttons, meters, icons and
-small landscapes.
+Pillow paints the frames, text, buttons, meters, icons and small landscapes.
 """
 
 import math
@@ -13,10 +12,10 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 from PIL.ImageFont import FreeTypeFont
 
-from components import Rules
+from components import HexPatch, HexPos, Layout, Rules
 from components.ui.camera import Camera, Rect
 from components.ui.settings import Rgba, Theme
-from components.ui.widgets import Bitmap, Button, Icon, Label, Meter, Panel, Scene, Swatch, Widget, row
+from components.ui.widgets import Bitmap, Button, Icon, Label, Meter, Panel, Scene, Swatch, Widget
 from systems import cached, resource, rules
 from systems.render.gpu import Texture, upload_texture
 from systems.render.widget_layout import LayoutEngine, Leaf, WidgetLayout, glyphs_of
@@ -25,7 +24,7 @@ from systems.view.media import Pictures
 # A panel that is too tall is laid out again, each time smaller by this factor, down to the minimum scale.
 _SHRINK_FACTOR = 0.92
 _MIN_PANEL_SCALE = 0.4
-_MAX_TAG_WIDTH = 300
+_MAX_LABEL_WIDTH = 300
 
 _FADED_ALPHA_TABLE = [round(alpha * 0.55) for alpha in range(256)]
 # If a meter's maximum is a whole number no greater than this, the bar is notched to show each unit.
@@ -48,26 +47,25 @@ _Size = tuple[int, int]
 
 
 class PanelTexture:
-    """A panel or a map label that has been laid out. It is painted into a texture when it is first drawn."""
+    """A panel that has been laid out. It is painted into a texture when it is first drawn."""
 
-    def __init__(self, layout: WidgetLayout, engine: LayoutEngine, padding: tuple[int, int], framed: bool) -> None:
-        padding_x, padding_y = padding
-        self.width = layout.width + 2 * padding_x
-        self.height = layout.height + 2 * padding_y
+    def __init__(self, layout: WidgetLayout, engine: LayoutEngine, padding: int) -> None:
+        self.width = layout.width + 2 * padding
+        self.height = layout.height + 2 * padding
         # These are the buttons and bitmaps, each with its area in pixels from the panel's bottom left.
         self.clickable: list[tuple[Rect, Widget]] = []
         self.truncated_texts: list[str] = []
         for leaf in layout.leaves:
             if isinstance(leaf.widget, Button | Bitmap):
-                left = padding_x + leaf.x
-                top = self.height - padding_y - leaf.y
+                left = padding + leaf.x
+                top = self.height - padding - leaf.y
                 self.clickable.append((Rect(left, top - leaf.height, left + leaf.width, top), leaf.widget))
             elif isinstance(leaf.widget, Label) and leaf.is_truncated:
                 self.truncated_texts.append(leaf.widget.text)
 
         @lru_cache(maxsize=2)
         def paint(highlighted_action: object) -> Texture:
-            return upload_texture(_paint_panel(layout, engine, padding, framed, highlighted_action))
+            return upload_texture(_paint_panel(layout, engine, padding, highlighted_action))
 
         self._paint = paint
 
@@ -109,25 +107,10 @@ class PanelTextureCache:
         return entry.texture
 
 
-@cached(Rules, Pictures, Theme, max_size=1)
+@cached(Rules, Pictures, Theme, Layout, max_size=1)
 def panel_texture_cache(interface_scale: float) -> PanelTextureCache:
-    """Returns the cache for panels. It is replaced when the scale, the rules, the pictures or the theme change."""
+    """Returns the cache for panels. It is replaced when the scale, the rules, the art or the hex layout change."""
     return PanelTextureCache()
-
-
-@cached(Rules, Pictures, Theme, max_size=1)
-def tag_texture_cache(interface_scale: float) -> PanelTextureCache:
-    """Returns the cache for map labels. It is replaced when the scale, the rules, the pictures or the theme change."""
-    return PanelTextureCache()
-
-
-def lay_out_tag(text: str, color: str, icon: str | None) -> PanelTexture:
-    """Lays out a label for the map, with an icon before its text if `icon` names a prop."""
-    theme = resource(Theme)
-    engine = LayoutEngine(theme, resource(Camera).interface_scale)
-    padding = (engine.px(theme.spacing.gap * 0.75), engine.px(theme.spacing.line_gap / 2))
-    content = row(Icon(icon, 14) if icon else None, Label(text, "tag", color), dense=True)
-    return PanelTexture(engine.lay_out(content, engine.px(_MAX_TAG_WIDTH)), engine, padding, framed=False)
 
 
 def lay_out_panel(panel: Panel, max_width: int, max_height: int) -> PanelTexture:
@@ -140,26 +123,46 @@ def lay_out_panel(panel: Panel, max_width: int, max_height: int) -> PanelTexture
         padding = engine.px(theme.spacing.padding * (1.5 if panel.modal else 1))
         layout = engine.lay_out(panel.content, max_width - 2 * padding, panel.filled)
         if layout.height + 2 * padding <= max_height or scale < _MIN_PANEL_SCALE:
-            return PanelTexture(layout, engine, (padding, padding), framed=True)
+            return PanelTexture(layout, engine, padding)
         scale *= _SHRINK_FACTOR
 
 
-def _paint_panel(
-    layout: WidgetLayout, engine: LayoutEngine, padding: tuple[int, int], framed: bool, highlighted_action: object
-) -> Image.Image:
-    """Paints laid-out widgets into an image, on an ornate frame if `framed`, or else on a map label's plain box."""
+def _paint_panel(layout: WidgetLayout, engine: LayoutEngine, padding: int, highlighted_action: object) -> Image.Image:
+    """Paints laid-out widgets on an ornate frame."""
     theme = engine.theme
-    left, top = padding
-    size = (layout.width + 2 * left, layout.height + 2 * top)
-    chamfer = engine.px(theme.spacing.radius)
+    size = (layout.width + 2 * padding, layout.height + 2 * padding)
     line = _line_width(engine)
     colors = theme.rgba("panel"), theme.rgba("panel_edge")
-    if framed:
-        image = _frame(size, chamfer, line, 3 * line, *colors, ornate=True).copy()
-        # The frame has a dark strip along its bottom, so the content moves up a little to look centred.
-        top -= line
-    else:
-        image = _frame(size, chamfer // 2, line, 0, *colors).copy()
+    frame = _frame(size, engine.px(theme.spacing.radius), line, 3 * line, *colors, ornate=True)
+    # The frame has a dark strip along its bottom, so the content moves up a little to look centred.
+    return _paint_leaves(frame.copy(), layout, engine, (padding, padding - line), highlighted_action)
+
+
+def paint_tag(content: Widget, scale: float) -> Image.Image:
+    """Paints a widget on the plain box of a map label."""
+    theme = resource(Theme)
+    engine = LayoutEngine(theme, scale)
+    layout = engine.lay_out(content, engine.px(_MAX_LABEL_WIDTH))
+    left = engine.px(theme.spacing.gap * 0.75)
+    top = engine.px(theme.spacing.line_gap / 2)
+    size = (layout.width + 2 * left, layout.height + 2 * top)
+    colors = theme.rgba("panel"), theme.rgba("panel_edge")
+    box = _frame(size, engine.px(theme.spacing.radius) // 2, _line_width(engine), 0, *colors)
+    return _paint_leaves(box.copy(), layout, engine, (left, top))
+
+
+def paint_widget(content: Widget, scale: float) -> Image.Image:
+    """Paints a widget on a transparent background."""
+    engine = LayoutEngine(resource(Theme), scale)
+    layout = engine.lay_out(content, engine.px(_MAX_LABEL_WIDTH))
+    return _paint_leaves(Image.new("RGBA", (layout.width + 1, layout.height + 1)), layout, engine, (0, 0))
+
+
+def _paint_leaves(
+    image: Image.Image, layout: WidgetLayout, engine: LayoutEngine, corner: _Size, highlighted_action: object = None
+) -> Image.Image:
+    """Paints laid-out widgets onto `image`, with their top left at `corner`, and returns that image."""
+    left, top = corner
     for leaf in layout.leaves:
         picture = _paint_leaf(leaf, engine, highlighted_action)
         if picture is None:
@@ -187,6 +190,8 @@ def _paint_leaf(leaf: Leaf, engine: LayoutEngine, highlighted_action: object) ->
             return _paint_button_frame(widget, size, engine, highlighted_action)
         case Meter():
             return _paint_meter(widget, size, engine)
+        case HexPatch():
+            return _paint_hex_patch(widget, leaf.width, theme)
         case Scene():
             return _paint_scene(widget, size, theme.rgba(widget.color), theme.rgba("sky"))
         case Bitmap():
@@ -267,11 +272,32 @@ def _paint_meter(meter: Meter, size: _Size, engine: LayoutEngine) -> Image.Image
         if filled_width:
             color = engine.theme.rgba(meter.color)
             image.alpha_composite(_frame((filled_width, height), chamfer, 0, 2 * line, color, color))
+        kept_width = round(width * max(0, meter.value - meter.loss) / meter.most)
+        for x in range(kept_width, filled_width) if meter.loss > 0 else ():
+            is_stripe = x // (2 * line) % 2
+            image.paste(engine.theme.rgba("text" if is_stripe else "meter"), (x, 0, x + 1, height))
     if meter.most <= _MAX_METER_SEGMENTS and meter.most == int(meter.most):
         for notch in range(1, int(meter.most)):
             x = round(width * notch / meter.most)
             image.paste(engine.theme.rgba("panel"), (x, 0, x + line, height))
     return image
+
+
+def _paint_hex_patch(patch: HexPatch, side: int, theme: Theme) -> Image.Image:
+    """Paints a shape of hexes as the map would show it, among the empty hexes that are as near to its middle."""
+    layout = resource(Layout)
+    middle = HexPos(0, 0)
+    radius = max([1, *map(middle.distance, patch.hexes)])
+    large_side = side * _FRAME_OVERSAMPLING
+    scale = large_side / (2 * radius + 1) / layout.width
+    image = Image.new("RGBA", (large_side, large_side), (*theme.rgba("ink")[:3], 0))
+    draw = ImageDraw.Draw(image)
+    for pos in middle.spiral(radius):
+        corners = [(large_side / 2 + x * scale, large_side / 2 - y * scale) for x, y in layout.corners(pos)]
+        fill = theme.rgba(patch.color if pos in patch.hexes else "panel")
+        draw.polygon(corners, fill, theme.rgba("ink"), _FRAME_OVERSAMPLING)
+    draw.circle((large_side / 2, large_side / 2), 26 * scale, theme.rgba("ink"))
+    return image.reduce(_FRAME_OVERSAMPLING)
 
 
 @cached(Rules, Pictures)

@@ -3,8 +3,9 @@
 from components.ui.view_state import Notices, Tweens
 from systems import App
 from systems.render.animations import AnimationSystem, FloatingTextSystem, animation_shapes
+from systems.render.labels import PendingLabels
 from systems.render.markers import TweenSystem
-from systems.render.overlay_system import OverlaySystem, PendingTags
+from systems.render.overlay_system import OverlaySystem
 from systems.render.panel_system import NoticeSystem, PanelSystem, notices_panel, problems_panel
 from systems.render.render_system import RenderSystem, hover_outline
 from systems.render.speaker import SoundSystem
@@ -12,7 +13,7 @@ from systems.view.presentation import Animations
 
 
 def build(app: App) -> None:
-    for resource_class in (Animations, Tweens, Notices, PendingTags):
+    for resource_class in (Animations, Tweens, Notices, PendingLabels):
         app.add_resource(resource_class(), saved=False)
     app.add_system(NoticeSystem(), "render")
     app.add_system(TweenSystem(), "render")

@@ -11,7 +11,21 @@ from PIL import Image, ImageDraw
 from PIL.ImageFont import FreeTypeFont
 
 from components.ui.settings import Theme
-from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Scene, Swatch, Widget
+from components.ui.widgets import (
+    Bitmap,
+    Button,
+    Column,
+    Gap,
+    Grid,
+    HexPatch,
+    Icon,
+    Label,
+    Meter,
+    Row,
+    Scene,
+    Swatch,
+    Widget,
+)
 from systems.view.media import font_for
 
 # For each value of a column's `align`, this is the fraction of the spare width that goes to the left of a child.
@@ -79,7 +93,7 @@ class LayoutEngine:
         match widget:
             case Label():
                 return self._lay_out_label(widget, max_width)
-            case Icon():
+            case Icon() | HexPatch():
                 return _single_leaf(widget, self.px(widget.size), self.px(widget.size))
             case Swatch():
                 side = self.px(widget.size or spacing.swatch)

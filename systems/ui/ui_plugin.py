@@ -5,7 +5,7 @@ from itertools import product
 
 import esper
 
-from components import Back, Ending, HexPos, Layout, Menu, Open, PlayAgain, River, Site, Tag, ToTitle
+from components import Back, Ending, HexPos, Layout, Menu, Open, PlayAgain, River, Shown, Site, Tag, ToTitle
 from components.actors import Explorer, Mover
 from components.messages import changed_hexes
 from components.sandbox import ToolSelection
@@ -22,16 +22,18 @@ from systems import (
     move_cost_at,
     resource,
     rules,
+    shows_details,
     terrain_at,
     terrain_rule_at,
     tile_at,
 )
 from systems.actors import step_cost
-from systems.core.registries import Displays
+from systems.core.registries import Displays, ModDisplay
 from systems.terrain.tile_access import adjusted_cost, cell_at
 from systems.ui.minimap import MinimapSystem
 
 _SIDEBAR_WIDTH = 244
+_TOOLTIP_WIDTH = 256
 # Below this zoom, place names would hide the land, so they are not shown.
 _MIN_NAME_ZOOM = 0.11
 # Place names are indexed in buckets of this many by this many hexes, so a frame visits only the buckets in view.
@@ -82,21 +84,45 @@ def toolbar() -> Panel | None:
 
 
 def tooltip() -> Panel | None:
-    """Returns a panel with the hint of the hovered button, or else a description of the hovered tile, or else None."""
+    """Returns a panel with the hint of the hovered button or label, or else a description of the hovered tile."""
+    hint = _hint_under_pointer()
+    pos = resource(Hover).tile
+    content: Widget | None = None
+    if hint:
+        content = Label(hint, "small")
+    elif pos is not None and tile_at(pos) is not None:
+        content = _describe_tile(pos) if shows_details() else _summarize_tile(pos)
+    return Panel(content, "bottom-left", _TOOLTIP_WIDTH, solid=False) if content else None
+
+
+def _hint_under_pointer() -> str | None:
     pointer = resource(Pointer)
     hotspot = pointer.focus if pointer.by_keyboard else pointer.spot
-    if hotspot and hotspot.hint:
-        return Panel(Label(hotspot.hint), "bottom-left", _SIDEBAR_WIDTH, solid=False)
-    pos = resource(Hover).tile
-    if pos is None or tile_at(pos) is None:
-        return None
+    if hotspot or pointer.cursor or pointer.point is None:
+        return hotspot.hint if hotspot else None
+    x, y = (coordinate * resource(Camera).pixel_ratio for coordinate in pointer.point)
+    for label, area in resource(Shown).labels:
+        if not isinstance(label, Tag) and label.hint and area.holds((x, y)):
+            return label.hint
+    return None
+
+
+def _summarize_tile(pos: HexPos) -> Widget | None:
+    """Returns the game's own summary of a tile, followed by the lines of mods, or None if all of those are empty."""
+    displays = resource(Displays)
+    mod_lines = (line(pos) for line in displays.tooltip if isinstance(line, ModDisplay))
+    content = column(displays.tooltip_summaries[-1](pos), *mod_lines)
+    return content if content.children else None
+
+
+def _describe_tile(pos: HexPos) -> Widget:
     terrain = terrain_rule_at(pos)
     swatch = Swatch(terrain.color, 26, next(iter(terrain.props), None))
     title = Label(rules().terrain.name_of(terrain_at(pos)), "title", lines=2)
     is_in_editor = has_resource(ToolSelection)
     coordinates = Label(f"{pos.q}, {pos.r}", "quiet") if is_in_editor else None
     plugin_lines = (tooltip_line(pos) for tooltip_line in resource(Displays).tooltip)
-    return Panel(column(row(swatch, title, coordinates), *plugin_lines), "bottom-left", _SIDEBAR_WIDTH, solid=False)
+    return column(row(swatch, title, coordinates), *plugin_lines)
 
 
 def tile_facts(pos: HexPos) -> Widget | None:
@@ -159,7 +185,7 @@ class NameSystem(esper.Processor):
     def name_tags(self) -> Iterator[Tag]:
         """Yields a map label (`Tag`) with the name of each known site that is in or near the window."""
         camera = resource(Camera)
-        if camera.zoom < _MIN_NAME_ZOOM:
+        if camera.zoom < _MIN_NAME_ZOOM or not shows_details():
             return
         layout = resource(Layout)
         left, bottom = camera.to_world(-100, -20)
@@ -206,7 +232,7 @@ def end_page() -> Panel | None:
         Label(ending.text, "story"),
         Label(f"Score {ending.score:,}", "title", "accent") if ending.score else None,
         Gap(0, 4),
-        row(button("Play again", PlayAgain()), button("Same seed", PlayAgain(same_seed=True))),
+        row(button("Play again", PlayAgain()), button("Same world", PlayAgain(same_seed=True))),
         row(button("The map", Back(), "Escape"), button("Title", ToTitle())),
     )
     return Panel(content, "center", max_width=400, filled=True, modal=END_PAGE)

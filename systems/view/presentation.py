@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import esper
 
-from components import Animate, Camera, Clock, FloatingText, Fog, HexPos, Layout, Place
+from components import Animate, Camera, Clock, Controls, FloatingText, Fog, HexPos, Layout, Place
 from components.grid import Point
 from components.grid.borders import hexes_of
 from components.rules import AnimationRule
@@ -17,6 +17,7 @@ from components.ui.input import Bindings
 from components.ui.settings import Settings
 from components.ui.view_state import Menu, Notices, Tweens
 from components.ui.widgets import Button, Gap, Label, Row, ScrollPage, row
+from systems.core.registries import Displays
 from systems.core.resources import resource, rules, try_resource
 from systems.terrain.tile_access import is_known
 from systems.view.relief import surface
@@ -158,18 +159,23 @@ def _time_after_last_impact() -> float:
     return max(resource(Clock).now, resource(Notices).impact)
 
 
+def shows_details() -> bool:
+    """Returns False while the screen should be brief: the game has called `App.summarize_tooltip`, and I is off."""
+    return not resource(Displays).tooltip_summaries or "details" in resource(Controls).switched_on
+
+
 def key_button(
     name: str, text: str, *, enabled: bool = True, selected: bool = False, hint: str | None = None
 ) -> Button:
     """Returns a button that does what the key binding `name` does, and that shows the player's key beside `text`.
 
-    With `enabled=False` the text is faded, but a click still triggers the binding. `selected` highlights the button.
-    `hint` is shown while the pointer is on the button, and is the binding's description unless you give another.
+    With `enabled=False` the button is faded and takes no click, but the key still works. `selected` highlights the
+    button. `hint` is shown while the pointer is on the button, and is the binding's description by default.
     """
     binding = resource(Bindings).by_name.get(name)
     description = binding.description if binding else None
-    content = row(Label(text, color=None if enabled else "faint", lines=1), key_label(name))
-    return Button(content, name, selected=selected, hint=hint or description)
+    content = row(Label(text, lines=1), Gap(), key_label(name))
+    return Button(content, name, enabled=enabled, selected=selected, hint=hint or description)
 
 
 def key_label(name: str) -> Label | None:

@@ -116,7 +116,7 @@ def _threatened_villages() -> list[Village]:
 
 def _reward_and_begin_next_leg(saved_villages: list[Village]) -> None:
     """Gives the party new seed cards and its rewards for a lit beacon, and starts the journey to the next beacon."""
-    emit(Happened("The beacon burns! The veins wither, and wounds close."))
+    emit(Happened("The beacon burns! The veins wither, and wounds close.", is_routine=True))
     deal_seeds()
     for village in saved_villages:
         emit(Happened(f"{village.name} is saved."))

@@ -38,6 +38,15 @@ def pluralize(count: float, noun: str) -> str:
     return f"{count:g} {noun if count == 1 else plural}"
 
 
+def format_change(change: int) -> str:
+    """Returns a number with a plus sign or a typographic minus sign.
+
+    >>> format_change(3), format_change(-2)
+    ('+3', '−2')
+    """
+    return f"{change:+}".replace("-", "−")
+
+
 def format_percent(chance: float) -> str:
     """Returns a chance as a percentage. An uncertain chance is never rounded to 0% or 100%.
 

@@ -161,7 +161,7 @@ def _make_next_move() -> bool:
     if use:
         perform(use, cause="monsters")
     elif is_attack(planned):
-        emit(Happened(f"{_describe_actor_and_move(planned)}: out of reach."))
+        emit(Happened(f"{_describe_actor_and_move(planned)}: out of reach.", is_routine=True))
     return True
 
 
@@ -352,7 +352,7 @@ class AftermathSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for acted in inbox(Acted):
-            emit(Happened(f"{_describe_actor_and_move(acted.use)}: {_describe_outcome(acted)}."))
+            emit(Happened(f"{_describe_actor_and_move(acted.use)}: {_describe_outcome(acted)}.", is_routine=True))
             if acted.use.target == the_party():
                 _mark_engaged(acted.use.actor)
         for damaged in inbox(Damaged):
@@ -414,4 +414,4 @@ def _collect_loot(monster: int) -> None:
     stores().gold += gold
     stores().supplies += meat
     loot = ", ".join(signed(amount, name) for amount, name in ((gold, "gold"), (meat, "supplies")) if amount)
-    emit(Happened(f"{kind_name(monster)} slain: {loot}." if loot else f"{kind_name(monster)} slain."))
+    emit(Happened(f"{kind_name(monster)} slain: {loot}." if loot else f"{kind_name(monster)} slain.", is_routine=True))

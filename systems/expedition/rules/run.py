@@ -13,6 +13,7 @@ from components import (
     Fog,
     HexPos,
     Landmarks,
+    Notice,
     Rules,
     Start,
     TurnEnded,
@@ -304,7 +305,7 @@ class EndingSystem(esper.Processor):
             if not has_resource(Ending):
                 points = sum(score_lines(won=ended.cause == "won").values())
                 set_resource(Ending(ended.cause, ended.text, round(points * difficulty().score)))
-                emit(Happened(ended.text))
+                emit(Happened(ended.text, is_routine=True))
                 remove_resource(Encounter)
                 party_state().route = ()
                 emit(Checkpoint())
@@ -338,24 +339,37 @@ def score_lines(won: bool) -> dict[str, int]:
 class ChronicleSystem(esper.Processor):
     """Keeps the player's message log, and the caption that describes this run in the list of saved games.
 
-    Reads Happened, EffectsReported, Died, Revived and Checkpoint. Writes the Chronicle and the Caption.
+    Reads Happened, EffectsReported, Died, Revived and Checkpoint. Writes the Chronicle, the Caption and Notice.
     """
 
     def process(self, dt: float) -> None:
         lines = resource(Chronicle).lines
         for event in inbox(Happened, EffectsReported, Died, Revived):
-            match event:
-                case Happened():
-                    lines.append(event.text)
-                case EffectsReported() if event.entity == the_party():
-                    lines.append(event.text)
-                case Died() if event.entity in heroes():
-                    lines.append(f"{kind_name(event.entity)} {_describe_death(event.cause)}.")
-                case Revived() if event.entity in heroes():
-                    lines.append(f"{kind_name(event.entity)} returns.")
+            line = _describe_event(event)
+            if line is None:
+                continue
+            lines.append(line)
+            # The panel of an encounter reports the results of a choice itself.
+            is_shown_elsewhere = has_resource(Encounter) or (isinstance(event, Happened) and event.is_routine)
+            if not is_shown_elsewhere:
+                emit(Notice(line))
         del lines[:-_MAX_CHRONICLE_LINES]
         if inbox(Checkpoint) and has_resource(Today):
             set_resource(_make_caption())
+
+
+def _describe_event(event: object) -> str | None:
+    """Returns an event's line for the message log, or None if the event does not concern the party."""
+    match event:
+        case Happened():
+            return event.text
+        case EffectsReported() if event.entity == the_party():
+            return event.text
+        case Died() if event.entity in heroes():
+            return f"{kind_name(event.entity)} {_describe_death(event.cause)}."
+        case Revived() if event.entity in heroes():
+            return f"{kind_name(event.entity)} returns."
+    return None
 
 
 def _make_caption() -> Caption:

@@ -180,7 +180,7 @@ def _carry_out_planting(seed: str, plan: PlantingPlan) -> None:
     party.shaped += [pos for pos in plan.cells if pos not in party.shaped]
     name = rules().entries(SeedRule).name_of(seed)
     emit(Planted(seed, tuple(plan.cells)))
-    emit(Happened(f"{name}: {pluralize(len(plan.cells), 'hex')} planted."))
+    emit(Happened(f"{name}: {pluralize(len(plan.cells), 'hex')} planted.", is_routine=True))
 
 
 def why_not_plant(plant: Plant, what_if: WhatIf) -> str | None:

@@ -9,7 +9,7 @@ import esper
 from components import Ending, HexPos, Home, Marker, RulesChanged, Turn, find_path
 from components.actors import Died, Discovered, Moved, Revived
 from components.expedition import Encounter, Happened, Morning, PartyRule, Today, WalkTo
-from components.expedition.events import NextStep, Refused
+from components.expedition.events import MonstersSighted, NextStep, Refused
 from components.grid import round_axial
 from systems import (
     cell_at,
@@ -27,6 +27,7 @@ from systems import (
 )
 from systems.actors import LandView, StepCost, can_enter, kind_name, move_to, reveal, rule_of, standing, step_cost
 from systems.expedition.rules.encounters import has_new_event
+from systems.expedition.rules.fights import forecast_night, is_attack
 from systems.expedition.rules.queries import (
     gain_focus,
     here,
@@ -48,6 +49,7 @@ from systems.expedition.rules.routes import (
     find_travel_times,
     time_spent_today,
 )
+from systems.expedition.rules.what_if import WhatIf
 
 # If the player clicks on unexplored land, the walk's goal is moved nearer until it is at most this many hexes away.
 _MAX_DISTANCE_IN_FOG = 16
@@ -63,12 +65,12 @@ _MAX_DETOUR = 6
 class MovementSystem(esper.Processor):
     """Walks the party along its route. By day, it also reveals every hex that the party could plant a seed on.
 
-    Reads WalkTo, NextStep, Morning, Moved and Discovered. Writes the party's route, Moved and NextStep.
-    It ends the turn if the party cannot pay for the first step of a walk.
+    Reads WalkTo, NextStep, Morning, Moved, Discovered and MonstersSighted. Writes the party's route, Moved, NextStep
+    and MonstersSighted. It ends the turn if the party cannot pay for the first step of a walk.
     """
 
     def process(self, dt: float) -> None:
-        if not inbox(WalkTo, NextStep, Morning, Moved, Discovered):
+        if not inbox(WalkTo, NextStep, Morning, Moved, Discovered, MonstersSighted):
             return
         for walk in inbox(WalkTo):
             _begin_walk(walk.goal)
@@ -82,7 +84,9 @@ class MovementSystem(esper.Processor):
             reveal(here().spiral(plant_reach() + 1))
         discovered_hexes = {pos for discovered in inbox(Discovered) for pos in discovered.hexes}
         if discovered_hexes:
-            _stop_for_new_monster(discovered_hexes)
+            _report_new_monsters(discovered_hexes)
+        for sighted in inbox(MonstersSighted):
+            _stop_for_threat(sighted.monsters)
 
 
 def _begin_walk(goal: HexPos) -> None:
@@ -141,13 +145,25 @@ def _can_step_to(pos: HexPos) -> bool:
     return here().distance(pos) == 1 and can_enter(the_party(), pos) and step_cost(the_party(), pos, here()) is not None
 
 
-def _stop_for_new_monster(discovered_hexes: set[HexPos]) -> None:
-    """Cancels the party's walk, and tells the player, if a monster stands on one of the newly discovered hexes."""
-    # Hexes that were discovered in this frame have no tiles yet, so `known_monsters` would miss the monsters on them.
-    for monster, pos in monsters().items():
-        if party_state().route and pos in discovered_hexes:
-            party_state().route = ()
-            emit(Happened(f"You stop: {kind_name(monster).lower()} in view."))
+def _report_new_monsters(discovered_hexes: set[HexPos]) -> None:
+    """Emits MonstersSighted. The threat is judged one frame later, because the new hexes have no tiles until then."""
+    new_monsters = tuple(monster for monster, pos in monsters().items() if pos in discovered_hexes)
+    if new_monsters:
+        emit(MonstersSighted(new_monsters))
+
+
+def _stop_for_threat(new_monsters: Collection[int]) -> None:
+    """Cancels the party's walk if one of these monsters would attack it tonight at the end of today's walk."""
+    party = party_state()
+    if not party.route:
+        return
+    arrival = WhatIf()
+    steps = takewhile(lambda pos: pos not in arrival.monsters.values(), party.route)
+    arrival.walk(arrival.party, tuple(part_walkable_today([here(), *steps])[1:]))
+    attackers = [use.actor for use in forecast_night(arrival).uses if is_attack(use) and use.actor in new_monsters]
+    if attackers:
+        party.route = ()
+        emit(Happened(f"You stop: {kind_name(attackers[0]).lower()} in view."))
 
 
 def find_known_route(goal: HexPos) -> list[HexPos] | None:

@@ -11,7 +11,6 @@ from components import (
     Controls,
     Ending,
     Gap,
-    Grid,
     Icon,
     Label,
     Panel,
@@ -216,7 +215,7 @@ def _option_button(option: Option, number: int) -> Button:
     hint = None
     if check:
         chances = ", ".join(map(format_percent, check.with_focus(focus)))
-        hint = f"{check.who} rolls {check.skill}: {chances}."
+        hint = f"{check.who} rolls {check.skill}, and needs {check.need} of these to pass: {chances}."
     return Button(content, Choose(option.key, focus), enabled=not option.barred, key=key, hint=hint)
 
 
@@ -236,19 +235,16 @@ def _outcome_widgets(option: Option) -> Iterator[Widget]:
     """Shows what an encounter's option leads to. An option with a dice roll shows both success and failure."""
     choice = option.choice
     if choice and option.check:
-        yield _outcome_widget(f"If {option.check.need} pass:", choice.success, choice.victory)
-        yield _outcome_widget("Or else:", choice.failure, choice.victory)
+        yield _outcome_widget("slot_pass", choice.success, choice.victory)
+        yield _outcome_widget("slot_fail", choice.failure, choice.victory)
     elif choice:
-        yield _outcome_widget("", choice.success, choice.victory)
+        yield _outcome_widget(None, choice.success, choice.victory)
 
 
-def _outcome_widget(caption: str, effects: Effects, victory: Effects) -> Widget:
+def _outcome_widget(icon: str | None, effects: Effects, victory: Effects) -> Widget:
     """Lists the effects of one outcome. `victory` is the reward for winning any fight that those effects start."""
-    lines = [Label(text, "small", color) for text, color in describe_stakes(effects, victory)]
-    if not caption:
-        return column(*lines, dense=True)
-    caption_column: list[Widget] = [Label(caption, "small", "quiet"), Gap(), Gap()]
-    return Grid(tuple(zip(caption_column, lines, strict=False)), dense=True)
+    lines = column(*(Label(text, "small", color) for text, color in describe_stakes(effects, victory)), dense=True)
+    return row(Icon(icon, 15), lines) if icon else lines
 
 
 def _focus_button() -> Button:
@@ -272,7 +268,7 @@ def boon_panel() -> Panel | None:
     if not stores().boons:
         return None
     buttons = (_boon_button(boon, number) for number, boon in enumerate(stores().boons, 1))
-    content = column(Label("The beacon burns. Take one boon.", "title"), *buttons)
+    content = column(Label("Take one boon", "title"), *buttons)
     return Panel(content, "top-right", _CARD_WIDTH, filled=True, modal="boons")
 
 
@@ -283,7 +279,7 @@ def _boon_button(boon: str, number: int) -> Button:
     details = column(
         row(Label(boon_rules.name_of(boon), "heading", lines=1), Gap(), key_label(key)),
         Label(describe_boon(boon), "small"),
-        Label(f"And now: {immediate_gains}", "small", "good", lines=2) if immediate_gains else None,
+        Label(f"Now: {immediate_gains}", "small", "good", lines=2) if immediate_gains else None,
         dense=True,
     )
     picture = Scene("accent", (boon_rules[boon].prop or "",), (), 72, 72)

@@ -19,9 +19,10 @@ MONSTER_FRAMING_DISTANCE = 4
 # The margin that the camera leaves round the party and the other figures that it keeps in view, in world pixels.
 _FIGURE_MARGIN = 50
 # The space that the permanent panels take at the window's edges, in interface pixels.
-_HUD_SIDE = 240
-_HUD_BOTTOM = 112
-_HUD_TOP = 66
+_HUD_LEFT = 214
+_HUD_RIGHT = 128
+_HUD_BOTTOM = 126
+_HUD_TOP = 50
 # The camera zooms out no further than this to show a leg of the run. If the leg still does not fit, the camera shows
 # the part round the party.
 _MIN_LEG_ZOOM = 0.15
@@ -47,12 +48,17 @@ class FramingSystem(esper.Processor):
         self._framed_leg: object = None
         self._framed_figures: object = None
         self._was_card_shown = False
+        self._was_aiming = False
         # A card (a large panel, such as an encounter's) may make the camera pan and zoom to keep the party visible.
         # When the card closes, the camera returns to this viewpoint.
         self._viewpoint_before_card: _Viewpoint | None = None
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
+        is_aiming = resource(Aim).armed
+        if is_aiming and not self._was_aiming:
+            _finish_glide()
+        self._was_aiming = is_aiming
         leg = (list(veins()), camera.size, camera.interface_scale, resource(Layout))
         if leg != self._framed_leg and veins():
             self._frame_leg(is_instant=self._framed_leg is None)
@@ -72,9 +78,7 @@ class FramingSystem(esper.Processor):
         _center_on(_hexes_of_leg(), _area_inside_hud(), _MIN_LEG_ZOOM * camera.window_scale)
         _pan_to_include([here()], _area_inside_hud())
         if is_instant:
-            goal = _goal_viewpoint()
-            camera.x, camera.y = goal.center
-            camera.zoom = goal.zoom
+            _finish_glide()
 
     def _frame_figures(self) -> None:
         """Moves the camera to keep the party and nearby monsters clear of the panels, if any of them has changed.
@@ -126,10 +130,11 @@ def _area_inside_hud() -> Rect:
     """Returns the area between the permanent panels, relative to the window's centre. Temporary panels are ignored."""
     camera = resource(Camera)
     scale = camera.interface_scale / camera.pixel_ratio
-    half_width = max(1, camera.width / 2 - _HUD_SIDE * scale)
+    left = min(-1, _HUD_LEFT * scale - camera.width / 2)
+    right = max(1, camera.width / 2 - _HUD_RIGHT * scale)
     bottom = min(-1, _HUD_BOTTOM * scale - camera.height / 2)
     top = max(1, camera.height / 2 - _HUD_TOP * scale)
-    return Rect(-half_width, bottom, half_width, top)
+    return Rect(left, bottom, right, top)
 
 
 def _area_between_shown_panels() -> Rect | None:
@@ -164,6 +169,14 @@ def _goal_viewpoint() -> _Viewpoint:
     """Returns the viewpoint at which the camera will come to rest."""
     camera = resource(Camera)
     return _Viewpoint(camera.goal or (camera.x, camera.y), camera.goal_zoom)
+
+
+def _finish_glide() -> None:
+    """Puts the camera at once where it is heading."""
+    camera = resource(Camera)
+    camera.set_zoom(camera.goal_zoom)
+    camera.x, camera.y = _goal_viewpoint().center
+    camera.goal = None
 
 
 def _set_goal(viewpoint: _Viewpoint) -> None:

@@ -6,15 +6,13 @@ import esper
 
 from components import (
     Button,
-    Ending,
     Gap,
     Health,
-    HexPos,
+    HexPatch,
     Icon,
     Label,
     Meter,
     Panel,
-    Swatch,
     Widget,
     column,
     row,
@@ -24,15 +22,15 @@ from components.actors import ActionRule, ConditionRule
 from components.expedition import (
     BoonRule,
     DayRule,
-    Encounter,
     ItemRule,
     PartyRule,
+    Plant,
     SeedRule,
     Today,
 )
 from components.expedition.run_state import Chronicle
-from components.expedition.view_state import Aim, SelectSeed
-from systems import has_resource, key_button, key_label, resource, rules, try_resource
+from components.expedition.view_state import Aim, HintState, SelectSeed
+from systems import key_button, key_label, resource, rules, shows_details, try_resource
 from systems.actors import conditions_of, describe_condition, kind_name, rule_of
 from systems.expedition.rules.beacons import boons
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_boon, describe_perks, pluralize
@@ -53,58 +51,66 @@ from systems.expedition.rules.seeds import seed_terrain, shape_of
 from systems.expedition.view.aim import focus_bid, seed_keys, seed_kinds_in_hand
 from systems.expedition.view.cards import is_card_shown
 from systems.expedition.view.preview import PartyOutlook, Preview
+from systems.expedition.view.results import health_change_badge
 
-SIDE_PANEL_WIDTH = 220
-_DAY_PANEL_WIDTH = 500
+_PARTY_PANEL_WIDTH = 200
+_CHRONICLE_WIDTH = 260
 _HAND_PANEL_WIDTH = 510
 _DAYS_SHOWN = 4
-_CHRONICLE_LINES = 2
+_CHRONICLE_LINES = 6
 _GEAR_COLUMNS = 6
 _MOVE_COLUMNS = 2
 _SEED_COLUMNS = 5
 _LOW_SUPPLIES = 3
-_SHAPE_SWATCH_SIZE = 13
-# The offsets of the seven hexes that a planted seed can cover, in the three rows in which its card draws them.
-_SHAPE_ROWS = (
-    (HexPos(-1, 1), HexPos(0, 1)),
-    (HexPos(-1, 0), HexPos(0, 0), HexPos(1, 0)),
-    (HexPos(0, -1), HexPos(1, -1)),
-)
 
 
 def party_panel() -> Panel:
-    """Returns the panel that shows each hero's health and combat moves, and all that the party has.
+    """Returns the panel that shows the day, each hero's health and combat moves, and all that the party has.
 
     That is its status conditions, supplies, gold, Focus, gear and boons.
     """
-    lines: list[Widget | None] = []
+    lines: list[Widget | None] = [_day_line(), _coming_days(), Gap(0, 4)]
     for index, hero in enumerate(heroes()):
         lines += [_hero_line(hero), _move_buttons(index, hero)]
     lines += [_condition_line(name, turns_left) for name, turns_left in conditions_of(the_party()).items()]
     content = column(*lines, _stocks_row(), _gear_and_boon_icons(), dense=True)
-    return Panel(content, "top-left", SIDE_PANEL_WIDTH, filled=True)
+    return Panel(content, "top-left", _PARTY_PANEL_WIDTH, filled=True)
+
+
+def _day_line() -> Widget:
+    """Returns the row with the day's number, the count of lit beacons and today's movement points."""
+    lit = f"{beacons_lit()}/{party_state().legs}"
+    beacons = row(Icon("icon_beacon", 18), Label(lit, "quiet"), dense=True)
+    points = party_mover().points
+    movement = row(Icon("icon_movement", 20, dim=not points), Label(f"{points:g}", "figure"), dense=True)
+    return row(
+        Label(f"Day {resource(Today).day}", "title", lines=1),
+        Gap(),
+        _with_hint(beacons, "Beacons lit. Light them all to win."),
+        Gap(4),
+        _with_hint(movement, "Today's movement. A hero's move ends the day's walking."),
+        dense=True,
+    )
+
+
+def _coming_days() -> Widget | None:
+    if not rules().table(DayRule).nights:
+        return None
+    icons = [Icon("icon_night" if is_night(day) else "icon_day", 18, dim=day > 0) for day in range(_DAYS_SHOWN)]
+    return _with_hint(row(*icons, dense=True), "The days ahead. On dark ones, monsters are bolder.")
 
 
 def _hero_line(hero: int) -> Button:
-    """Returns a hero's row in the party panel, with a portrait, a name and health.
-
-    If the command under the pointer or the coming night would change the hero's health, the row reads like "8 to 6".
-    """
+    """Returns a hero's portrait and health. The bar marks what the previewed command and the night would take."""
     rule = rule_of(hero)
     health = esper.component_for_entity(hero, Health)
     preview = try_resource(Preview)
     health_by_morning = preview.night.health[hero] if preview else health.current
-    if health_by_morning != health.current:
-        health_text = f"{health.current} to {health_by_morning}"
-    elif health.current:
-        health_text = f"{health.current}/{health.most}"
-    else:
-        health_text = "fallen"
-    health_label = Label(health_text, "small", "danger" if health_by_morning < health.current else "quiet", lines=1)
-    name_label = Label(kind_name(hero), "heading", "text", lines=1)
-    details = column(row(name_label, Gap(), health_label), Meter(health.current, health.most, "health"), dense=True)
-    sentences = [*describe_perks(rule), rule.text, "The healthiest hero takes each blow."]
-    return _with_hint(row(Icon(rule.prop, 30, dim=not health.current), details), ". ".join(filter(None, sentences)))
+    meter = Meter(health.current, health.most, "health", loss=max(0, health.current - health_by_morning))
+    amount = Label(str(health.current), "figure", lines=1) if health_by_morning else Icon("icon_skull", 20)
+    content = row(Icon(rule.prop, 32, dim=not health.current), meter, amount)
+    sentences = [f"{kind_name(hero)}: {health.current} of {health.most} health", *describe_perks(rule), rule.text]
+    return _with_hint(content, ". ".join(filter(None, sentences)) + ". The healthiest hero takes each blow.")
 
 
 def _move_buttons(hero_index: int, hero: int) -> Widget | None:
@@ -173,65 +179,50 @@ def _with_hint(content: Widget, hint: str) -> Button:
     return Button(content, None, hint=hint, bare=True)
 
 
-def day_panel() -> Panel:
-    """Returns the panel that shows the day's number, the beacon's number, any dark days and the movement left."""
-    beacon_count = party_state().legs
-    points = party_mover().points
-    coming_days = None
-    if rules().table(DayRule).nights:
-        icons = [Icon("icon_night" if is_night(day) else "icon_day", 18, dim=day > 0) for day in range(_DAYS_SHOWN)]
-        coming_days = _with_hint(row(*icons, dense=True), "The days ahead. On dark ones, monsters are bolder.")
-    movement = row(Icon("icon_movement", 20, dim=not points), Label(f"{points:g}", "figure"), dense=True)
-    content = row(
-        Label(f"Day {resource(Today).day}", "title", lines=1),
-        Label(f"Beacon {min(beacon_count, beacons_lit() + 1)} of {beacon_count}", "quiet", lines=1),
-        coming_days,
-        _with_hint(movement, "Today's movement. A hero's move ends the day's walking."),
-    )
-    return Panel(content, "top", _DAY_PANEL_WIDTH)
-
-
 def chronicle_panel() -> Panel | None:
-    """Returns the panel that shows the last lines of the message log, or None if the log is empty."""
+    """Returns the panel with the last lines of the message log. It is one of the details that the key I shows."""
     lines = [Label(line, "small", "quiet") for line in resource(Chronicle).lines[-_CHRONICLE_LINES:]]
-    if not lines:
+    if not (lines and shows_details()):
         return None
-    content = column(*lines, dense=True)
-    return Panel(content, "top-right", SIDE_PANEL_WIDTH, solid=False, filled=True, layer=-2, last=True)
-
-
-def refusal_panel() -> Panel | None:
-    """Returns the panel that says why the selected seed or combat move cannot be used on the hovered hex, or None."""
-    preview = try_resource(Preview)
-    if preview is None or not preview.barred:
-        return None
-    return Panel(Label(preview.barred, "small", "danger"), "bottom", _HAND_PANEL_WIDTH, solid=False)
+    return Panel(column(*lines), "top-right", _CHRONICLE_WIDTH, solid=False, filled=True, layer=-2, last=True)
 
 
 def hand_panel() -> Panel | None:
-    """Returns the panel of the seed cards and the "End day" button, or None in an encounter or after the run."""
-    if has_resource(Encounter) or has_resource(Ending):
+    """Returns the panel of the seed cards and the "End day" button, or None while the player has a card to answer."""
+    if is_card_shown():
         return None
     cards = [_seed_card(seed) for seed in seed_kinds_in_hand()]
     card_table = replace(table(cards, min(len(cards), _SEED_COLUMNS)), dense=True) if cards else None
-    return Panel(row(card_table, column(*_hand_buttons(), dense=True)), "bottom", _HAND_PANEL_WIDTH)
+    return Panel(row(card_table, column(_end_day_button(), _second_button())), "bottom", _HAND_PANEL_WIDTH)
 
 
-def _hand_buttons() -> list[Button]:
-    """Returns the buttons beside the seed cards: "End day", and "Turn" or "Camp" when one of those applies."""
-    buttons = [key_button("end day", "End day", selected=not party_mover().points)]
+def _end_day_button() -> Button:
+    """Returns the button that ends the day. It shows what the night would cost the party where it stands."""
+    outlook = try_resource(PartyOutlook)
+    night = health_change_badge(the_party(), here(), outlook.staying.now, outlook.staying.night) if outlook else None
+    cost: list[Widget] = []
+    if outlook and outlook.staying.night.is_lost:
+        cost = [Icon("icon_skull", 18)]
+    elif night:
+        cost = [Label(night.text, "heading", night.color)]
+    content = row(Icon("icon_night", 18), *cost, Label("End day", lines=1), key_label("end day"))
+    hint = "In the night, monsters act and the veins crawl on."
+    return Button(content, "end day", selected=not party_mover().points, hint=hint)
+
+
+def _second_button() -> Widget | None:
+    """Returns the button under "End day", which is "Turn" while a seed is selected."""
     if resource(Aim).seed:
-        buttons.append(key_button("rotate", "Turn"))
-    elif rules().table(DayRule).eats:
+        return key_button("rotate", "Turn")
+    if rules().table(DayRule).eats and not why_not_camp():
         supplies = forage_at(here())
-        refusal = why_not_camp()
-        hint = refusal or f"Forage for {supplies} supplies, and heal a little. It takes the whole day."
-        buttons.append(key_button("camp", f"Camp +{supplies}", enabled=not refusal, hint=hint))
-    return buttons
+        hint = f"Forage for {supplies} supplies, and heal a little. It takes the whole day."
+        return key_button("camp", f"Camp +{supplies}", hint=hint)
+    return None
 
 
 def _seed_card(seed: str) -> Button:
-    """Returns the button that selects a kind of seed. It shows the seed's shape, name and key."""
+    """Returns the button that selects a kind of seed. It shows the seed's shape, picture and name."""
     seeds = rules().entries(SeedRule)
     rule = seeds[seed]
     aim = resource(Aim)
@@ -239,30 +230,21 @@ def _seed_card(seed: str) -> Button:
     has_planted_today = resource(Today).planted
     count = stores().seeds.count(seed)
     name = f"{seeds.name_of(seed)} ×{count}" if count > 1 else seeds.name_of(seed)
-    name_label = Label(name, "code", "faint" if has_planted_today else None, lines=1)
-    content = column(
-        _shape_picture(seed, aim.turns if is_selected else 0, is_dim=has_planted_today),
-        row(key_label(seed_keys().get(seed, "")), name_label, dense=True),
-        align="center",
-        dense=True,
-    )
-    sentences = [rule.text, rule.price, "You have planted today." if has_planted_today else ""]
-    hint = " ".join(filter(None, sentences))
-    return Button(content, SelectSeed(seed), selected=is_selected, hint=hint or name, tight=True)
+    suggestion = resource(HintState).subject
+    is_suggested = isinstance(suggestion, Plant) and suggestion.seed == seed and not is_selected
+    icon = Icon("pointer", 18, turn=90) if is_suggested else Icon(rule.prop, 18)
+    shape = HexPatch(tuple(shape_of(seed, aim.turns if is_selected else 0)), _seed_color(seed))
+    content = column(shape, row(icon, Label(name, "code", lines=1), dense=True), align="center", dense=True)
+    key = key_label(seed_keys().get(seed, ""))
+    sentences = [rule.text or name, rule.price, f"Key: {key.text}" if key else ""]
+    hint = "One seed a day. You have planted today." if has_planted_today else " ".join(filter(None, sentences))
+    is_lit = is_selected or is_suggested
+    return Button(content, SelectSeed(seed), enabled=not has_planted_today, selected=is_lit, hint=hint, tight=True)
 
 
-def _shape_picture(seed: str, turns: int, is_dim: bool) -> Widget:
-    """Returns a small picture of the hexes that a seed covers when it is rotated by `turns` sixths of a circle.
-
-    The hexes have the colour of the terrain or the tile state that the seed makes.
-    """
+def _seed_color(seed: str) -> str:
+    """Returns the colour of the terrain or the tile state that a seed makes."""
     terrain = seed_terrain(seed)
     state = rules().entries(SeedRule)[seed].set
     look = rules().terrain[terrain] if terrain else rules().state[state or ""]
-    color = "faint" if is_dim else look.color or "accent"
-    covered = shape_of(seed, turns)
-    rows = []
-    for offsets in _SHAPE_ROWS:
-        swatches = [Swatch(color if offset in covered else "meter", _SHAPE_SWATCH_SIZE) for offset in offsets]
-        rows.append(row(*swatches, dense=True))
-    return column(*rows, align="center", dense=True)
+    return look.color or "accent"

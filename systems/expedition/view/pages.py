@@ -214,14 +214,14 @@ def _seed_row(seed: str) -> Row:
     """Returns the row with the text field in which the player types the world seed."""
     placeholder = None if seed else Label("Type one, or leave it to chance", "quiet")
     text_field = Button(row(Label(f"{seed}|", lines=1), placeholder), None)
-    return row(Label("Seed", "heading"), column(text_field))
+    return row(Label("World code", "heading", lines=1), column(text_field))
 
 
 def _best_runs_row() -> Row | None:
     """Returns a row of the player's best runs, or None if there are none. Clicking a run copies its settings."""
     buttons = []
     for record in resource(Settings).records[:_MAX_RECORDS_SHOWN]:
-        label = Label(f"{record.score:,} · {record.text} · seed {record.seed}", "small", lines=1)
+        label = Label(f"{record.score:,} · {record.text} · world {record.seed}", "small", lines=1)
         buttons.append(Button(label, PickRecord(record)))
     return row(Label("Best runs", "heading", lines=1), *buttons, Gap()) if buttons else None
 
@@ -309,8 +309,8 @@ def end_page() -> Panel | None:
         *_end_heading(),
         Gap(0, 4),
         *_score_rows(difficulty_name),
-        Label(f"Seed {resource(Seed).text} · {difficulty_name}", "quiet", lines=3),
-        row(button("New run", Open("new run")), button("Same seed", PlayAgain(same_seed=True))),
+        Label(f"World code {resource(Seed).text} · {difficulty_name}", "quiet", lines=3),
+        row(button("New run", Open("new run")), button("Same world", PlayAgain(same_seed=True))),
         row(button("The map", Back()), button("Title", ToTitle())),
     )
     return Panel(content, "top-right", _END_PAGE_WIDTH, filled=True, modal=END_PAGE)

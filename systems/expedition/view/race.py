@@ -1,221 +1,245 @@
-"""Shows the race against the Blight: each vein's path on the map, and a countdown for each beacon and village."""
+"""Shows the race against the Blight: each vein with the line ahead of it, and a clock over each beacon and village."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import esper
 
 from components import (
-    Anchor,
-    Button,
-    Camera,
-    Controls,
+    Badge,
+    Border,
+    Clock,
+    Countdown,
     Ending,
-    Gap,
+    Ghost,
     HexPos,
-    Icon,
-    Label,
-    Layout,
-    Line,
-    Panel,
-    Row,
+    Settings,
     Shape,
-    Tag,
-    Widget,
-    column,
-    row,
+    Tendril,
+    Trail,
+    Wash,
 )
-from components.expedition import (
-    BeaconRule,
-    BoonRule,
-    Plant,
-    SeedRule,
-    Vein,
+from components.expedition import BoonRule, Chosen, Morning, Plant, Planted, Vein
+from systems import (
+    animate,
+    drawn_at,
+    has_resource,
+    inbox,
+    resource,
+    rules,
+    sound,
+    surface,
+    try_resource,
 )
-from components.expedition.view_state import LookAt
-from systems import has_resource, inbox, resource, rules, surface, try_resource
-from systems.actors import LandView, rule_of
-from systems.expedition.rules.beacons import describe_rite, rite_is_met, rite_of
-from systems.expedition.rules.descriptions import describe_boon, pluralize
+from systems.actors import LandView
+from systems.expedition.rules.descriptions import describe_boon
 from systems.expedition.rules.encounters import waiting_events
-from systems.expedition.rules.queries import (
-    beacon_at,
-    known_monsters,
-    villages,
-)
-from systems.expedition.rules.veins import nights_left, vein_after, veins
-from systems.expedition.view.cards import is_card_shown
-from systems.expedition.view.hud import SIDE_PANEL_WIDTH
-from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon, format_change
+from systems.expedition.rules.queries import next_beacon, villages
+from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left, vein_after, veins
+from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon
 
-# The hexes that a vein of Blight has yet to enter are marked on the map by a dotted line.
-_DOTS_PER_HEX = 3
-_TONIGHT_DOT_SIZE = 9
-_LATER_DOT_SIZE = 5
-# A countdown to the Blight's arrival is drawn in the "danger" colour once this many nights or fewer are left.
+# A clock turns to the colour "danger", and throbs, once this many nights or fewer are left.
 _URGENT_NIGHTS = 2
+# A clock stands this many world pixels above or below its place.
+_CLOCK_DISTANCE = 270
+# After a planting, the land flips over for this long. Then a clock counts up its new days one by one.
+_JUMP_DELAY_SECONDS = 0.7
+_SECONDS_PER_GAINED_DAY = 0.3
+_JUMP_SIZE = 0.45
+# The tip of a vein reaches at least this fraction of the way to the next hex, so that the vein shows its direction.
+_MIN_REACH = 0.55
 
 
-@dataclass(frozen=True)
-class Countdown:
-    """The time until a vein of Blight reaches its target, which is a beacon or a village."""
+@dataclass
+class _Jump:
+    """The animation of a clock that has gained days. The next of its `days_left` days is counted at `next_time`."""
 
-    target: HexPos
-    nights: int
-    nights_gained: int
-    """The nights by which the command under the pointer would delay the vein. It is negative for a speed-up."""
-
-    @property
-    def text(self) -> str:
-        time_left = "tonight" if self.nights == 1 else f"{self.nights} days"
-        return f"{time_left} {format_change(self.nights_gained)}" if self.nights_gained else time_left
-
-    @property
-    def color(self) -> str:
-        if self.nights_gained:
-            return "good" if self.nights_gained > 0 else "danger"
-        return "danger" if self.nights <= _URGENT_NIGHTS else "blight"
+    days_left: int
+    next_time: float
 
 
 class RaceSystem(esper.Processor):
-    """Builds the map overlay of the veins of Blight and the panel of countdowns to their arrival.
+    """Builds the overlay of the veins of Blight and their clocks, and celebrates when a vein has been held up.
 
-    Both are cached until the game or the preview changes.
-
-    Reads the Preview, every event, and LookAt from the Controls. Writes the Camera's goal when a countdown is clicked.
+    Reads the Preview and every event. The overlay is cached until the game or the preview changes.
     """
 
     def __init__(self) -> None:
         self._last_preview: Preview | None = None
         self._shapes: list[Shape] = []
-        self._buttons: Widget | None = None
+        self._clocks: dict[int, Countdown] = {}
+        self._walk_clock: Countdown | None = None
+        self._jumps: dict[int, _Jump] = {}
+        self._heads_this_morning: dict[int, int] = {}
 
     def process(self, dt: float) -> None:
-        for request in resource(Controls).asked(LookAt):
-            resource(Camera).goal = resource(Layout).center(request.pos)
         preview = try_resource(Preview)
         if inbox(object) or preview is not self._last_preview:
             self._last_preview = preview
-            countdowns = _countdowns(preview)
-            self._shapes = [*_vein_lines(), *_map_tags(countdowns)]
-            buttons = [_countdown_button(countdown, preview) for countdown in countdowns]
-            self._buttons = column(*buttons, dense=True) if buttons else None
+            old_clocks = self._clocks
+            self._shapes = [*_line_shapes(preview), *_landmark_shapes()]
+            self._clocks = {entity: _vein_clock(entity, vein, preview) for entity, vein in _moving_veins().items()}
+            if inbox(Planted, Chosen):
+                self._start_jumps(old_clocks)
+            if preview:
+                self._walk_clock = _walk_clock(preview)
+        if inbox(Morning):
+            self._show_stalled_veins()
+        self._advance_jumps()
 
-    def shapes(self) -> list[Shape]:
-        return [] if has_resource(Ending) else self._shapes
+    def shapes(self) -> Iterator[Shape]:
+        if has_resource(Ending):
+            return
+        yield from self._shapes
+        for entity, vein in veins().items():
+            yield _tendril(entity, vein)
+        for entity, clock in self._clocks.items():
+            yield _animated_clock(clock, self._jumps.get(entity))
+        if self._walk_clock and self._walk_clock.point == next_beacon():
+            yield self._walk_clock
 
-    def panel(self) -> Panel | None:
-        if self._buttons is None or has_resource(Ending):
-            return None
-        # A card, such as an encounter's, covers the top right corner. The player needs the countdowns in order to
-        # choose an option, so they move to the left.
-        anchor: Anchor = "top-left" if is_card_shown() else "top-right"
-        return Panel(self._buttons, anchor, SIDE_PANEL_WIDTH, filled=True)
+    def _start_jumps(self, old_clocks: dict[int, Countdown]) -> None:
+        for entity, clock in self._clocks.items():
+            days_gained = clock.turns - old_clocks.get(entity, clock).turns
+            if days_gained > 0:
+                animate("stall", veins()[entity].behind[-1], _JUMP_DELAY_SECONDS / 2)
+            if days_gained > 0 and not resource(Settings).reduced_motion:
+                self._jumps[entity] = _Jump(days_gained, resource(Clock).now + _JUMP_DELAY_SECONDS)
+
+    def _advance_jumps(self) -> None:
+        clock = resource(Clock)
+        for entity, jump in list(self._jumps.items()):
+            clock.stay_awake(0.2)
+            if clock.now < jump.next_time:
+                continue
+            if jump.days_left:
+                jump.days_left -= 1
+                jump.next_time += _SECONDS_PER_GAINED_DAY
+                sound("pass" if jump.days_left else "gain")
+            else:
+                del self._jumps[entity]
+
+    def _show_stalled_veins(self) -> None:
+        """Makes each vein that has not advanced in the night thrash about, so that the player sees it held up."""
+        heads = {entity: vein.head for entity, vein in _moving_veins().items()}
+        for entity, head in heads.items():
+            if self._heads_this_morning.get(entity) == head:
+                animate("stall", veins()[entity].behind[-1])
+        self._heads_this_morning = heads
 
 
-def _countdowns(preview: Preview | None) -> list[Countdown]:
-    """Returns a countdown for each moving vein of Blight, with the change that the previewed command would make."""
-    land = LandView()
-    countdowns = []
-    for entity, vein in veins().items():
-        if not vein.ahead:
+def _moving_veins() -> dict[int, Vein]:
+    return {entity: vein for entity, vein in veins().items() if vein.ahead}
+
+
+def _tendril(entity: int, vein: Vein) -> Tendril:
+    """Returns the body of a vein, whose tip reaches as far toward the next hex as the vein has got."""
+    x, y = drawn_at(entity)
+    points = [*vein.behind[:-1], (x, y)]
+    if vein.ahead:
+        progress = max(0, vein.progress) / entry_time(LandView().cell_at(vein.ahead[0]))
+        reach = _MIN_REACH + (1 - _MIN_REACH) * min(1, progress)
+        head_x, head_y = surface(vein.behind[-1])
+        next_x, next_y = surface(vein.ahead[0])
+        points.append((x + (next_x - head_x) * reach, y + (next_y - head_y) * reach))
+    return Tendril(points, "vein", "vein_glow")
+
+
+def _line_shapes(preview: Preview | None) -> Iterator[Shape]:
+    """Draws the line ahead of each vein as it would be after the previewed command, and stripes tonight's hexes."""
+    land = preview.after.land if preview else LandView()
+    for entity, real_vein in _moving_veins().items():
+        vein = preview.after.veins.get(entity, real_vein) if preview else real_vein
+        step_times = [entry_time(land.cell_at(pos)) for pos in vein.ahead]
+        if not step_times:
             continue
-        nights = nights_left(vein, land)
-        nights_after = nights_left(preview.after.veins.get(entity, vein), preview.after.land) if preview else nights
-        countdowns.append(Countdown(vein.target, nights, nights_after - nights))
-    return countdowns
+        # The time that a vein must wait before it moves on, as after an ember, is part of its first step.
+        step_times[0] -= min(0, vein.progress)
+        yield Trail(vein.line[vein.head :], "blight", [time / ONE_NIGHT for time in step_times], band="vein")
+        yield Wash(vein_after(vein, 1, land).behind[vein.head + 1 :], "blight_coming", 0.7, striped=True)
+        if vein.head != real_vein.head:
+            yield Ghost(entity, vein.behind[-1])
 
 
-def _vein_lines() -> Iterator[Line]:
-    """Draws each vein of Blight: solid where it has been, and dotted where it will go. Tonight's dots are larger."""
-    for vein in veins().values():
-        points_behind = [surface(pos) for pos in vein.behind]
-        yield Line(points_behind, "ink", 13)
-        yield Line(points_behind, "blight_coming", 9)
-        yield Line(points_behind, "blight", 3)
-        head_after_tonight = vein_after(vein, 1, LandView()).head
-        for index in range(vein.head, len(vein.line) - 1):
-            yield from _segment_dots(vein, index, _TONIGHT_DOT_SIZE if index < head_after_tonight else _LATER_DOT_SIZE)
-
-
-def _segment_dots(vein: Vein, index: int, size: float) -> Iterator[Line]:
-    """Draws the dots from one hex of a vein's path to the next. The last dot, on the next hex's centre, is larger."""
-    x, y = surface(vein.line[index])
-    next_x, next_y = surface(vein.line[index + 1])
-    for dot in range(1, _DOTS_PER_HEX + 1):
-        fraction = dot / _DOTS_PER_HEX
-        point = (x + (next_x - x) * fraction, y + (next_y - y) * fraction)
-        dot_size = size * 1.5 if dot == _DOTS_PER_HEX else size
-        yield Line([point], "ink", dot_size + 4)
-        yield Line([point], "blight", dot_size)
-
-
-def _map_tags(countdowns: list[Countdown]) -> Iterator[Tag]:
-    """Yields the map's labels: countdowns, a "?" over each site with an encounter, and threatened villages' names."""
-    above = -0.85 * resource(Layout).height
-    for countdown in countdowns:
-        yield Tag(countdown.target, countdown.text, countdown.color, drop=above, stray=200, icon="icon_blight")
+def _landmark_shapes() -> Iterator[Shape]:
+    """Outlines the beacon and the villages that a vein threatens, and puts a "?" on each site with an encounter."""
+    for vein in _moving_veins().values():
+        yield Wash([vein.target], "accent", 0.55)
+        yield Border([vein.target], "ink", 5)
+        yield Border([vein.target], "accent", 2.5)
     for pos in waiting_events():
-        yield Tag(pos, "?", "accent", drop=0.6 * above, stray=40)
-    for pos, village in villages().items():
-        if village.fate == "threatened":
-            yield Tag(pos, village.name, "accent", drop=-0.4 * above, stray=60)
+        yield Badge(pos, "?", "accent", drop=-100, style="jump")
 
 
-def _countdown_button(countdown: Countdown, preview: Preview | None) -> Button:
-    """Returns the button that shows the days until the Blight reaches a beacon or a village.
+def _vein_clock(entity: int, vein: Vein, preview: Preview | None) -> Countdown:
+    """Returns the clock over a vein's beacon or village, with the change that the previewed command would make."""
+    nights = nights_left(vein, LandView())
+    nights_after = nights_left(preview.after.veins.get(entity, vein), preview.after.land) if preview else nights
+    icon, hint = _describe_stakes(vein.target)
+    return Countdown(
+        vein.target,
+        nights,
+        "danger" if nights <= _URGENT_NIGHTS else "blight",
+        change=nights_after - nights,
+        change_color="good" if nights_after > nights else "danger",
+        icon=icon,
+        drop=_drop_clear_of_line(vein),
+        hint=hint,
+    )
 
-    A click on the button moves the camera to that place.
-    """
-    village = villages().get(countdown.target)
+
+def _describe_stakes(target: HexPos) -> tuple[str | None, str]:
+    """Returns the icon and the hint of the clock over a beacon or a village."""
+    village = villages().get(target)
     if village is None:
-        details = list(_beacon_details(countdown.target, preview))
-        heals = rules().table(BeaconRule).heals
-        hint = f"Light the beacon before its vein arrives, or you lose. Lighting it heals each hero by {heals}."
-    elif village.boon:
-        boon_rules = rules().entries(BoonRule)
-        boon_name = Label(boon_rules.name_of(village.boon), "small", "quiet", lines=1)
-        details = [_icon_row(boon_rules[village.boon].prop, boon_name)]
-        hint = f"If it still stands when you light the beacon: {describe_boon(village.boon)}"
-    else:
-        details = [_icon_row("icon_gold", Label("Score", "small", "quiet"))]
-        hint = "It adds to your score if it still stands when you light the beacon."
-    name = Label(village.name if village else "Beacon", "heading", "text", lines=1)
-    heading = row(name, Gap(), Label(countdown.text, "heading", countdown.color))
-    return Button(column(heading, *details, dense=True), LookAt(countdown.target), hint=hint, bare=True)
+        return "icon_beacon", "Days until the vein takes the beacon, and you lose."
+    if village.boon is None:
+        return "icon_gold", "Days until this village falls. Light the beacon first, for score."
+    hint = f"Light the beacon in time, and this village gives: {describe_boon(village.boon)}"
+    return rules().entries(BoonRule)[village.boon].prop, hint
 
 
-def _beacon_details(pos: HexPos, preview: Preview | None) -> Iterator[Row]:
-    """Yields the rows under the beacon's countdown.
-
-    They show the days of walking to the beacon, the seed that its guardian is weak against, and any unmet requirement
-    on the land round it.
-    """
-    outlook = try_resource(PartyOutlook)
-    if outlook and outlook.days_to_beacon:
-        yield _icon_row("icon_movement", _walking_time_label(outlook.days_to_beacon, preview))
-    seeds = rules().entries(SeedRule)
-    for monster, monster_pos in known_monsters().items():
-        feared_seed = rule_of(monster).fears
-        if monster_pos == pos and feared_seed:
-            weakness = Label(f"Guardian fears: {seeds.name_of(feared_seed)}", "small", "quiet", lines=2)
-            yield _icon_row(seeds[feared_seed].prop, weakness)
-    beacon = beacon_at(pos)
-    rite = rite_of(beacon) if beacon else None
-    if beacon and rite and not rite_is_met(pos, beacon):
-        yield _icon_row(seeds[rite.seed].prop, Label(f"Needs {describe_rite(rite)}", "small", "quiet"))
+def _drop_clear_of_line(vein: Vein) -> float:
+    """Returns the `drop` that puts a clock above its place, or below if the vein's line comes from above."""
+    _, target_y = surface(vein.target)
+    _, previous_y = surface(vein.line[-2])
+    comes_from_above = previous_y - target_y > _CLOCK_DISTANCE / 2
+    return 0.8 * _CLOCK_DISTANCE if comes_from_above else -_CLOCK_DISTANCE
 
 
-def _walking_time_label(days: int, preview: Preview | None) -> Label:
-    """Shows the days of walking to the beacon, and how a previewed planting would change that number."""
-    text = f"Walk: {pluralize(days, 'day')}"
-    days_after = days
-    if preview and isinstance(preview.command, Plant):
-        days_after = days_to_beacon(preview.after) or days
-    if days_after == days:
-        return Label(text, "small", "quiet")
-    return Label(f"{text} {format_change(days_after - days)}", "small", "good" if days_after < days else "danger")
+def _walk_clock(preview: Preview) -> Countdown | None:
+    """Returns the clock that shows the party's days of walking to the beacon, or None if the party is near it."""
+    days = resource(PartyOutlook).days_to_beacon
+    beacon = preview.now.beacon
+    if beacon is None or days is None:
+        return None
+    days_after = (days_to_beacon(preview.after) or days) if isinstance(preview.command, Plant) else days
+    if max(days, days_after) <= 1:
+        return None
+    drops = (_drop_clear_of_line(vein) for vein in _moving_veins().values() if vein.target == beacon)
+    return Countdown(
+        beacon,
+        days,
+        "route",
+        change=days_after - days,
+        change_color="good" if days_after < days else "danger",
+        icon="icon_movement",
+        drop=-next(drops, _CLOCK_DISTANCE),
+        size=0.85,
+        hint="Your days of walking to the beacon. Its guardian will take a day or two more.",
+    )
 
 
-def _icon_row(prop: str | None, label: Label) -> Row:
-    return row(Icon(prop, 18), label, Gap())
+def _animated_clock(countdown: Countdown, jump: _Jump | None) -> Countdown:
+    """Returns a clock as it looks in this frame: it swells as it counts each new day, and throbs when time is short."""
+    clock = resource(Clock)
+    if jump:
+        seconds_to_next_day = jump.next_time - clock.now
+        swell = seconds_to_next_day / _SECONDS_PER_GAINED_DAY if seconds_to_next_day <= _SECONDS_PER_GAINED_DAY else 0
+        turns = max(1, countdown.turns - jump.days_left)
+        size = 1.2 + _JUMP_SIZE * max(0, swell)
+        return replace(countdown, turns=turns, color="good", change=jump.days_left, change_color="good", size=size)
+    if countdown.turns <= _URGENT_NIGHTS:
+        return replace(countdown, size=1.15 + 0.07 * math.sin(6 * clock.ambient_time()))
+    return countdown

@@ -6,12 +6,15 @@ from components.expedition.view_state import Aim, Epilogue, HintState, NewRunFor
 from systems import App
 from systems.expedition.view.aim import SEED_KEYS, AimSystem, DisarmSystem, command_for_click
 from systems.expedition.view.cards import RevealSystem, boon_panel, encounter_panel, frozen_during_rolls
-from systems.expedition.view.feedback import CueSystem, HintSystem, PopupSystem, hint_panel, light_shapes, tile_tooltip
+from systems.expedition.view.feedback import CueSystem, PopupSystem, light_shapes
 from systems.expedition.view.framing import FramingSystem
-from systems.expedition.view.hud import chronicle_panel, day_panel, hand_panel, party_panel, refusal_panel
+from systems.expedition.view.hints import HintSystem, hint_panel, hint_shapes
+from systems.expedition.view.hud import chronicle_panel, hand_panel, party_panel
 from systems.expedition.view.pages import DraftSystem, EpilogueSystem, end_page, epilogue_shapes, new_run_page
-from systems.expedition.view.preview import PreviewSystem, preview_shapes
+from systems.expedition.view.preview import PreviewSystem
 from systems.expedition.view.race import RaceSystem
+from systems.expedition.view.results import monster_shapes, preview_shapes
+from systems.expedition.view.tooltips import tile_details, tile_summary
 
 # The number keys from 1 to this number choose an option on the panel of an encounter or of a choice of boons.
 _OPTION_KEYS = 7
@@ -52,7 +55,7 @@ def _bind_keys(app: App) -> None:
 
 def _add_displays(app: App) -> None:
     """Adds all that a run shows in the window: the heads-up display, the previews, the cards and the end screen."""
-    # The message log already reports what the ground does to the party, so floating text would repeat it.
+    # A notice already reports what the ground does to the party, so floating text would repeat it.
     app.remove_system("GroundTextSystem")
     # All the land between the party and the next beacon fits in the window, and the minimap would cover part of it.
     app.remove_plugin("minimap")
@@ -72,19 +75,17 @@ def _add_displays(app: App) -> None:
         FramingSystem(),
     ):
         app.add_system(system, "render", before=("RenderSystem", "AnimationSystem"))
-    for overlay in (race.shapes, preview_shapes, epilogue_shapes, light_shapes):
+    for overlay in (race.shapes, preview_shapes, monster_shapes, hint_shapes, epilogue_shapes, light_shapes):
         app.add_overlay(overlay)
     for panel in (
         frozen_during_rolls(party_panel),
-        day_panel,
         hint_panel,
-        race.panel,
         frozen_during_rolls(chronicle_panel),
-        refusal_panel,
         hand_panel,
         boon_panel,
         encounter_panel,
     ):
         app.add_panel(panel)
     app.add_page(END_PAGE, end_page)
-    app.add_tooltip(tile_tooltip)
+    app.add_tooltip(tile_details)
+    app.summarize_tooltip(tile_summary)

@@ -1,0 +1,125 @@
+"""Paints the labels on the map (tags, badges and countdowns) into textures, and caches those."""
+
+from typing import NamedTuple
+
+from PIL import Image, ImageDraw, ImageFilter
+
+from components import Badge, Camera, Countdown, Icon, Label, Rules, Tag, Widget, row
+from components.ui.settings import Theme
+from systems import cached, resource
+from systems.core.turns import turn_word
+from systems.render.gpu import Texture, upload_texture
+from systems.render.panel_textures import paint_tag, paint_widget
+from systems.render.widget_layout import LayoutEngine
+from systems.view.media import Pictures
+
+_MAX_CACHED_LABELS = 600
+_DIAL_OVERSAMPLING = 3
+# Like a clock's face, a dial has twelve notches. One of them is lit for each turn that is left.
+_DIAL_NOTCHES = 12
+
+# These lengths are in screen pixels, before the interface is scaled.
+_OUTLINE = 2
+_DIAL_DIAMETER = 44
+_DIAL_RIM = 5
+_DIAL_ICON_SIZE = 24
+# A dial's icon and its change stick out by up to this much on the left and the right.
+_DIAL_MARGIN = 44
+
+
+class LabelTexture(NamedTuple):
+    """A painted label. Its body is `width` by `height` pixels, and the texture reaches `margin` beyond the body."""
+
+    texture: Texture
+    width: int
+    height: int
+    margin: int
+
+
+def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
+    scale = resource(Camera).interface_scale
+    if isinstance(label, Tag):
+        return _tag_texture(label.text, label.color, label.icon, scale)
+    if isinstance(label, Badge):
+        return _badge_texture(label.text, label.color, tuple(label.icons), label.style, scale)
+    # Rounding the size lets a dial that jumps reuse a few textures.
+    scale *= round(label.size * 16) / 16
+    return _dial_texture(label.turns, label.color, label.change, label.change_color, label.icon, scale)
+
+
+@cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)
+def _tag_texture(text: str, color: str, icon: str | None, scale: float) -> LabelTexture:
+    content = row(Icon(icon, 14) if icon else None, Label(text, "tag", color), dense=True)
+    return _with_margin(paint_tag(content, scale), 0)
+
+
+@cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)
+def _badge_texture(text: str, color: str, icons: tuple[str, ...], style: str, scale: float) -> LabelTexture:
+    # An icon without a number, such as a skull, must carry the whole meaning, so it is drawn larger.
+    icon_size = round(resource(Theme).style(style).size * (0.95 if text else 1.25))
+    content = row(*(Icon(icon, icon_size) for icon in icons), Label(text, style, color) if text else None, dense=True)
+    return _with_margin(_paint_outlined(content, scale), round(_OUTLINE * scale / 2))
+
+
+@cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)
+def _dial_texture(
+    turns: int, color: str, change: int, change_color: str, icon: str | None, scale: float
+) -> LabelTexture:
+    px = LayoutEngine(resource(Theme), scale).px
+    diameter = px(_DIAL_DIAMETER)
+    margin = px(_DIAL_MARGIN)
+    image = Image.new("RGBA", (diameter + 2 * margin, diameter + 2 * margin))
+
+    def paste(picture: Image.Image, dx: float, dy: float) -> None:
+        left = (image.width - picture.width) // 2 + px(dx)
+        top = (image.height - picture.height) // 2 + px(dy)
+        image.alpha_composite(picture, (left, top))
+
+    paste(_paint_dial(turns, color, change, change_color, diameter), 0, 0)
+    paste(_paint_outlined(Label(str(turns), "figure"), scale), 0, -4)
+    paste(_paint_outlined(Label(turn_word() if turns == 1 else f"{turn_word()}s", "caption"), scale), 0, 9)
+    if icon:
+        paste(_paint_outlined(Icon(icon, _DIAL_ICON_SIZE), scale), -0.5 * _DIAL_DIAMETER, -0.28 * _DIAL_DIAMETER)
+    if change:
+        text = f"{change:+}".replace("-", "−")
+        paste(_paint_outlined(Label(text, "jump", change_color), scale), 0.72 * _DIAL_DIAMETER, -0.2 * _DIAL_DIAMETER)
+    return _with_margin(image, margin)
+
+
+def _paint_dial(turns: int, color: str, change: int, change_color: str, diameter: int) -> Image.Image:
+    """Paints a dark disc with a rim of notches. The notches that would be gained or lost have `change_color`."""
+    theme = resource(Theme)
+    side = diameter * _DIAL_OVERSAMPLING
+    image = Image.new("RGBA", (side, side), (*theme.rgba("ink")[:3], 0))
+    draw = ImageDraw.Draw(image)
+    draw.ellipse((0, 0, side - 1, side - 1), theme.rgba("ink"))
+    inset = side * _OUTLINE / _DIAL_DIAMETER
+    rim = round(side * _DIAL_RIM / _DIAL_DIAMETER)
+    kept, changed = sorted((turns, turns + change))
+    degrees = 360 / _DIAL_NOTCHES
+    for notch in range(_DIAL_NOTCHES):
+        notch_color = color if notch < kept else change_color if notch < changed else "button"
+        start = notch * degrees - 90
+        bounds = (inset, inset, side - inset, side - inset)
+        draw.arc(bounds, start + 3, start + degrees - 3, theme.rgba(notch_color), rim)
+    return image.reduce(_DIAL_OVERSAMPLING)
+
+
+def _paint_outlined(content: Widget, scale: float) -> Image.Image:
+    """Paints text and icons with a dark outline, which keeps them readable on any land."""
+    outline = max(1, round(_OUTLINE * scale))
+    painted = paint_widget(content, scale)
+    left, top, right, bottom = painted.getbbox() or (0, 0, 1, 1)
+    picture = painted.crop((left - outline, top - outline, right + outline, bottom + outline))
+    # Blurring the silhouette and then raising its contrast widens it with round corners.
+    silhouette = picture.getchannel("A").filter(ImageFilter.GaussianBlur(outline * 0.55))
+    image = Image.new("RGBA", picture.size, resource(Theme).rgba("ink"))
+    image.putalpha(silhouette.point(lambda alpha: min(255, 10 * alpha)))
+    image.alpha_composite(picture)
+    return image
+
+
+def _with_margin(image: Image.Image, margin: int) -> LabelTexture:
+    width = image.width - 2 * margin
+    height = image.height - 2 * margin
+    return LabelTexture(upload_texture(image), width, height, margin)

@@ -1,0 +1,184 @@
+"""Places and draws the labels on the map: tags, badges and countdowns. They are drawn last, over the figures."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from components import Badge, Camera, Countdown, Hover, Rect, Shown, Tag
+from components.grid import Point
+from systems import resource, surface
+from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
+from systems.render.label_textures import LabelTexture, label_texture
+from systems.render.segments import point_between
+
+MapLabel = Tag | Badge | Countdown
+
+# These lengths are in screen pixels. When a label would cover something, other positions are tried for it, at least
+# this far apart.
+_TAG_SEARCH_STEP = 7
+# A tag that was moved further than this gets a line that points back to its place.
+_LEADER_LINE_DISTANCE = 30
+_COUNTDOWN_STRAY = 400
+# A countdown's pin stops this many world pixels short of the middle of its place.
+_PIN_GAP = 110
+
+
+class _PlacedLabel(NamedTuple):
+    """A label, and the area of the window that its texture's body covers."""
+
+    label: MapLabel
+    texture: LabelTexture
+    area: Rect
+
+
+@dataclass
+class PendingLabels:
+    """This frame's labels, each in the area that it asks for. Labels avoid panels, so they wait for those."""
+
+    labels: list[_PlacedLabel] = field(default_factory=list)
+
+
+def queue_labels(labels: list[MapLabel]) -> None:
+    camera = resource(Camera)
+    pending = []
+    for label in labels:
+        x, y = surface(label.point)
+        texture = label_texture(label)
+        middle_x, middle_y = camera.to_pixels(x, y - label.drop)
+        left = round(middle_x - texture.width / 2)
+        bottom = round(middle_y - texture.height / 2)
+        area = Rect(left, bottom, left + texture.width, bottom + texture.height)
+        pending.append(_PlacedLabel(replace(label, point=(x, y)), texture, area))
+    resource(PendingLabels).labels = pending
+
+
+def hovered_area() -> list[Rect]:
+    """Returns a list with one rectangle that covers the middle of the hovered hex, or [] if no hex is hovered.
+
+    The rectangle is in window pixels.
+    """
+    pos = resource(Hover).pos
+    return [resource(Camera).middle_of_hex(surface(pos))] if pos else []
+
+
+def draw_labels(panel_areas: list[Rect]) -> None:
+    """Draws the labels in `PendingLabels`. Those that may move keep clear of markers, panels and other labels."""
+    shown = resource(Shown)
+    pending = resource(PendingLabels).labels
+    placed = list(_stack_badges([wanted for wanted in pending if isinstance(wanted.label, Badge)]))
+    obstacles = [*shown.figures.values(), *shown.landmarks.values(), *panel_areas, *(badge.area for badge in placed)]
+    pointers: list[Instance] = []
+    area: Rect | None
+    for wanted in sorted(pending, key=_placing_order):
+        if isinstance(wanted.label, Countdown):
+            area = _place_countdown(wanted.area, obstacles)
+            pointers += _pin(area, wanted.label)
+        elif isinstance(wanted.label, Tag):
+            area = _place_tag(wanted.label, wanted.area, obstacles)
+            pointers += _leader_line(area, wanted.area, wanted.label) if area else []
+        else:
+            continue
+        if area:
+            obstacles.append(area)
+            placed.append(wanted._replace(area=area))
+    shaders().segments.draw(pointers, daylight=WHITE)
+    for _, texture, area in placed:
+        shaders().draw_texture(texture.texture, int(area.left) - texture.margin, int(area.bottom) - texture.margin)
+    shown.labels = [(label, area) for label, _, area in placed]
+
+
+def _stack_badges(badges: list[_PlacedLabel]) -> Iterator[_PlacedLabel]:
+    """Puts badges that ask for the same spot one above another, with the middle of the stack on that spot."""
+    stacks: dict[object, list[_PlacedLabel]] = {}
+    for badge in badges:
+        stacks.setdefault((badge.label.point, badge.label.drop), []).append(badge)
+    for stack in stacks.values():
+        top = round(stack[0].area.middle[1] + sum(badge.texture.height for badge in stack) / 2)
+        for badge in stack:
+            yield badge._replace(area=badge.area.shifted(0, top - badge.area.top))
+            top -= badge.texture.height
+
+
+def _placing_order(wanted: _PlacedLabel) -> tuple[bool, float]:
+    """Returns a sort key that puts the labels that may not move first, and then those that may move furthest."""
+    stray = wanted.label.stray if isinstance(wanted.label, Tag) else _COUNTDOWN_STRAY
+    return stray > 0, -stray
+
+
+def _place_tag(tag: Tag, wanted: Rect, obstacles: list[Rect]) -> Rect | None:
+    """Returns the area in which to draw a tag, or None if the tag may move but finds no room."""
+    if not tag.stray:
+        return wanted
+    camera = resource(Camera)
+    window = Rect(0, 0, *camera.size)
+    if not window.holds(camera.to_pixels(*surface(tag.point))):
+        return None
+    return _nearest_free_area(wanted, tag.stray, [*obstacles, *hovered_area()], window)
+
+
+def _place_countdown(wanted: Rect, obstacles: list[Rect]) -> Rect:
+    """Returns the area in which to draw a countdown. The area is inside the window, wherever the countdown's place is.
+
+    A countdown does not avoid the hovered hex, because the player must be able to point at it for its hint.
+    """
+    window = Rect(0, 0, *resource(Camera).size)
+    dx = max(0, -wanted.left) - max(0, wanted.right - window.right)
+    dy = max(0, -wanted.bottom) - max(0, wanted.top - window.top)
+    in_window = wanted.shifted(dx, dy)
+    return _nearest_free_area(in_window, _COUNTDOWN_STRAY, obstacles, window) or in_window
+
+
+def _nearest_free_area(area: Rect, max_distance: float, obstacles: list[Rect], window: Rect) -> Rect | None:
+    """Returns `area` moved to the nearest spot in the window that overlaps no obstacle, or None if none is in reach."""
+    if window.contains(area) and not any(map(area.overlaps, obstacles)):
+        return area
+    offsets = np.rint(_search_offsets(max_distance) * resource(Camera).interface_scale)
+    candidates = area + np.tile(offsets, 2)
+    # Each of these four arrays holds one corner (x, y) for each rectangle: its bottom left or its top right.
+    lows, highs = np.hsplit(candidates, 2)
+    obstacle_lows, obstacle_highs = np.hsplit(np.array(obstacles).reshape(-1, 4), 2)
+    # This array is indexed by [candidate, obstacle, axis]. Two rectangles overlap if they do so on both axes.
+    axis_overlaps = (lows[:, None] < obstacle_highs) & (highs[:, None] > obstacle_lows)
+    is_blocked = np.any(axis_overlaps.all(axis=2), axis=1)
+    in_window = (lows >= 0).all(axis=1) & (highs <= (window.right, window.top)).all(axis=1)
+    is_free = in_window & ~is_blocked
+    return Rect(*candidates[is_free.argmax()].tolist()) if is_free.any() else None
+
+
+@cache
+def _search_offsets(max_distance: float) -> Rows:
+    """Returns the offsets (x, y) at which to try placing a label, nearest first, up to `max_distance` pixels away.
+
+    The offsets lie on rings of twelve points, and the gaps between the rings grow outwards.
+    """
+    radii = [_TAG_SEARCH_STEP * ring * (1 + ring / 8) for ring in range(1, 20)]
+    angles = np.arange(12) * np.pi / 6 - np.pi / 2
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
+    rings = [directions * radius for radius in radii if radius <= max_distance]
+    return np.concatenate([np.zeros((1, 2)), *rings])
+
+
+def _pin(area: Rect, countdown: Countdown) -> list[Instance]:
+    """Returns the outlined line that joins a countdown's dial to its place."""
+    camera = resource(Camera)
+    x, y = surface(countdown.point)
+    anchor = camera.to_pixels(x, y + _PIN_GAP / 4)
+    share = 1 - _PIN_GAP * camera.scale / max(1, math.dist(area.middle, anchor))
+    ends = (*area.middle, *point_between(area.middle, anchor, max(0, share)))
+    layers = (("ink", 3), (countdown.color, 1.5))
+    return [(*ends, radius * camera.interface_scale, *gl_color(color), FULL_LIGHT) for color, radius in layers]
+
+
+def _leader_line(area: Rect, wanted: Rect, tag: Tag) -> list[Instance]:
+    """Returns a line that runs from a tag most of the way to its place, or [] if the tag is near that place."""
+    camera = resource(Camera)
+    if math.dist(area.middle, wanted.middle) <= _LEADER_LINE_DISTANCE * camera.interface_scale:
+        return []
+    x, y = camera.to_pixels(*surface(tag.point))
+    start: Point = min(max(x, area.left), area.right), min(max(y, area.bottom), area.top)
+    end = point_between(start, (x, y), 0.7)
+    return [(*start, *end, camera.interface_scale, *gl_color(tag.color), FULL_LIGHT)]
