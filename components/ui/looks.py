@@ -147,8 +147,8 @@ class Badge(_Colored):
     color: str = "text"
     icons: tuple[str, ...] = ()
     """The ids of props that are drawn before the text, such as "icon_health" or "icon_skull"."""
-    drop: float = -55
-    """How many world pixels below `point` the badge is drawn. The default is a figure's chest, and 40 is its feet."""
+    drop: float = -85
+    """How many world pixels below `point` the badge is drawn. The default is a figure's head, and 44 is its feet."""
     style: str = "badge"
     """A text style of the theme. "tag" is smaller than the default."""
     hint: str | None = None
@@ -159,7 +159,8 @@ class Badge(_Colored):
 class Countdown(_Colored):
     """A shape: a dial that is pinned to a place, and counts the turns until something happens there.
 
-    The dial keeps clear of figures and panels. If its place is outside the window, it waits at the window's edge.
+    The dial keeps clear of figures, panels, trails and tendrils. If its place is outside the window, it waits at the
+    window's edge.
 
         Countdown(village, 4, "danger", change=2)
     """
@@ -172,7 +173,7 @@ class Countdown(_Colored):
     change_color: str = "good"
     icon: str | None = None
     """The id of a prop that is drawn on the dial's rim, to say what is at stake."""
-    drop: float = -230
+    drop: float = -270
     """How many world pixels below `point` the dial is drawn if there is room. The default is above a figure."""
     size: float = 1
     """A factor for the dial's size. Raise it for a moment to make the dial jump."""

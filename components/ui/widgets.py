@@ -94,7 +94,7 @@ class Meter:
     color: str
     width: int = 80
     loss: float = 0
-    """How much of `value` a previewed action would take away. That part of the bar is drawn pale and striped."""
+    """How much of `value` a previewed action would take away. That part of the bar is drawn pale."""
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from components import Badge, Camera, Countdown, Hover, Rect, Shown, Tag
+from components import Badge, Camera, Countdown, Hover, Rect, Shape, Shown, Tag, Tendril, Trail
 from components.grid import Point
-from systems import resource, surface
+from systems import resource, set_resource, surface
 from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
 from systems.render.label_textures import LabelTexture, label_texture
 from systems.render.segments import point_between
@@ -40,12 +40,15 @@ class PendingLabels:
     """This frame's labels, each in the area that it asks for. Labels avoid panels, so they wait for those."""
 
     labels: list[_PlacedLabel] = field(default_factory=list)
+    # These areas of the window hold the points of the trails and tendrils, which a countdown should not hide.
+    paths: list[Rect] = field(default_factory=list)
 
 
-def queue_labels(labels: list[MapLabel]) -> None:
+def queue_labels(shapes: list[Shape]) -> None:
+    """Fills `PendingLabels` from this frame's shapes."""
     camera = resource(Camera)
     pending = []
-    for label in labels:
+    for label in (shape for shape in shapes if isinstance(shape, MapLabel)):
         x, y = surface(label.point)
         texture = label_texture(label)
         middle_x, middle_y = camera.to_pixels(x, y - label.drop)
@@ -53,7 +56,8 @@ def queue_labels(labels: list[MapLabel]) -> None:
         bottom = round(middle_y - texture.height / 2)
         area = Rect(left, bottom, left + texture.width, bottom + texture.height)
         pending.append(_PlacedLabel(replace(label, point=(x, y)), texture, area))
-    resource(PendingLabels).labels = pending
+    path_points = (point for shape in shapes if isinstance(shape, Trail | Tendril) for point in shape.points)
+    set_resource(PendingLabels(pending, [camera.middle_of_hex(surface(point)) for point in path_points]))
 
 
 def hovered_area() -> list[Rect]:
@@ -69,13 +73,15 @@ def draw_labels(panel_areas: list[Rect]) -> None:
     """Draws the labels in `PendingLabels`. Those that may move keep clear of markers, panels and other labels."""
     shown = resource(Shown)
     pending = resource(PendingLabels).labels
-    placed = list(_stack_badges([wanted for wanted in pending if isinstance(wanted.label, Badge)]))
+    window = Rect(0, 0, *resource(Camera).size)
+    badges = [wanted for wanted in pending if isinstance(wanted.label, Badge) and window.overlaps(wanted.area)]
+    placed = list(_stack_badges(badges))
     obstacles = [*shown.figures.values(), *shown.landmarks.values(), *panel_areas, *(badge.area for badge in placed)]
     pointers: list[Instance] = []
     area: Rect | None
     for wanted in sorted(pending, key=_placing_order):
         if isinstance(wanted.label, Countdown):
-            area = _place_countdown(wanted.area, obstacles)
+            area = _place_countdown(wanted.area, obstacles + resource(PendingLabels).paths)
             pointers += _pin(area, wanted.label)
         elif isinstance(wanted.label, Tag):
             area = _place_tag(wanted.label, wanted.area, obstacles)

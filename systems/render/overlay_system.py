@@ -33,7 +33,7 @@ from systems import is_known, resource, surface
 from systems.core.registries import Displays
 from systems.render.animations import floating_badges
 from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
-from systems.render.labels import MapLabel, queue_labels
+from systems.render.labels import queue_labels
 from systems.render.markers import (
     CORNER_RADIUS,
     EDGE_RADIUS,
@@ -79,7 +79,7 @@ class OverlaySystem(esper.Processor):
 
         # Labels are drawn by PanelSystem, but are laid out here. If a mod's label raises an error, the error message
         # then names the overlays, which is where the label came from.
-        queue_labels([shape for shape in shapes if isinstance(shape, MapLabel)])
+        queue_labels(shapes)
 
 
 def _only(shape_class: type[T], shapes: list[Shape]) -> list[T]:

@@ -216,7 +216,7 @@ def _is_covered(placed: _PlacedPanel, all_placed: list[_PlacedPanel]) -> bool:
 
 
 def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]:
-    """Moves the panels that are not `solid`, such as tooltips, off the hovered hex and the units on the map.
+    """Moves the panels that are not `solid`, such as tooltips, off the hovered hex, the other panels and the units.
 
     Returns the panels to draw. A panel that finds no room is left out, unless it is a notice.
     """
@@ -239,8 +239,9 @@ def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]
             visible.append(moved or placed)
             continue
         # A panel at the bottom centre moves up into the middle of the map, so it must also avoid the units there.
-        avoided = hovered + figures if placed.panel.anchor == "bottom" else hovered
-        moved = _step_aside(placed, avoided, others) or _step_aside(placed, hovered, others)
+        avoided = hovered + solid
+        preferred = avoided + figures if placed.panel.anchor == "bottom" else avoided
+        moved = _step_aside(placed, preferred, others) or _step_aside(placed, avoided, others)
         if moved:
             visible.append(moved)
     return visible

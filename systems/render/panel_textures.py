@@ -273,9 +273,8 @@ def _paint_meter(meter: Meter, size: _Size, engine: LayoutEngine) -> Image.Image
             color = engine.theme.rgba(meter.color)
             image.alpha_composite(_frame((filled_width, height), chamfer, 0, 2 * line, color, color))
         kept_width = round(width * max(0, meter.value - meter.loss) / meter.most)
-        for x in range(kept_width, filled_width) if meter.loss > 0 else ():
-            is_stripe = x // (2 * line) % 2
-            image.paste(engine.theme.rgba("text" if is_stripe else "meter"), (x, 0, x + 1, height))
+        if meter.loss > 0:
+            image.paste(engine.theme.rgba("text"), (kept_width, line, max(kept_width, filled_width), height - line))
     if meter.most <= _MAX_METER_SEGMENTS and meter.most == int(meter.most):
         for notch in range(1, int(meter.most)):
             x = round(width * notch / meter.most)

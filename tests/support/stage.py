@@ -6,14 +6,15 @@ from PIL import Image
 
 from components import Back, Camera, HexPos, Open
 from components.actors import Inventory
-from components.expedition import Choose, EventRule, RunEnded, WalkTo
+from components.expedition import Act, Choose, EndDay, EventRule, Plant, RunEnded, WalkTo
 from components.expedition.run_state import Wayside
+from components.expedition.view_state import Aim, HeroMove
 from components.ui.input import Bindings
 from components.ui.view_state import Hotspots
 from components.ui.widgets import RebindKey
 from game.mods.loading import load_mods
 from game.window.host import Host
-from systems import emit, resource, rules, tile_at
+from systems import emit, resource, rules, set_resource, tile_at
 from systems.expedition import here, stores, the_party
 from systems.render.render_system import RenderSystem
 from tests.support.application import EXPEDITION, SANDBOX, Application
@@ -97,9 +98,25 @@ class Stage(Application):
         names = {binding.name for binding in (*bindings.of_other_modes, *bindings.by_name.values()) if binding.keys}
         return {name for name in names if RebindKey(name) not in actions}
 
+    def aim(self, command):
+        """Selects what a command of the expedition needs and points at its place, as a player does before the click."""
+        set_resource(Aim())
+        if isinstance(command, Plant):
+            set_resource(Aim(command.seed, command.turns))
+        elif isinstance(command, Act):
+            set_resource(Aim(move=HeroMove(command.hero, command.action)))
+        pos = getattr(command, "goal", None) or getattr(command, "pos", None)
+        self.move_pointer(*(self.point_of(pos) if pos else self.spot("end day" if command == EndDay() else command)))
+        self.frame(0)
+
     def picture(self):
         data = self.window.ctx.screen.read(viewport=(0, 0, *self.size), components=3)
         return Image.frombytes("RGB", self.size, data).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+
+
+def viewpoint():
+    camera = resource(Camera)
+    return camera.x, camera.y, camera.zoom
 
 
 def skip_drawing_land(monkeypatch):

@@ -7,6 +7,7 @@ import esper
 import numpy as np
 
 from components import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Ending, HexPos, Layout, Menu, Rect, Shown
+from components.expedition import Today
 from components.expedition.view_state import SURVEY_SECONDS, Aim, Epilogue
 from components.grid import Point
 from systems import has_resource, resource, surface
@@ -22,10 +23,14 @@ _FIGURE_MARGIN = 50
 _HUD_LEFT = 214
 _HUD_RIGHT = 128
 _HUD_BOTTOM = 126
-_HUD_TOP = 50
+_HUD_TOP = 60
 # The camera zooms out no further than this to show a leg of the run. If the leg still does not fit, the camera shows
 # the part round the party.
 _MIN_LEG_ZOOM = 0.15
+# While a monster is within this many hexes of the party, the camera comes at least as close as this zoom, at which each
+# figure has room for its numbers.
+_FIGHT_DISTANCE = 3
+_MIN_FIGHT_ZOOM = 0.3
 
 
 class _Viewpoint(NamedTuple):
@@ -34,51 +39,68 @@ class _Viewpoint(NamedTuple):
     center: Point
     zoom: float
 
+    def is_near(self, other: "_Viewpoint") -> bool:
+        return math.dist(self.center, other.center) < 1 and math.isclose(self.zoom, other.zoom)
+
 
 class FramingSystem(esper.Processor):
-    """Moves the camera so that the party and nearby monsters stay in the part of the window that no panel covers.
+    """Shows the whole leg or, in a fight, as much of it as fits, and keeps the party and nearby monsters uncovered.
 
-    The camera is moved only when their hexes or the panels change, so the player may pan freely in between. It is
-    never moved while the player aims a seed or a combat move.
+    The camera moves only when those figures or the panels change, and never while the player aims a seed or a combat
+    move. Once the player has panned or zoomed, it stays there until the next leg, unless a figure would be hidden.
     Reads the party, the monsters, the veins, the Aim, Shown and the Epilogue. Writes the Camera's goals.
     """
 
     def __init__(self) -> None:
         # The values that `_frame_leg` and `_frame_figures` last acted on. Each runs again only when its value changes.
         self._framed_leg: object = None
+        self._framed_stop: object = None
         self._framed_figures: object = None
         self._was_card_shown = False
         self._was_aiming = False
+        # This is where this system has sent the camera, or None if the player has moved the camera since.
+        self._own_viewpoint: _Viewpoint | None = None
         # A card (a large panel, such as an encounter's) may make the camera pan and zoom to keep the party visible.
         # When the card closes, the camera returns to this viewpoint.
         self._viewpoint_before_card: _Viewpoint | None = None
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
-        is_aiming = resource(Aim).armed
-        if is_aiming and not self._was_aiming:
+        is_steering = self._own_viewpoint is not None and self._own_viewpoint.is_near(_goal_viewpoint())
+        if resource(Aim).armed and not self._was_aiming:
             _finish_glide()
-        self._was_aiming = is_aiming
+        self._was_aiming = resource(Aim).armed
         leg = (list(veins()), camera.size, camera.interface_scale, resource(Layout))
+        stop = (here(), resource(Today).day)
         if leg != self._framed_leg and veins():
-            self._frame_leg(is_instant=self._framed_leg is None)
+            self._frame_leg()
+            if self._framed_leg is None:
+                _finish_glide()
             self._framed_leg = leg
+            is_steering = True
         elif is_card_shown() != self._was_card_shown:
             # A large panel has just opened or closed. `Shown` still holds the previous frame's panel areas, so the
             # camera waits one frame before it moves.
             self._was_card_shown = is_card_shown()
         elif not _is_player_busy():
+            if is_steering and stop != self._framed_stop and veins() and not is_card_shown():
+                self._frame_leg()
+                self._framed_stop = stop
             self._frame_figures()
+        self._own_viewpoint = _goal_viewpoint() if is_steering else None
 
-    def _frame_leg(self, is_instant: bool) -> None:
-        """Points the camera at the party and all the Blight's paths. With `is_instant`, it jumps instead of gliding."""
-        camera = resource(Camera)
+    def _frame_leg(self) -> None:
+        """Points the camera at the party and all the Blight's paths, or at the party's surroundings in a fight."""
         self._framed_figures = None
         self._viewpoint_before_card = None
-        _center_on(_hexes_of_leg(), _area_inside_hud(), _MIN_LEG_ZOOM * camera.window_scale)
-        _pan_to_include([here()], _area_inside_hud())
-        if is_instant:
-            _finish_glide()
+        area = _area_inside_hud()
+        is_fight = any(pos.distance(here()) <= _FIGHT_DISTANCE for pos in known_monsters().values())
+        min_zoom = _MIN_FIGHT_ZOOM if is_fight else _MIN_LEG_ZOOM
+        _center_on(_hexes_of_leg(), area, min_zoom * resource(Camera).window_scale)
+        if is_fight:
+            _pan_to_include([next_beacon() or here()], area)
+            _pan_to_include(here().ring(_FIGHT_DISTANCE), area)
+        _pan_to_include([here()], area)
 
     def _frame_figures(self) -> None:
         """Moves the camera to keep the party and nearby monsters clear of the panels, if any of them has changed.

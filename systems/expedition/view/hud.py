@@ -55,12 +55,12 @@ from systems.expedition.view.results import health_change_badge
 
 _PARTY_PANEL_WIDTH = 200
 _CHRONICLE_WIDTH = 260
-_HAND_PANEL_WIDTH = 510
+_HAND_PANEL_WIDTH = 740
 _DAYS_SHOWN = 4
 _CHRONICLE_LINES = 6
 _GEAR_COLUMNS = 6
 _MOVE_COLUMNS = 2
-_SEED_COLUMNS = 5
+_SEED_COLUMNS = 6
 _LOW_SUPPLIES = 3
 
 
@@ -122,7 +122,8 @@ def _move_buttons(hero_index: int, hero: int) -> Widget | None:
     buttons = []
     for move, uses in outlook.uses_by_move.items():
         if move.hero == hero_index and actions.defines(move.action):
-            name = Label(actions.name_of(move.action), "code", lines=1)
+            # Only a move that has a target shows its name, so that the moves that can be made stand out.
+            name = Label(actions.name_of(move.action), "code", lines=1) if uses else None
             content = row(Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
             hint = describe_action(move.action, base_power(move.action, rule_of(hero), hero))
             is_selected = move == resource(Aim).move

@@ -35,14 +35,16 @@ from systems import (
 from systems.actors import LandView
 from systems.expedition.rules.descriptions import describe_boon
 from systems.expedition.rules.encounters import waiting_events
-from systems.expedition.rules.queries import next_beacon, villages
+from systems.expedition.rules.queries import here, next_beacon, villages
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left, vein_after, veins
 from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon
 
 # A clock turns to the colour "danger", and throbs, once this many nights or fewer are left.
 _URGENT_NIGHTS = 2
-# A clock stands this many world pixels above or below its place.
-_CLOCK_DISTANCE = 270
+# The clock of the party's walk hangs this many world pixels below the beacon. It is left out when the party is within
+# this many hexes, to make room for the fight with the guardian.
+_WALK_CLOCK_DROP = 210
+_MIN_WALK_CLOCK_DISTANCE = 3
 # After a planting, the land flips over for this long. Then a clock counts up its new days one by one.
 _JUMP_DELAY_SECONDS = 0.7
 _SECONDS_PER_GAINED_DAY = 0.3
@@ -184,7 +186,6 @@ def _vein_clock(entity: int, vein: Vein, preview: Preview | None) -> Countdown:
         change=nights_after - nights,
         change_color="good" if nights_after > nights else "danger",
         icon=icon,
-        drop=_drop_clear_of_line(vein),
         hint=hint,
     )
 
@@ -200,24 +201,13 @@ def _describe_stakes(target: HexPos) -> tuple[str | None, str]:
     return rules().entries(BoonRule)[village.boon].prop, hint
 
 
-def _drop_clear_of_line(vein: Vein) -> float:
-    """Returns the `drop` that puts a clock above its place, or below if the vein's line comes from above."""
-    _, target_y = surface(vein.target)
-    _, previous_y = surface(vein.line[-2])
-    comes_from_above = previous_y - target_y > _CLOCK_DISTANCE / 2
-    return 0.8 * _CLOCK_DISTANCE if comes_from_above else -_CLOCK_DISTANCE
-
-
 def _walk_clock(preview: Preview) -> Countdown | None:
     """Returns the clock that shows the party's days of walking to the beacon, or None if the party is near it."""
     days = resource(PartyOutlook).days_to_beacon
     beacon = preview.now.beacon
-    if beacon is None or days is None:
+    if beacon is None or days is None or beacon.distance(here()) <= _MIN_WALK_CLOCK_DISTANCE:
         return None
     days_after = (days_to_beacon(preview.after) or days) if isinstance(preview.command, Plant) else days
-    if max(days, days_after) <= 1:
-        return None
-    drops = (_drop_clear_of_line(vein) for vein in _moving_veins().values() if vein.target == beacon)
     return Countdown(
         beacon,
         days,
@@ -225,7 +215,7 @@ def _walk_clock(preview: Preview) -> Countdown | None:
         change=days_after - days,
         change_color="good" if days_after < days else "danger",
         icon="icon_movement",
-        drop=-next(drops, _CLOCK_DISTANCE),
+        drop=_WALK_CLOCK_DROP,
         size=0.85,
         hint="Your days of walking to the beacon. Its guardian will take a day or two more.",
     )

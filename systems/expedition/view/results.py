@@ -78,7 +78,7 @@ def preview_shapes() -> Iterator[Shape]:
     yield from _new_land_shapes(preview.after)
     yield from _command_shapes(preview)
     if preview.night is not preview.after:
-        yield from _night_shapes(preview.night)
+        yield from _night_shapes(preview)
     yield from _result_badges(preview)
 
 
@@ -153,26 +153,30 @@ def _command_shapes(preview: Preview) -> Iterator[Shape]:
         yield Ghost(unit, path[-1])
 
 
-def _night_shapes(night: WhatIf) -> Iterator[Shape]:
+def _night_shapes(preview: Preview) -> Iterator[Shape]:
     """Draws a dashed arrow for each walk and push of the night, a solid one for each attack, and the ghosts."""
+    night = preview.night
     for _, path in night.paths:
         yield Arrow(path, "unsafe", 2.5, dashed=True)
     for use in night.uses:
         if is_attack(use) and use.origin != use.pos:
             yield Arrow([use.origin, use.pos], "unsafe", 3.5)
+    # A ghost on a hex that shows somebody else would seem to own that figure's numbers.
+    taken = {*preview.now.places.values(), *_places_after_command(preview).values()}
     for unit, path in dict(night.paths).items():
-        yield Ghost(unit, path[-1])
+        if path[-1] not in taken:
+            yield Ghost(unit, path[-1])
+
+
+def _places_after_command(preview: Preview) -> dict[int, HexPos]:
+    """Returns where the command would leave the party and each monster, including the monsters that it would slay."""
+    return preview.now.places | {unit: path[-1] for unit, path in preview.after.paths}
 
 
 def _result_badges(preview: Preview) -> Iterator[Badge]:
-    """Yields what the command and the night would do to each actor.
-
-    Every badge stands where the command would leave its actor. The night's ghosts get none, since they may stand on a
-    hex that somebody else is on now.
-    """
+    """Yields what the command and the night would do to each actor, on the hex where the command would leave it."""
     after = preview.after
-    places = preview.now.places | {unit: path[-1] for unit, path in after.paths}
-    for unit, pos in places.items():
+    for unit, pos in _places_after_command(preview).items():
         by_command = health_change_badge(unit, pos, preview.now, after)
         by_night = health_change_badge(unit, pos, after, preview.night)
         if by_command:

@@ -28,7 +28,7 @@ from tests.support.desk import Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, put_monster
 from tests.support.run_state import party_mover
-from tests.support.stage import Stage, put_event, skip_drawing_land
+from tests.support.stage import Stage, put_event, skip_drawing_land, viewpoint
 from tests.support.user import texts, widgets
 
 # These are the hexes of a card's picture, row by row from the top.
@@ -72,11 +72,6 @@ def selected_seeds(stage):
 def shape_on_card(stage, seed):
     swatches = widgets(seed_cards(stage)[seed], Swatch)
     return {offset for offset, swatch in zip(CARD_HEXES, swatches, strict=True) if swatch.color != "meter"}
-
-
-def viewpoint():
-    camera = resource(Camera)
-    return camera.x, camera.y, camera.zoom
 
 
 def is_in_sight(stage, pos):
