@@ -173,7 +173,7 @@ class Countdown(_Colored):
     change_color: str = "good"
     icon: str | None = None
     """The id of a prop that is drawn on the dial's rim, to say what is at stake."""
-    drop: float = -270
+    drop: float = -290
     """How many world pixels below `point` the dial is drawn if there is room. The default is above a figure."""
     size: float = 1
     """A factor for the dial's size. Raise it for a moment to make the dial jump."""

@@ -21,6 +21,8 @@ _DIAL_NOTCHES = 12
 # These lengths are in screen pixels, before the interface is scaled.
 _OUTLINE = 2
 _DIAL_DIAMETER = 44
+# A dial keeps a square of this size free, which also holds most of its icon.
+_DIAL_BODY = 54
 _DIAL_RIM = 5
 _DIAL_ICON_SIZE = 24
 # A dial's icon and its change stick out by up to this much on the left and the right.
@@ -43,8 +45,11 @@ def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
     if isinstance(label, Badge):
         return _badge_texture(label.text, label.color, tuple(label.icons), label.style, scale)
     # Rounding the size lets a dial that jumps reuse a few textures.
-    scale *= round(label.size * 16) / 16
-    return _dial_texture(label.turns, label.color, label.change, label.change_color, label.icon, scale)
+    size = round(label.size * 16) / 16
+    texture = _dial_texture(label.turns, label.color, label.change, label.change_color, label.icon, scale * size)
+    # The body does not swell with the dial, or a dial that jumps would be moved aside.
+    body = round(_DIAL_BODY * scale)
+    return LabelTexture(texture, body, body, (texture.width - body) // 2)
 
 
 @cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)
@@ -62,9 +67,7 @@ def _badge_texture(text: str, color: str, icons: tuple[str, ...], style: str, sc
 
 
 @cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)
-def _dial_texture(
-    turns: int, color: str, change: int, change_color: str, icon: str | None, scale: float
-) -> LabelTexture:
+def _dial_texture(turns: int, color: str, change: int, change_color: str, icon: str | None, scale: float) -> Texture:
     px = LayoutEngine(resource(Theme), scale).px
     diameter = px(_DIAL_DIAMETER)
     margin = px(_DIAL_MARGIN)
@@ -83,7 +86,7 @@ def _dial_texture(
     if change:
         text = f"{change:+}".replace("-", "−")
         paste(_paint_outlined(Label(text, "jump", change_color), scale), 0.72 * _DIAL_DIAMETER, -0.2 * _DIAL_DIAMETER)
-    return _with_margin(image, margin)
+    return upload_texture(image)
 
 
 def _paint_dial(turns: int, color: str, change: int, change_color: str, diameter: int) -> Image.Image:

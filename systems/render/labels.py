@@ -40,8 +40,8 @@ class PendingLabels:
     """This frame's labels, each in the area that it asks for. Labels avoid panels, so they wait for those."""
 
     labels: list[_PlacedLabel] = field(default_factory=list)
-    # These areas of the window hold the points of the trails and tendrils, which a countdown should not hide.
-    paths: list[Rect] = field(default_factory=list)
+    # A countdown should not hide these areas of the window, which hold a trail, a tendril or the place of a badge.
+    busy_areas: list[Rect] = field(default_factory=list)
 
 
 def queue_labels(shapes: list[Shape]) -> None:
@@ -56,8 +56,9 @@ def queue_labels(shapes: list[Shape]) -> None:
         bottom = round(middle_y - texture.height / 2)
         area = Rect(left, bottom, left + texture.width, bottom + texture.height)
         pending.append(_PlacedLabel(replace(label, point=(x, y)), texture, area))
-    path_points = (point for shape in shapes if isinstance(shape, Trail | Tendril) for point in shape.points)
-    set_resource(PendingLabels(pending, [camera.middle_of_hex(surface(point)) for point in path_points]))
+    busy_points = [point for shape in shapes if isinstance(shape, Trail | Tendril) for point in shape.points]
+    busy_points += [shape.point for shape in shapes if isinstance(shape, Badge)]
+    set_resource(PendingLabels(pending, [camera.middle_of_hex(surface(point)) for point in busy_points]))
 
 
 def hovered_area() -> list[Rect]:
@@ -81,7 +82,7 @@ def draw_labels(panel_areas: list[Rect]) -> None:
     area: Rect | None
     for wanted in sorted(pending, key=_placing_order):
         if isinstance(wanted.label, Countdown):
-            area = _place_countdown(wanted.area, obstacles + resource(PendingLabels).paths)
+            area = _place_countdown(wanted.area, obstacles + resource(PendingLabels).busy_areas)
             pointers += _pin(area, wanted.label)
         elif isinstance(wanted.label, Tag):
             area = _place_tag(wanted.label, wanted.area, obstacles)

@@ -181,7 +181,13 @@ def _paint_leaf(leaf: Leaf, engine: LayoutEngine, highlighted_action: object) ->
     widget = leaf.widget
     match widget:
         case Label(text, style, color) if text.strip() and leaf.font:
-            return _paint_text(text, leaf.font, theme.rgba(color or theme.style(style).color), size)
+            letters = _paint_text(text, leaf.font, theme.rgba(color or theme.style(style).color), size)
+            if style != "key":
+                return letters
+            keycap = _frame(size, engine.px(3), _line_width(engine), 0, theme.rgba("meter"), theme.rgba("panel_edge"))
+            image = keycap.copy()
+            image.alpha_composite(letters, (round((leaf.width - glyphs_of(leaf.font).width(text)) / 2), 0))
+            return image
         case Icon():
             return _paint_icon(widget.prop, leaf.width, widget.turn)
         case Swatch():

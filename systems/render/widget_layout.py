@@ -34,6 +34,8 @@ _SPARE_WIDTH_SHARES = {"start": 0, "center": 0.5, "end": 1}
 _FONT_SCALES = (1, 0.92, 0.85, 0.77)
 # A label of up to this many characters keeps its full width when its row is too narrow.
 _MAX_RIGID_LABEL_LENGTH = 8
+# A label in the style "key" is drawn on a keycap, which is this much wider than its text.
+_KEYCAP_PADDING = 9
 
 
 class Leaf(NamedTuple):
@@ -130,7 +132,7 @@ class LayoutEngine:
         line_height = sum(font.getmetrics())
         layout = WidgetLayout()
         for line in lines:
-            width = _text_width(line, font)
+            width = _text_width(line, font) + (self.px(_KEYCAP_PADDING) if label.style == "key" else 0)
             leaf = Leaf(replace(label, text=line), 0, 0, width, line_height, font=font, is_truncated=is_truncated)
             layout.add(WidgetLayout(width, line_height, [leaf]), 0, layout.height)
         return layout

@@ -236,7 +236,7 @@ def _outcome_widgets(option: Option) -> Iterator[Widget]:
     choice = option.choice
     if choice and option.check:
         yield _outcome_widget("slot_pass", choice.success, choice.victory)
-        yield _outcome_widget("slot_fail", choice.failure, choice.victory)
+        yield _outcome_widget("icon_no", choice.failure, choice.victory)
     elif choice:
         yield _outcome_widget(None, choice.success, choice.victory)
 

@@ -58,6 +58,7 @@ class FramingSystem(esper.Processor):
         self._framed_figures: object = None
         self._was_card_shown = False
         self._was_aiming = False
+        self._shows_fight = False
         # This is where this system has sent the camera, or None if the player has moved the camera since.
         self._own_viewpoint: _Viewpoint | None = None
         # A card (a large panel, such as an encounter's) may make the camera pan and zoom to keep the party visible.
@@ -84,8 +85,9 @@ class FramingSystem(esper.Processor):
             self._was_card_shown = is_card_shown()
         elif not _is_player_busy():
             if is_steering and stop != self._framed_stop and veins() and not is_card_shown():
-                self._frame_leg()
                 self._framed_stop = stop
+                if _is_fight() or self._shows_fight:
+                    self._frame_leg()
             self._frame_figures()
         self._own_viewpoint = _goal_viewpoint() if is_steering else None
 
@@ -94,12 +96,12 @@ class FramingSystem(esper.Processor):
         self._framed_figures = None
         self._viewpoint_before_card = None
         area = _area_inside_hud()
-        is_fight = any(pos.distance(here()) <= _FIGHT_DISTANCE for pos in known_monsters().values())
-        min_zoom = _MIN_FIGHT_ZOOM if is_fight else _MIN_LEG_ZOOM
+        self._shows_fight = _is_fight()
+        min_zoom = _MIN_FIGHT_ZOOM if self._shows_fight else _MIN_LEG_ZOOM
         _center_on(_hexes_of_leg(), area, min_zoom * resource(Camera).window_scale)
-        if is_fight:
+        if self._shows_fight:
             _pan_to_include([next_beacon() or here()], area)
-            _pan_to_include(here().ring(_FIGHT_DISTANCE), area)
+            _pan_to_include(here().ring(_FIGHT_DISTANCE - 1), area)
         _pan_to_include([here()], area)
 
     def _frame_figures(self) -> None:
@@ -129,6 +131,10 @@ class FramingSystem(esper.Processor):
         _pan_to_include(hexes, free_area)
         # If the hexes do not all fit, the party has priority.
         _pan_to_include([here()], free_area)
+
+
+def _is_fight() -> bool:
+    return any(pos.distance(here()) <= _FIGHT_DISTANCE for pos in known_monsters().values())
 
 
 def _is_player_busy() -> bool:

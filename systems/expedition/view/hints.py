@@ -62,7 +62,7 @@ from systems.expedition.view.preview import PartyOutlook, days_to_beacon
 _HINT_WIDTH = 480
 _SUPPLIES_FOR_HUNGER_HINT = 5
 # The arrow that points at a hint's hex bobs this high above the hex, in world pixels.
-_POINTER_HEIGHT = 150
+_POINTER_HEIGHT = 105
 _POINTER_BOB = 22
 
 

@@ -124,7 +124,7 @@ def _move_buttons(hero_index: int, hero: int) -> Widget | None:
         if move.hero == hero_index and actions.defines(move.action):
             # Only a move that has a target shows its name, so that the moves that can be made stand out.
             name = Label(actions.name_of(move.action), "code", lines=1) if uses else None
-            content = row(Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
+            content = row(Gap(), Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
             hint = describe_action(move.action, base_power(move.action, rule_of(hero), hero))
             is_selected = move == resource(Aim).move
             buttons.append(Button(content, move, enabled=bool(uses), selected=is_selected, hint=hint, tight=True))

@@ -13,7 +13,7 @@ from components import (
     Pointer,
 )
 from components.actors import Use
-from components.expedition import Act, AllStrike, Encounter, Plant, WalkTo
+from components.expedition import Act, AllStrike, Encounter, Morning, Plant, Planted, WalkTo
 from components.expedition.view_state import HeroMove
 from systems import (
     has_resource,
@@ -71,11 +71,17 @@ class PreviewSystem(esper.Processor):
     def __init__(self) -> None:
         self._now: WhatIf | None = None
         self._layout: Layout | None = None
+        self._planted_at: HexPos | None = None
 
     def process(self, dt: float) -> None:
         if inbox(object) or self._layout != resource(Layout):
             self._now = None
             self._layout = resource(Layout)
+        # Until the pointer leaves the hex of a planting, no walk is drawn over the land that is growing there.
+        if inbox(Planted):
+            self._planted_at = resource(Hover).pos
+        elif self._planted_at != resource(Hover).pos or inbox(Morning):
+            self._planted_at = None
         # One command causes events over several frames, and previews of the states in between would flicker.
         if not is_settled() or has_resource(Ending):
             remove_resource(Preview)
@@ -84,7 +90,7 @@ class PreviewSystem(esper.Processor):
             self._now = WhatIf()
             uses_by_move = {move: possible_uses(move, self._now) for move in all_hero_moves()}
             set_resource(PartyOutlook(uses_by_move, days_to_beacon(self._now), preview_of(None, self._now)))
-        command = None if has_resource(Encounter) else _command_under_pointer()
+        command = None if has_resource(Encounter) or self._planted_at else _command_under_pointer()
         shown = try_resource(Preview)
         if shown is None or shown.now is not self._now or shown.command != command:
             set_resource(preview_of(command, self._now) if command else resource(PartyOutlook).staying)

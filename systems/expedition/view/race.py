@@ -88,6 +88,8 @@ class RaceSystem(esper.Processor):
                 self._walk_clock = _walk_clock(preview)
         if inbox(Morning):
             self._show_stalled_veins()
+        for entity in self._clocks.keys() - self._heads_this_morning.keys():
+            self._heads_this_morning[entity] = veins()[entity].head
         self._advance_jumps()
 
     def shapes(self) -> Iterator[Shape]:

@@ -23,7 +23,7 @@ from components import (
     Wash,
 )
 from components.actors import ConditionRule
-from components.expedition import Guardian, SeedRule
+from components.expedition import Act, Guardian, Plant, SeedRule
 from components.expedition.run_state import BLIGHTED
 from components.expedition.view_state import Aim
 from systems import cell_at, drawn_at, has_resource, in_world, resource, rules, shows_details, surface, try_resource
@@ -44,10 +44,12 @@ _FEET_DROP = 44
 _ROUTE_TAG_STRAY = 60
 
 
-def monster_shapes() -> Iterator[Shape]:
-    """Pales the ground under each monster so that it stands out, and shows the health of those that matter now."""
+def figure_shapes() -> Iterator[Shape]:
+    """Makes the party and the monsters stand out from the land, and shows the health of the monsters that matter."""
     if has_resource(Ending):
         return
+    yield Border([here()], "ink", 5)
+    yield Border([here()], "party", 2.5)
     yield Wash(known_monsters().values(), "hover", 0.36)
     hovered = resource(Hover).pos
     for monster, pos in known_monsters().items():
@@ -80,6 +82,8 @@ def preview_shapes() -> Iterator[Shape]:
     if preview.night is not preview.after:
         yield from _night_shapes(preview)
     yield from _result_badges(preview)
+    if preview.barred and isinstance(preview.command, Plant | Act):
+        yield Badge(preview.command.pos, icons=("icon_no",), drop=0)
 
 
 def _target_borders() -> Iterator[Shape]:

@@ -13,7 +13,7 @@ from systems.expedition.view.hud import chronicle_panel, hand_panel, party_panel
 from systems.expedition.view.pages import DraftSystem, EpilogueSystem, end_page, epilogue_shapes, new_run_page
 from systems.expedition.view.preview import PreviewSystem
 from systems.expedition.view.race import RaceSystem
-from systems.expedition.view.results import monster_shapes, preview_shapes
+from systems.expedition.view.results import figure_shapes, preview_shapes
 from systems.expedition.view.tooltips import tile_details, tile_summary
 
 # The number keys from 1 to this number choose an option on the panel of an encounter or of a choice of boons.
@@ -75,7 +75,7 @@ def _add_displays(app: App) -> None:
         FramingSystem(),
     ):
         app.add_system(system, "render", before=("RenderSystem", "AnimationSystem"))
-    for overlay in (race.shapes, preview_shapes, monster_shapes, hint_shapes, epilogue_shapes, light_shapes):
+    for overlay in (race.shapes, preview_shapes, figure_shapes, hint_shapes, epilogue_shapes, light_shapes):
         app.add_overlay(overlay)
     for panel in (
         frozen_during_rolls(party_panel),
