@@ -4,5 +4,6 @@ Both are defined in TOML, with `[change.ID]`, `on_enter` and `on_rest`. See docs
 """
 
 from systems.land.land_plugin import LandEffect
+from systems.land.land_view import land_facts
 
-__all__ = ["LandEffect"]
+__all__ = ["LandEffect", "land_facts"]

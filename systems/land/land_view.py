@@ -108,6 +108,21 @@ def land_tooltip(pos: HexPos) -> Column | None:
     return column(*lines) if lines else None
 
 
+def land_facts(pos: HexPos) -> list[str]:
+    """Returns short lines about what the land on a hex does, the most urgent first, for a tooltip's summary.
+
+    The lines describe the ground's effects on actors, its edges (such as cliffs), and its tile states. A state with
+    neither a colour nor a text is left out.
+    """
+    cell = cell_at(pos)
+    facts = [label.text for label in (*_ground_effect_lines(cell), *_edge_lines(pos))]
+    for state_id, state in cell.state_rules(rules()).items():
+        name = rules().state.name_of(state_id)
+        if state.text or state.color:
+            facts.append(f"{name}: {state.text}" if state.text else name)
+    return facts
+
+
 def _state_lines(cell: Cell) -> Iterator[Widget]:
     """Yields tooltip lines with the name and the description of each tile state on a hex, such as burning."""
     for state_id, state in cell.state_rules(rules()).items():

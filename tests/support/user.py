@@ -205,7 +205,7 @@ class User:
         return texts(ui_plugin.tooltip())
 
     def shapes(self, shape_class=object):
-        """Returns the shapes that the overlays draw on the map now, such as each `Tag` or each `Wash`."""
+        """Returns the shapes that the overlays draw on the map now, such as each `Badge` or each `Wash`."""
         shapes = [shape for overlay in resource(Displays).overlays for shape in overlay()]
         return [shape for shape in shapes if isinstance(shape, shape_class)]
 

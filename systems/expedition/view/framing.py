@@ -13,6 +13,7 @@ from components.grid import Point
 from systems import has_resource, resource, surface
 from systems.expedition.rules.queries import here, known_monsters, next_beacon, party_state, stores
 from systems.expedition.rules.veins import veins
+from systems.expedition.rules.walking import part_walkable_today
 from systems.expedition.view.cards import is_card_shown
 
 # The camera also keeps a monster in view if it is within this many hexes of the party or of the Blight's paths.
@@ -72,12 +73,13 @@ class FramingSystem(esper.Processor):
             _finish_glide()
         self._was_aiming = resource(Aim).armed
         leg = (list(veins()), camera.size, camera.interface_scale, resource(Layout))
-        stop = (here(), resource(Today).day)
+        stop = (_destination(), resource(Today).day)
         if leg != self._framed_leg and veins():
             self._frame_leg()
             if self._framed_leg is None:
                 _finish_glide()
             self._framed_leg = leg
+            self._framed_stop = stop
             is_steering = True
         elif is_card_shown() != self._was_card_shown:
             # A large panel has just opened or closed. `Shown` still holds the previous frame's panel areas, so the
@@ -101,7 +103,7 @@ class FramingSystem(esper.Processor):
         _center_on(_hexes_of_leg(), area, min_zoom * resource(Camera).window_scale)
         if self._shows_fight:
             _pan_to_include([next_beacon() or here()], area)
-            _pan_to_include(here().ring(_FIGHT_DISTANCE - 1), area)
+            _pan_to_include(_destination().ring(_FIGHT_DISTANCE - 1), area)
         _pan_to_include([here()], area)
 
     def _frame_figures(self) -> None:
@@ -133,8 +135,15 @@ class FramingSystem(esper.Processor):
         _pan_to_include([here()], free_area)
 
 
+def _destination() -> HexPos:
+    """Returns the hex on which the party's walk will end. The camera sets out at once, so that it arrives in time."""
+    route = party_state().route
+    return part_walkable_today([here(), *route])[-1] if route else here()
+
+
 def _is_fight() -> bool:
-    return any(pos.distance(here()) <= _FIGHT_DISTANCE for pos in known_monsters().values())
+    destination = _destination()
+    return any(pos.distance(destination) <= _FIGHT_DISTANCE for pos in known_monsters().values())
 
 
 def _is_player_busy() -> bool:
@@ -145,8 +154,8 @@ def _is_player_busy() -> bool:
 
 
 def _hexes_of_leg() -> list[HexPos]:
-    """Returns the party's hex, the hexes of the Blight's paths, and the hexes of the monsters near any of them."""
-    hexes = [here(), *(pos for vein in veins().values() for pos in vein.line)]
+    """Returns the hexes round the party, those of the Blight's paths, and those of the monsters near any of them."""
+    hexes = [*here().spiral(1), *(pos for vein in veins().values() for pos in vein.line)]
     return [*hexes, *_monsters_near(hexes)]
 
 

@@ -142,9 +142,9 @@ class HintSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         is_dismissed = resource(Controls).pressed("dismiss")
-        if inbox(object) or is_dismissed:
-            _record_as_seen(_finished_hints(resource(HintState).hint, is_dismissed))
         outlook = try_resource(PartyOutlook)
+        if inbox(object) or is_dismissed or outlook is not self._outlook:
+            _record_as_seen(_finished_hints(resource(HintState).hint, is_dismissed))
         aim_and_seen = (resource(Aim), resource(Settings).hints_seen)
         if not is_settled():
             # What the hint points at may be out of date, such as a planting that would no longer gain anything.

@@ -65,7 +65,8 @@ class PartyOutlook:
 class PreviewSystem(esper.Processor):
     """Keeps up to date the prediction of what the command under the pointer and the coming night would do.
 
-    Reads the Aim, Hover, the Pointer and every event. Writes the Preview and the PartyOutlook.
+    Reads the Aim, Hover, the Pointer, and every event, such as Planted and Morning.
+    Writes the Preview and the PartyOutlook.
     """
 
     def __init__(self) -> None:

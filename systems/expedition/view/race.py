@@ -64,7 +64,7 @@ class _Jump:
 class RaceSystem(esper.Processor):
     """Builds the overlay of the veins of Blight and their clocks, and celebrates when a vein has been held up.
 
-    Reads the Preview and every event. The overlay is cached until the game or the preview changes.
+    Reads the Preview, Planted, Chosen and Morning. The overlay is cached until any event or a new preview.
     """
 
     def __init__(self) -> None:

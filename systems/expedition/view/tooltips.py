@@ -25,7 +25,6 @@ from components.expedition import (
     SiteKeys,
     Visited,
 )
-from components.expedition.run_state import PLANTED
 from components.expedition.view_state import Aim
 from systems import (
     cell_at,
@@ -58,6 +57,7 @@ from systems.expedition.rules.run import forage_at
 from systems.expedition.rules.stats import ground_values
 from systems.expedition.rules.veins import days_until_blight, veins
 from systems.expedition.view.preview import Preview
+from systems.land import land_facts
 
 _SUMMARY_LINES = 2
 _VILLAGE_FATE_TEXTS = {"saved": "You saved it.", "lost": "The Blight has taken it."}
@@ -144,10 +144,7 @@ def _ground_title(pos: HexPos) -> Row:
 def _ground_facts(pos: HexPos) -> Iterator[str]:
     """Yields short lines about a hex's ground, the most important first."""
     cell = cell_at(pos)
-    for state_id, state in cell.state_rules(rules()).items():
-        if state_id != PLANTED:
-            name = rules().state.name_of(state_id)
-            yield f"{name}: {state.text}" if state.text else name
+    yield from land_facts(pos)
     if not step_cost(the_party(), pos):
         yield "Bars your way"
     yield from _rule_facts(pos)

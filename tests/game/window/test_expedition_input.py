@@ -4,9 +4,11 @@ import pytest
 
 from components import (
     END_PAGE,
+    Badge,
     Camera,
+    Countdown,
     Ending,
-    HexPos,
+    HexPatch,
     Hover,
     Icon,
     Menu,
@@ -14,8 +16,6 @@ from components import (
     NewGame,
     Rect,
     Shown,
-    Swatch,
-    Tag,
     ToTitle,
     Wash,
 )
@@ -30,9 +30,6 @@ from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, put_monster
 from tests.support.run_state import party_mover
 from tests.support.stage import Stage, put_event, skip_drawing_land, viewpoint
 from tests.support.user import texts, widgets
-
-# These are the hexes of a card's picture, row by row from the top.
-CARD_HEXES = [HexPos(-1, 1), HexPos(0, 1), HexPos(-1, 0), HexPos(0, 0), HexPos(1, 0), HexPos(0, -1), HexPos(1, -1)]
 
 
 @pytest.fixture(autouse=True)
@@ -56,9 +53,14 @@ def key_of(seed):
 
 
 def seed_cards(stage):
-    """Returns the card of each seed in hand. A card is a button with a picture of swatches and the seed's key."""
-    seed_by_key = {key_of(seed): seed for seed in stores().seeds}
-    return {seed_by_key[texts(button)[0]]: button for button in stage.buttons() if widgets(button, Swatch)}
+    """Returns the card of each seed in hand. A card is a button with a shape of hexes and the seed's name."""
+    seed_by_name = {rules().entries(SeedRule).name_of(seed): seed for seed in stores().seeds}
+    return {seed_by_name[texts(button)[0]]: button for button in stage.buttons() if widgets(button, HexPatch)}
+
+
+def shape_on_card(stage, seed):
+    (patch,) = widgets(seed_cards(stage)[seed], HexPatch)
+    return set(patch.hexes)
 
 
 def click_card(stage, seed):
@@ -67,11 +69,6 @@ def click_card(stage, seed):
 
 def selected_seeds(stage):
     return [seed for seed, card in seed_cards(stage).items() if card.selected]
-
-
-def shape_on_card(stage, seed):
-    swatches = widgets(seed_cards(stage)[seed], Swatch)
-    return {offset for offset, swatch in zip(CARD_HEXES, swatches, strict=True) if swatch.color != "meter"}
 
 
 def is_in_sight(stage, pos):
@@ -116,7 +113,7 @@ def test_one_click_plants_exactly_the_shape_that_the_card_and_the_map_showed(sta
     stage.press(*"R" * turns)
     stage.point_at(target)
     on_card = shape_on_card(stage, seed)
-    on_map = {pos for wash in stage.shapes(Wash) for pos in wash.hexes}
+    on_map = {pos for wash in stage.shapes(Wash) if wash.color.startswith("#") for pos in wash.hexes}
     assert (on_card == unturned) == (turns == 0)
     assert on_map == {target + offset for offset in on_card}
 
@@ -141,7 +138,8 @@ def test_a_hex_on_which_a_seed_cannot_grow_says_why_before_the_click_and_after_i
     reason = "Not under your own feet."
     stage.press(key_of("moat"))
     stage.point_at(here())
-    assert [reason] in map(texts, stage.panels())
+    assert stage.tooltip() == [reason]
+    assert [badge.icons for badge in stage.shapes(Badge) if badge.point == here()] == [("icon_no",)]
     assert reason not in stage.notices()
     stage.click_hex(here())
     assert reason in stage.notices()
@@ -150,10 +148,9 @@ def test_a_hex_on_which_a_seed_cannot_grow_says_why_before_the_click_and_after_i
 
 
 def blight_clock(desk):
-    """Returns the text and the colour of the only clock on the map, after checking that a panel says the same."""
-    (tag,) = (tag for tag in desk.shapes(Tag) if tag.icon == "icon_blight")
-    assert tag.text in desk.texts()
-    return tag.text, tag.color
+    """Returns the days on the beacon's clock, and the change beside them."""
+    (clock,) = (clock for clock in desk.shapes(Countdown) if clock.icon == "icon_beacon")
+    return clock.turns, clock.change
 
 
 def test_a_clock_shows_the_days_that_a_planting_would_gain_and_then_has_them(mod):
@@ -169,11 +166,16 @@ def test_a_clock_shows_the_days_that_a_planting_would_gain_and_then_has_them(mod
 
     desk.wait(2)
     desk.press(key_of("moat"))
-    assert blight_clock(desk) == (f"{days} days", "blight")
+    assert blight_clock(desk) == (days, 0)
     desk.point_at(target)
-    assert blight_clock(desk) == (f"{days} days +{gain}", "good")
+    assert blight_clock(desk) == (days, gain)
     desk.click_hex(target)
-    assert blight_clock(desk) == (f"{days + gain} days", "blight")
+    readings = []
+    for _ in range(30):
+        readings.append(blight_clock(desk))
+        desk.wait(0.1)
+    # The clock counts its new days one by one.
+    assert list(dict.fromkeys(readings)) == [(days + counted, gain - counted) for counted in range(gain + 1)]
 
 
 def test_a_click_with_no_movement_left_does_not_end_the_day(mod):

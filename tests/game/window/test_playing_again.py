@@ -1,4 +1,4 @@
-"""The button "Same seed" starts the same game again, however that game was set up and however it ended."""
+"""The button "Same world" starts the same game again, however that game was set up and however it ended."""
 
 import gzip
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import ImageColor
 
-from components import Back, Camera, HexPos, Home, Layout, Menu, NewGame, Rect, Seed, ToTitle
+from components import Back, Camera, Countdown, HexPos, Home, Layout, Menu, NewGame, Rect, Seed, Shown, ToTitle
 from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
 from systems import Tiles, emit, resource, rules, terrain_at
 from systems.expedition import here, next_beacon, stores, veins
@@ -211,13 +211,17 @@ def test_a_click_on_the_minimap_pans_there(window):
     assert stage.commands == []
 
 
-def test_the_expedition_has_no_minimap_and_a_click_on_a_clock_pans_to_its_target(window):
+def test_the_expedition_has_no_minimap_and_its_clocks_stay_in_the_window_and_explain_themselves(window):
     stage = Stage(window, first=EXPEDITION)
     assert "minimap" not in stage.actions
-    stage.click_button("Beacon")
+    resource(Camera).pan(3000, 2000)
     stage.rest()
-    assert hex_in_the_middle() == next_beacon()
-    assert stage.commands == []
+    clocks = [(label, area) for label, area in resource(Shown).labels if isinstance(label, Countdown)]
+    assert len(clocks) == 4
+    for clock, area in clocks:
+        assert Rect(0, 0, *stage.size).contains(area)
+        stage.move_pointer(*area.middle)
+        assert stage.tooltip() == [clock.hint]
 
 
 def test_a_hint_shows_until_it_is_acted_on_and_never_again():

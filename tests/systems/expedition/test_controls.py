@@ -1,6 +1,6 @@
 """Fights and plantings by keyboard and mouse, and what the screen says of the night."""
 
-from components import Ending, Menu, Tag
+from components import Badge, Ending, Menu
 from components.expedition import Act, AllStrike, EndDay, Plant
 from systems import has_resource, resource
 from systems.actors import position_of
@@ -9,9 +9,9 @@ from tests.support.meadow import EAST, garden_desk, put_monster
 from tests.support.user import texts
 
 
-def tags(desk):
+def badges(desk):
     """Returns the texts that are drawn on the map."""
-    return [tag.text for tag in desk.shapes(Tag)]
+    return [badge.text for badge in desk.shapes(Badge)]
 
 
 def selected_buttons(desk):
@@ -46,7 +46,7 @@ def test_a_mods_move_gets_its_button_and_its_preview(mod):
     desk.do()
     # The button is that of the first hero, since `button` returns the first that has this text.
     assert selected_buttons(desk) == [desk.button("Flash")]
-    assert "6 −3" in tags(desk)
+    assert {"6", "−3"} <= set(badges(desk))
     desk.press("Enter")
     assert desk.commands[-1] == Act(0, "flash", position_of(wolf))
 
@@ -72,6 +72,6 @@ def test_the_map_warns_of_just_the_night_that_loses_the_run(mod):
     warnings = []
     while not has_resource(Ending):
         desk.do()
-        warnings.append("You lose tonight" in tags(desk))
+        warnings.append("Defeat" in badges(desk))
         desk.game.play(EndDay())
     assert warnings == [False] * (nights - 1) + [True]

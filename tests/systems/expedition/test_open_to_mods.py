@@ -7,7 +7,7 @@ from pathlib import Path
 import esper
 import pytest
 
-from components import Ending, Fog, HexPos, Landmarks, Menu, Sprite, Tag, UserError, find_path
+from components import Badge, Ending, Fog, HexPos, Landmarks, Menu, Sprite, UserError, find_path
 from components.actors import ActionRule
 from components.expedition import Act, Choose, EndDay, Fooled, RiteRule, Today, WalkTo
 from game import Game
@@ -272,7 +272,7 @@ def test_a_mods_own_effect_is_shown_in_the_preview_and_used_by_the_careful_bot(m
     desk.game.play(WalkTo(here()))
     desk.press("Tab")
     desk.do()
-    assert "stunned for 2" in [tag.text for tag in desk.shapes(Tag)]
+    assert "stunned for 2" in [badge.text for badge in desk.shapes(Badge)]
     stores().seeds = []
     party_mover().points = 0
     party_mover().rested = False

@@ -5,7 +5,7 @@ import re
 import esper
 import pytest
 
-from components import Fog, HexPos, Hover, Line, Road, Sprite, Terrain
+from components import Countdown, Fog, HexPos, Hover, Line, Road, Sprite, Terrain
 from components.expedition import Act, Choose, Encounter, EndDay, Plant, Today, WalkTo
 from game import Game
 from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at, tile_at
@@ -225,7 +225,7 @@ def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way
 def test_the_route_to_the_beacon_takes_the_days_that_its_clock_promises(seed, mod):
     calm = mod("beacons.guardians = []\nleg = { groups = 0, events = 0 }\ndifficulty.normal.lead = -6")
     desk = Desk([calm], "expedition", seed)
-    promised = int(re.search(r"Walk: (\d+) days", desk.text())[1])
+    (promised,) = (clock.turns for clock in desk.shapes(Countdown) if clock.icon == "icon_movement")
     assert promised > 2
     beacon = next_beacon()
     while here() != beacon:

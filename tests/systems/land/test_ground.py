@@ -3,7 +3,7 @@
 import esper
 import pytest
 
-from components import Ending, HexPos, River, Road, Tag
+from components import Badge, Ending, HexPos, River, Road
 from components.actors import ApplyEffects
 from components.expedition import Encounter, EndDay, Today, WalkTo
 from systems import (
@@ -44,6 +44,8 @@ def test_lava_hurts_whoever_steps_on_it_but_not_one_who_stays(mod):
     set_terrain(lava, "lava")
     stores().gold = 5
     desk.point_at(lava)
+    assert desk.tooltip() == ["Lava", "1", "More", "I", "Entering: −1 gold, −2 health each"]
+    desk.press("I")
     assert desk.tooltip() == ["Lava", "Costs 1 to enter", "Entering: −1 gold, −2 health each"]
     desk.game.play(WalkTo(lava), WalkTo(lava), EndDay())
     assert health() == [8, 8, 8]
@@ -213,7 +215,7 @@ def test_a_cliff_stops_the_party_and_monsters_but_not_sight(mod):
     assert edge_between(start, start + EAST) == "cliff"
     assert edge_between(start + EAST, start) == "cliff"
     desk.point_at(start + EAST)
-    assert desk.tooltip() == ["Hill", "Costs 2 to enter", "Cliff on 6 sides: no way across", "High ground"]
+    assert desk.tooltip() == ["Hill", "2", "More", "I", "Cliff on 6 sides: no way across", "High ground: +1 wound"]
     put_monster("wolf", EAST)
     desk.game.play(WalkTo(start + EAST), EndDay())
     assert here() == start
@@ -240,15 +242,16 @@ def test_the_tooltip_tells_a_roads_cost_from_that_of_its_ground(mod):
     set_terrain(pos, "wood")
     esper.add_component(tile_at(pos), Road("trade"))
     desk.point_at(pos)
+    desk.press("I")
     assert "Costs 1 along the road, 3 from the side · blocks sight" in desk.tooltip()
 
 
 def test_the_route_says_what_the_ground_will_do(mod):
     text = "terrain.grass.on_enter.health = -1\nterrain.grass.on_rest = { chance = 0.3, gold = 1 }"
     desk = meadow_desk(mod, text)
-    clocks = desk.shapes(Tag)
+    before = desk.shapes(Badge)
     desk.point_at(here() + EAST * 2)
-    tags = [(tag.text, tag.color) for tag in desk.shapes(Tag) if tag not in clocks]
+    badges = [(badge.text, badge.color) for badge in desk.shapes(Badge) if badge not in before]
     # Each of three heroes loses one health on each of two hexes.
-    assert tags == [("−6", "danger")]
+    assert badges == [("−6", "danger")]
     assert "Ending a day here: 30% chance of +1 gold" in desk.tooltip()
