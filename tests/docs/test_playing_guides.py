@@ -1,4 +1,4 @@
-"""Runs the examples in the guides for players: playing.md, editor.md, map-files.md, saves.md and save-format.md."""
+"""Runs the examples in the guides for players, from playing.md and controls.md to saves.md and save-format.md."""
 
 import csv
 import json
@@ -34,7 +34,7 @@ def test_a_lake_on_three_open_hexes_of_a_vein_adds_three_days():
 
 
 def test_the_settings_example_changes_the_keys():
-    (example,) = code_blocks("playing.md", "toml")
+    (example,) = code_blocks("controls.md", "toml")
     settings = tomllib.loads(example)
     with Desk(mode="sandbox", **settings).game:
         assert key_label("redo").text == "Ctrl+R"
