@@ -29,6 +29,8 @@ from components.messages import (
     TileRemoved,
     TracesChanged,
     TurnEnded,
+    Undo,
+    Undone,
 )
 from components.playtest import Playtest
 from components.resources import Caption, Daylight, DrawnMap, Ending, Fog, Home, Seed, Ticks, Turn
@@ -196,6 +198,8 @@ __all__ = [
     "Trail",
     "Turn",
     "TurnEnded",
+    "Undo",
+    "Undone",
     "UserError",
     "Wash",
     "Widget",

@@ -54,6 +54,15 @@ class PassTurn(Command):
     """The command that ends one turn in the editor, where Space sends it. The end-of-turn stages run as usual."""
 
 
+@saved_as("undo")
+@dataclass(frozen=True)
+class Undo(Command):
+    """The command that takes back the latest command. It works in the editor, and in a game after `app.add_undo`.
+
+    If there is nothing to take back, a `Notice` says why. The systems of a game do not get this command.
+    """
+
+
 @saved_as("reload_rules")
 @dataclass(frozen=True)
 class ReloadRules(Command):
@@ -96,6 +105,14 @@ class TurnEnded:
     """This event reports that a turn is over. It follows the last `Stage` of that turn.
 
     When systems get it, `Turn.number` is already the number of the next turn.
+    """
+
+
+@dataclass(frozen=True)
+class Undone:
+    """This event reports that `Undo` has taken back a command, so anything that is shown of the game may be outdated.
+
+    A system that draws can refresh itself on this event. A gameplay system must change nothing in response.
     """
 
 

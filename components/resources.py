@@ -5,6 +5,7 @@ A resource is a component of which a game has only one. Read it with `resource(K
 """
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -152,3 +153,14 @@ class Journal:
         if terrain not in self.terrains:
             self.terrains.append(terrain)
         return self.terrains.index(terrain)
+
+
+@saved_as("unknown_components")
+@dataclass
+class UnknownComponents:
+    """An entity's saved components that no running code can decode, such as those of a mod that is switched off.
+
+    They stay encoded, and are written unchanged to the next save.
+    """
+
+    components: list[Any]

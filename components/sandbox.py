@@ -12,7 +12,7 @@ from pydantic import Field
 
 from components.features import Landmarks
 from components.grid import HexPos
-from components.messages import Command
+from components.messages import Command, Undo
 from components.rules import PropId, Table
 from components.rules.schema import Schema
 from components.saving import saved_as
@@ -127,12 +127,6 @@ class PlaceMark(Command):
 
     pos: HexPos
     kind: str
-
-
-@saved_as("undo")
-@dataclass(frozen=True)
-class Undo(Command):
-    """The command to undo the latest edit or turn."""
 
 
 @saved_as("redo")

@@ -42,7 +42,7 @@ from game.saves.save_file import (
 from game.saves.saved_rules import decoder_for, describe_changes_since_save, has_changed_since_save, load_mods_of_save
 from game.saves.snapshot import restore_world, snapshot_world
 from game.spec import EDITOR_MODE, HEXFARER, GameSpec, normalize_seed, set_current_spec
-from systems import has_resource, resource, rules, send, set_resource, try_resource
+from systems import has_resource, mark_revealed, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.messages import MessageQueue
 from systems.core.resources import Cache
@@ -416,6 +416,7 @@ class Game:
             messages.clear()
         # The failure may have come while a turn was ending. A fresh Turn keeps the save from resuming that turn's end.
         set_resource(Turn(resource(Turn).number))
+        mark_revealed("The game was stopped by an error.")
         self._has_failed = False
         try:
             self._log.restart_from(snapshot_world(self._encoder), queue.delivered_count)

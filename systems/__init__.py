@@ -13,6 +13,7 @@ from systems.core.randomness import draw_weighted, hex_rolls, seeded_random, str
 from systems.core.resources import cached, has_resource, remove_resource, resource, rules, set_resource, try_resource
 from systems.core.tiles import Tiles, neighbor_tiles, tile_at
 from systems.core.turns import end_turn, in_stage
+from systems.core.undo import can_undo, mark_revealed
 from systems.generation.site_pass import site_name
 from systems.terrain.cell_grid import LandSnapshot
 from systems.terrain.changes import ChangeBatch
@@ -61,6 +62,7 @@ __all__ = [
     "add_tile",
     "animate",
     "cached",
+    "can_undo",
     "cell_at",
     "changes_around",
     "coming_changes",
@@ -83,6 +85,7 @@ __all__ = [
     "is_settled",
     "key_button",
     "key_label",
+    "mark_revealed",
     "move_cost_at",
     "neighbor_tiles",
     "open_land",

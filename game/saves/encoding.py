@@ -13,13 +13,12 @@ A mod may change a field's type between saving and loading, so values are checke
 import math
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Container, Mapping
-from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
 from itertools import islice
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+from types import UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 import numpy as np
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter
@@ -28,6 +27,7 @@ from components import HexPos
 from components.errors import UserError
 from components.saving import saved_names
 from game.saves.packing import Deferred, Json, hex_array, in_batches, yield_to_main_thread
+from systems.core.values import field_types, is_immutable
 
 _JSON_SCALARS = (str, int, bool, type(None))
 _COLLECTIONS_BY_TAG = {"tuple": tuple, "set": set, "frozenset": frozenset}
@@ -36,7 +36,6 @@ _COLLECTIONS_BY_TAG = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _MAX_SET_ENCODED_AT_ONCE = 200
 # For speed, only this many items of a collection are checked against its type annotation.
 _MAX_ITEMS_CHECKED = 16
-_IMMUTABLE_TYPES = (int, float, str, bool, NoneType, HexPos)
 
 
 class RejectedFields(NamedTuple):
@@ -284,15 +283,6 @@ def _construct(name: str, kind: Any, values: dict[str, Any]) -> Any:
         raise DecodeError(f"{name} (it no longer fits: {reason})") from None
 
 
-def field_types(kind: Any) -> dict[str, Any]:
-    """Returns the type of each field of a dataclass or a named tuple. Annotations that cannot be evaluated give Any."""
-    hints: dict[str, Any] = {}
-    with suppress(NameError, TypeError, AttributeError, SyntaxError):
-        hints = get_type_hints(kind)
-    names = [field.name for field in fields(kind)] if is_dataclass(kind) else kind._fields
-    return {name: hints.get(name, Any) for name in names}
-
-
 def matches_type(value: Any, hint: Any) -> bool:
     """Returns whether the value is of the annotated type. An annotation that cannot be checked accepts any value.
 
@@ -368,17 +358,3 @@ def _is_lossless(old: Any, new: Any) -> bool:
     old_items = old.items() if isinstance(old, Mapping) else old
     new_items = new.items() if isinstance(new, Mapping) else new
     return all(map(_is_lossless, old_items, new_items))
-
-
-def is_immutable(hint: Any, enclosing: tuple[type, ...] = ()) -> bool:
-    """Returns whether no value of the annotated type can ever change.
-
-    `enclosing` has the dataclasses that are already being checked, which stops the recursion if one contains itself.
-    """
-    if get_origin(hint) in (Union, UnionType, tuple, frozenset):
-        return all(argument is ... or is_immutable(argument, enclosing) for argument in get_args(hint))
-    if is_dataclass(hint) and isinstance(hint, type) and hint not in enclosing:
-        if not hint.__dataclass_params__.frozen:  # type: ignore[attr-defined]
-            return False
-        return all(is_immutable(field_type, (*enclosing, hint)) for field_type in field_types(hint).values())
-    return hint in _IMMUTABLE_TYPES or get_origin(hint) is Literal or isinstance(hint, type(Enum))

@@ -8,7 +8,7 @@ import gc
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -19,12 +19,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import HexPos, Sprite, Terrain
+from components.resources import UnknownComponents
 from components.rules import Rules
+from components.saving import saved_names
 from components.tile import VIEW_TAGS
-from game.saves.encoding import DecodeError, Decoder, Encoder, is_immutable, saved_type_name
+from components.undo import UndoHistory
+from game.saves.encoding import DecodeError, Decoder, Encoder, saved_type_name
 from game.saves.packing import Deferred, Json, hex_array, in_batches, int_array, yield_to_main_thread
 from game.saves.save_file import SavedState, SaveError
-from systems import resource, rules
+from systems import has_resource, resource, rules
 from systems.core.esper_internals import (
     all_entities,
     component_of_each,
@@ -38,6 +41,7 @@ from systems.core.messages import MessageQueue
 from systems.core.registries import SavedClasses
 from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles, default_sprite, shared_terrain
+from systems.core.values import is_immutable
 from systems.generation.endless import activate_rules
 
 T = TypeVar("T")
@@ -45,16 +49,6 @@ ComponentGroup = tuple[Json, Any]
 """An encoded component, and the ids of the entities that have it."""
 
 _TILE_COMPONENTS = (HexPos, Terrain, Sprite)
-
-
-@dataclass
-class UnknownComponents:
-    """An entity's saved components that no running code can decode, such as those of a mod that is switched off.
-
-    They stay encoded, and are written unchanged to the next save.
-    """
-
-    components: list[Json]
 
 
 def snapshot_world(encoder: Encoder) -> SavedState:
@@ -121,7 +115,7 @@ def _copy_components(kind: type, owners: set[int], encoder: Encoder) -> Callable
         owners = _without_tiles(owners)
     if kind is Sprite:
         owners = owners | resource(Tiles).with_own_sprite
-    is_saved = kind is UnknownComponents or (kind in encoder.names and kind not in resource(SavedClasses).unsaved)
+    is_saved = kind in encoder.names and kind not in resource(SavedClasses).unsaved
     if RESOURCES in owners and not is_saved:
         owners = owners - {RESOURCES}
     entities = _quick_copy(owners)
@@ -261,12 +255,17 @@ def _add_components(state: SavedState, decoder: Decoder) -> list[str]:
     unknown_counts: Counter[str] = Counter()
     for data, owners in state.components:
         entities = np.asarray(owners).tolist()
+        # An undo history that cannot be used now is dropped. If it were kept aside, it would no longer fit the game
+        # when the missing mod returns.
+        is_history = saved_type_name(data) == saved_names(UndoHistory)[0]
+        if is_history and not has_resource(UndoHistory):
+            continue
         try:
             component = decoder.decode(data)
         except DecodeError as error:
             # A save's migration marks a component "obsolete" when it has added a replacement. Such a component is
             # dropped without a note.
-            if "obsolete" not in data:
+            if "obsolete" not in data and not is_history:
                 _keep_unknown_component(data, entities)
                 unknown_counts[str(error)] += len(entities)
             continue

@@ -18,7 +18,7 @@ from game.mods.mod import SOUND_SUFFIXES
 from game.mods.mod_code import ModError, as_mod_error, code_fingerprint, source_location
 from game.mods.rules_warnings import find_warnings
 from game.mods.survey import fallback_warning
-from game.saves.encoding import field_types, matches_type
+from game.saves.encoding import matches_type
 from game.spec import EDITOR_MODE, TITLE_MODE
 from game.storage import file_stamp, user_folder
 from game.terminal import warn
@@ -26,6 +26,7 @@ from game.window.autosave import Autosave
 from systems import inbox, resource, set_resource
 from systems.core.registries import ModDisplay
 from systems.core.schedule import SystemSlot
+from systems.core.values import field_types
 from systems.view.presentation import tell
 
 POLL_SECONDS = 0.12

@@ -100,9 +100,11 @@ class FogSystem(esper.Processor):
         in_view = fog.in_view if fog and not fog.stays_lifted else set()
         known_count = len(fog.known) if fog else 0
         is_replaced = fog is not self._last_fog
-        is_edited = fog and inbox(object) and (known_count != self._last_known_count or in_view != self._last_in_view)
+        queue = resource(MessageQueue)
+        is_active = queue.inbox or queue.for_view
+        is_edited = fog and is_active and (known_count != self._last_known_count or in_view != self._last_in_view)
         if is_replaced or is_edited:
-            is_announced = any(isinstance(event, FogChanged) for event in resource(MessageQueue).emitted)
+            is_announced = any(isinstance(event, FogChanged) for event in (*queue.emitted, *queue.for_view))
             if self._has_run and (is_replaced or not is_announced):
                 emit(FogChanged(tuple(resource(Tiles).at)))
             self._last_fog = fog

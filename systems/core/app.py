@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import esper
 
-from components import Command, Corner, Edge, HexPos, Open, Stage, Ticks
+from components import Command, Corner, Edge, HexPos, Open, Stage, Ticks, Undo
 from components.errors import UserError, suggestion
 from components.playtest import Bot
 from components.rules import Document, Rules, Table
 from components.rules.schema import MarkKind, Schema, TableSpec, UpgradeStep
 from components.rules.values import Effect
+from components.sandbox import History
 from components.saving import saved_names
 from components.ui.input import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
 from components.ui.widgets import Panel, Widget
+from components.undo import UndoHistory
+from systems.core.change_log import ChangeLog
 from systems.core.registries import (
     Displays,
     GenerationPass,
@@ -28,6 +31,7 @@ from systems.core.registries import (
     SavedClasses,
 )
 from systems.core.schedule import Phase, Schedule, SystemSlot
+from systems.core.undo import FrameStart, UndoRecordingSystem, UndoStepSystem
 
 if TYPE_CHECKING:
     from systems.terrain.land import Land
@@ -37,6 +41,8 @@ T = TypeVar("T")
 MAX_TICKS_PER_SECOND = 240
 _MAX_TABLE_ENTRIES = 1000
 _EMPTY_MODE_WARNING = "cannot run, so this mode has nothing to play."
+# The command of the key binding that `add_undo` makes. That binding gives up its name and keys without a warning.
+_OFFERED_UNDO = Undo()
 
 
 class App:
@@ -252,6 +258,8 @@ class App:
         key with `resource(Controls).pressed(name)`. The name of such a binding must differ from the built-in names,
         such as `"pause"`.
         """
+        if name == "undo":
+            self._drop_offered_undo_binding()
         if not (command or on_tile or on_edge or on_corner):
             self._check_binding_name_is_free(name)
         name = self._qualify_if_taken(name, self.bindings.by_name, self._current_plugin)
@@ -476,6 +484,38 @@ class App:
         self._append_removable(self.play.tick_rates, per_second if callable(per_second) else lambda: per_second)
         self.add_resource(Ticks())
 
+    # Undo
+
+    def add_undo(self) -> None:
+        """Lets the player take back commands, one by one, with the key binding `"undo"` or the command `Undo`.
+
+        The binding gets whichever of the keys U and Ctrl+Z are free. Undo restores everything that a save holds, so
+        your own components, entities, resources and tiles need no code for it. A command that changes nothing is
+        skipped.
+
+        Undo never goes back past a command that may have told the player something new. Those are the commands that end
+        a turn or the game, draw from a `stream`, lift any `Fog`, generate land that the player sees, or reload the
+        rules, and every `Tick`. For anything else that your game reveals, call `mark_revealed`.
+
+        Several plugins may call this. In the map editor, which has undo already, it does nothing.
+        """
+        if any(isinstance(value, History) for value in self.resources):
+            return
+        # The latest caller takes over, so that a mod keeps undo when it removes the plugin that offered undo before.
+        owner = self._current_plugin
+        for value in (UndoHistory(), ChangeLog(), FrameStart()):
+            self.resources[:] = [other for other in self.resources if type(other) is not type(value)]
+            self.add_resource(value)
+        for slot in (
+            SystemSlot("UndoStepSystem", UndoStepSystem(), "rules", owner=owner, rank=-1),
+            SystemSlot("UndoRecordingSystem", UndoRecordingSystem(), "generation", owner=owner, rank=1),
+        ):
+            self.schedule.slots[slot.name] = slot
+        self._drop_offered_undo_binding()
+        if "undo" not in self.bindings.by_name:
+            free_keys = [key for key in ("U", "Ctrl+Z") if not self.bindings.for_key(key)]
+            self.bind_key("undo", " ".join(free_keys), "Undo", command=_OFFERED_UNDO)
+
     # Bots
 
     def add_bot(self, name: str, bot: Bot | type) -> None:
@@ -601,13 +641,20 @@ class App:
                 raise UserError(message)
             self.warnings.append(message)
 
+    def _drop_offered_undo_binding(self) -> None:
+        """Removes the key binding that `add_undo` has made, if there is one, so that another can have its name."""
+        binding = self.bindings.by_name.get("undo")
+        if binding and binding.command is _OFFERED_UNDO:
+            self.unbind_key("undo")
+
     def _take_key_from_other_binding(self, key: str, new_binding: str) -> None:
         """Removes `key` from the binding that has it now, if any, so that `new_binding` can have the key."""
         other = self.bindings.for_key(key)
         if other is None:
             return
         # Warn about the clash, unless a standalone game is taking over a built-in key, which it does on purpose.
-        if not self.building_game or other.owner == self._current_plugin:
+        is_deliberate = self.building_game and other.owner != self._current_plugin
+        if not is_deliberate and other.command is not _OFFERED_UNDO:
             self.warnings.append(f'"{new_binding}" takes the key {key} from "{other.name}" ({other.description}).')
         remaining_keys = tuple(other_key for other_key in other.keys if other_key != key)
         self.bindings.by_name[other.name] = replace(other, keys=remaining_keys)

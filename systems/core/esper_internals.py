@@ -25,7 +25,7 @@ def all_entities() -> Collection[int]:
     return esper._entities.keys()
 
 
-def components_by_type(entity: int) -> Mapping[type, Any]:
+def components_by_type(entity: int) -> dict[type, Any]:
     """Returns an entity's components, keyed by class. The result is esper's own live dict, and not a copy."""
     return esper._entities[entity]
 

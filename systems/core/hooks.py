@@ -1,9 +1,9 @@
 """Wrappers round esper's functions, so that plain esper calls can create, change and delete tiles.
 
 esper does not report changes to entities. This module therefore replaces the five esper functions that change entities
-with wrappers, called hooks, which keep the index from hex to tile up to date. The hooks also raise a clear error for a
-call that would break the game, at once or frames later. In an esper world that holds no game, they only call esper's
-original functions.
+with wrappers, called hooks, which keep the index from hex to tile up to date, and note each change for undo. The hooks
+also raise a clear error for a call that would break the game, at once or frames later. In an esper world that holds no
+game, they only call esper's original functions.
 """
 
 from collections.abc import Callable, Mapping
@@ -17,6 +17,7 @@ from components import Coat, Growing, HexPos, River, Road, Site, Sprite, States,
 from components.errors import UserError
 from components.features import TRACE_COMPONENTS, Changed
 from components.messages import GrowthDue
+from systems.core.change_log import note_change
 from systems.core.esper_internals import (
     components_by_type,
     free_unused_memory,
@@ -93,6 +94,7 @@ def delete_entity(entity: int, immediate: bool = False) -> None:
     elif esper.entity_exists(entity):
         # Only an entity that still exists is deleted. Deleting one twice would make esper raise an error in every later
         # frame.
+        note_change(entity)
         raw_delete_entity(entity, immediate)
 
 
@@ -138,13 +140,15 @@ def _prepare_change(entity: int, kind: type) -> Tiles | None:
     """Prepares for an entity to gain or lose a component of the class `kind`.
 
     Returns the tile index if such a component could affect a tile, and None if the caller can leave the index alone. If
-    the component is a resource, this also clears the `@cached` results that depend on that resource.
+    the component is a resource, this also clears the `@cached` results that depend on that resource. Any other entity
+    is noted for undo.
     """
     if entity == RESOURCES:
         cache = try_resource(Cache)
         if cache:
             cache.invalidate(kind)
         return None
+    note_change(entity)
     return try_resource(Tiles) if kind in _WATCHED_COMPONENTS else None
 
 

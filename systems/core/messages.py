@@ -19,7 +19,7 @@ from zlib import crc32
 
 import esper
 
-from components import Beat, Command, HexPos, Stage, Tick, Ticks
+from components import Beat, Command, HexPos, Stage, Tick, Ticks, Undo
 from systems.core.resources import RESOURCES, resource, try_resource
 
 T = TypeVar("T")
@@ -38,6 +38,8 @@ class MessageQueue:
     # `emit` appends to `emitted`. After the play phases, those events move to `events`, to wait for the next frame.
     events: list[object] = field(default_factory=list)
     emitted: list[object] = field(default_factory=list)
+    # Events that only the systems that draw or take input will get. They describe what an undo has restored.
+    for_view: list[object] = field(default_factory=list)
     # The messages that the function `inbox` returns at this moment.
     inbox: list[object] = field(default_factory=list)
 
@@ -99,7 +101,8 @@ def send(command: Command) -> None:
     queue = resource(MessageQueue)
     if queue.in_play_phases:
         raise RuntimeError("A rule of play cannot send a command, since a replay would send it twice. Use emit(event).")
-    if not queue.ignoring_input:
+    # An undo is never too hasty. If it comes during a walk, it waits for the walk to end, and then takes the walk back.
+    if not queue.ignoring_input or isinstance(command, Undo):
         queue.commands.append(command)
 
 
@@ -186,6 +189,9 @@ class CollectionSystem(esper.Processor):
             queue.recent += queue.inbox
             summary = ascii(list(map(_checksummed_values, queue.inbox)))
             queue.checksums[-1] = crc32(summary.encode(), queue.checksums[-1])
+        if queue.for_view:
+            queue.inbox = queue.for_view + queue.inbox
+            queue.for_view = []
 
 
 def _take_beat(queue: MessageQueue) -> Beat:

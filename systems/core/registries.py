@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from components import HexPos, Stage
@@ -11,6 +12,7 @@ from components.ui.looks import Shape
 from components.ui.view_state import Menu
 from components.ui.widgets import Back, Panel, Widget
 from systems.core.resources import resource
+from systems.core.values import is_immutable
 
 if TYPE_CHECKING:
     from systems.terrain.land import Land
@@ -138,3 +140,5 @@ class SavedClasses:
 
     names: dict[type, str] = field(default_factory=dict)
     unsaved: set[type] = field(default_factory=set)
+    # The answers are kept here, and not in the module, so that a closed game's classes can be freed.
+    is_immutable: Callable[[type], bool] = field(default_factory=lambda: cache(is_immutable))

@@ -43,6 +43,8 @@ class SystemSlot:
     after: tuple[str, ...] = ()
     # The name of the plugin that added the system.
     owner: str = ""
+    # A system with a lower rank runs earlier in its phase, whatever the constraints say. Only undo's systems set this.
+    rank: int = 0
 
 
 FailureHandler = Callable[[SystemSlot, BaseException], None]
@@ -77,6 +79,7 @@ class Schedule:
     def ordered(self, phases: tuple[Phase, ...]) -> list[SystemSlot]:
         """Returns the slots of these phases' systems in running order, plus DeliverySystem and CollectionSystem."""
         slots = self._sorted([slot for slot in self.slots.values() if slot.phase in phases])
+        slots.sort(key=lambda slot: slot.rank)
         running = []
         for phase in phases:
             if phase == "rules":

@@ -6,6 +6,7 @@ from components import Coat, HexPos, River, Road, Rules, Site, States
 from components.features import TRACE_COMPONENTS, Changed, Reverts
 from components.messages import LookChanged, TerrainChanged, TileGrown, TileRemoved, TracesChanged
 from components.tile import VIEW_TAGS, Redraw, Sprite, Terrain
+from systems.core.change_log import ChangeLog, note_change
 from systems.core.esper_internals import (
     components_by_type,
     raw_add_component,
@@ -13,7 +14,7 @@ from systems.core.esper_internals import (
     raw_try_remove_component,
 )
 from systems.core.messages import emit
-from systems.core.resources import Cache, cached, resource, rules
+from systems.core.resources import Cache, cached, resource, rules, try_resource
 
 # A change to one of these components changes how a tile looks.
 LOOK_COMPONENTS = (Sprite, Site, River, Road, Coat)
@@ -49,6 +50,9 @@ class Tiles:
         """For the engine's own use. Indexes a new tile, gives it a `Sprite` and `Redraw`, and emits `TileGrown`."""
         components = components_by_type(tile)
         pos = components[HexPos]
+        log = try_resource(ChangeLog)
+        if log:
+            log.note_creation(tile)
         self.at[pos] = tile
         self.terrains[pos] = components[Terrain]
         self.set_sprite(tile, components.get(Sprite))
@@ -88,6 +92,9 @@ class Tiles:
         """
         components = components_by_type(tile)
         pos = components[HexPos]
+        log = try_resource(ChangeLog)
+        if log:
+            log.note_tile_removal(pos, self.at)
         del self.at[pos]
         del self.terrains[pos]
         self.with_own_sprite.discard(tile)
@@ -96,6 +103,12 @@ class Tiles:
             raw_try_remove_component(tile, tag)
         emit(TileRemoved(pos, tuple(components.values())))
 
+    def reorder(self, hexes: Iterable[HexPos]) -> None:
+        """For the engine's own use. Puts the index in the order of `hexes`. Tiles on other hexes come last."""
+        self.at = dict.fromkeys(filter(self.at.__contains__, hexes), 0) | self.at
+        self.terrains = {pos: self.terrains[pos] for pos in self.at}
+        self._cache.invalidate(Tiles)
+
     def set_terrain(self, tiles: Iterable[int], terrain: Terrain, by_growth: bool = False) -> None:
         """For the engine's own use. Gives tiles a terrain and its `Sprite`, and emits `TerrainChanged` for each change.
 
@@ -103,6 +116,7 @@ class Tiles:
         restored an earlier terrain is cancelled.
         """
         sprite = default_sprite(terrain.id)
+        log = try_resource(ChangeLog)
         remaining_traces = {}
         for tile in tiles:
             components = components_by_type(tile)
@@ -110,6 +124,8 @@ class Tiles:
             old_terrain = components[Terrain].id
             if old_terrain == terrain.id:
                 continue
+            if log:
+                log.note_change(tile)
             if tile in self.with_own_sprite:
                 self.set_look(tile, Sprite, None)
             self.terrains[pos] = terrain
@@ -130,6 +146,7 @@ class Tiles:
         if components.get(kind) == component:
             return
         pos = components[HexPos]
+        note_change(tile)
         emit(LookChanged((pos,), (tuple(components.values()),)))
         if kind is Sprite:
             self.set_sprite(tile, component if isinstance(component, Sprite) else None)
@@ -141,9 +158,12 @@ class Tiles:
 
     def set_traces(self, traces: Mapping[HexPos, tuple[object, ...]]) -> None:
         """For the engine's own use. Replaces tiles' `States`, `Reverts` and `Changed`, and emits `TracesChanged`."""
+        log = try_resource(ChangeLog)
         traces_before = []
         for pos, new_traces in traces.items():
             tile = self.at[pos]
+            if log:
+                log.note_change(tile)
             old_traces = traces_of(tile)
             traces_before.append(old_traces)
             for trace in old_traces:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import esper
 
-from components import Ending, Stage, Turn, TurnEnded, features, messages, resources, tile
+from components import Ending, Stage, Turn, TurnEnded, features, messages, resources, tile, undo
 from components.grid import borders
 from components.ui import looks
 from systems.core.app import App
@@ -22,7 +22,7 @@ _FINAL_STAGE = Stage("")
 
 
 def build(app: App) -> None:
-    app.declare(borders, features, looks, messages, resources, tile)
+    app.declare(borders, features, looks, messages, resources, tile, undo)
     app.add_resource(Turn())
     app.add_system(StageSystem())
     app.add_system(NewTurnSystem(), "generation")

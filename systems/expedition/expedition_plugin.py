@@ -125,6 +125,7 @@ def build(app: App) -> None:
         app.set_turn_word("day")
     if app.mode == "expedition":
         _add_systems(app)
+        app.add_undo()
         bots.build(app)
 
 

@@ -21,7 +21,7 @@ from systems.core.tiles import shared_terrain
 from systems.generation.endless import EndlessWorld
 from systems.generation.growth import GrowthModel, find_inside_candidates
 from systems.terrain.climate import sample_climate
-from systems.terrain.tile_access import grown_terrain_at
+from systems.terrain.tile_access import grown_terrain_at, note_generated
 
 # The columns of the array `Journal.rows`, the map editor's record of how tiles grew. A step is all growth in one frame.
 # Each step has a row for every new tile, called a child, and a row for every older tile near a child.
@@ -63,6 +63,7 @@ class SpawnPointSystem(esper.Processor):
                 else:
                     claimed_hexes.add(pos)
                     _check_parent(pos, spawn_point.parent)
+                    note_generated(pos)
 
 
 def _check_parent(pos: HexPos, parent: object) -> None:

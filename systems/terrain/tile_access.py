@@ -24,6 +24,7 @@ from systems.core.messages import emit
 from systems.core.registries import PlayRegistry
 from systems.core.resources import RESOURCES, has_resource, resource, rules, try_resource
 from systems.core.tiles import Tiles, shared_terrain, tile_at
+from systems.core.undo import LAND_WAS_SEEN, mark_revealed
 from systems.terrain.land import Land
 
 # `open_land` looks for a starting hex within _SEARCH_RADIUS hexes. For speed it steps _SEARCH_STRIDE hexes at a time,
@@ -159,7 +160,15 @@ def grow_tile(pos: HexPos) -> int:
     The hex must have no tile yet. To choose the terrain yourself, use `add_tile`.
     """
     land = resource(UngrownLand).land_at(pos)
+    note_generated(pos)
     return add_tile(pos, land.terrain_at(pos), *map(deepcopy, land.components_at(pos)))
+
+
+def note_generated(pos: HexPos) -> None:
+    """Ends undo if the player will see the tile that is about to be generated on a hex."""
+    fog = try_resource(Fog)
+    if fog is None or pos in fog.known:
+        mark_revealed(LAND_WAS_SEEN)
 
 
 def add_tile(pos: HexPos, terrain: str, *components: object) -> int:

@@ -32,6 +32,7 @@ from systems import (
     has_resource,
     inbox,
     is_known,
+    mark_revealed,
     resource,
     rules,
     stream,
@@ -89,6 +90,7 @@ class BeaconSystem(esper.Processor):
 def _light_beacon(pos: HexPos, beacon: Beacon) -> None:
     """Lights a beacon, clears the Blight and nearby monsters, heals the party, and wins the run or continues it."""
     rule = rules().table(BeaconRule)
+    mark_revealed("The beacon is lit.")
     beacon.lit = True
     beacon.days_to_spare = days_until_blight(pos) or 0
     for entity, (beacon_pos, _) in esper.get_components(HexPos, Beacon):

@@ -27,7 +27,7 @@ from components.expedition.events import FightBegan
 from components.expedition.run_state import Engaged, Roused
 from components.expedition.tables import Bonus, ItemId
 from components.rules import name_in
-from systems import emit, end_turn, is_known, rules, site_at, try_resource
+from systems import emit, end_turn, is_known, mark_revealed, rules, site_at, try_resource
 from systems.actors import LIFE_WORTH, health_worth, reveal, revive, signed, standing
 from systems.expedition.rules.descriptions import pluralize
 from systems.expedition.rules.encounters import item_to_give, visit_at
@@ -209,6 +209,8 @@ class RumorEffect(PartyEffect):
         unknown_sites = [pos for pos in unknown_hexes if site_at(pos) and not is_blighted(pos)]
         revealed = sorted(unknown_sites, key=detour)[: self.rumors]
         names = [rules().site.name_of(site_at(pos) or "").lower() for pos in revealed]
+        # Rumours that come to nothing lift no fog, yet they tell the player that the fog hides no site.
+        mark_revealed("You have heard the rumours.")
         emit(Happened(f"Marked on the map: {', '.join(names)}." if revealed else "The rumours come to nothing."))
         reveal({near for pos in revealed for near in pos.spiral(1)})
 

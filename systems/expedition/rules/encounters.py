@@ -29,6 +29,7 @@ from systems import (
     emit,
     has_resource,
     inbox,
+    mark_revealed,
     remove_resource,
     resource,
     rules,
@@ -293,6 +294,7 @@ def _begin_first_visit(tile: int, pos: HexPos) -> None:
     met = {visit.event for _, visit in esper.get_component(Visited)}
     new_events = {key: weight for key, weight in events.items() if key not in met}
     items = {key: rule.weight for key, rule in rules().entries(ItemRule).items() if rule.weight and key not in gear()}
+    mark_revealed("You have seen what this place holds.")
     rng = seeded_random(f"site {pos.q} {pos.r}")
     offers = draw_weighted(rng, items, _ITEMS_ON_OFFER)
     event = draw_weighted(rng, new_events or events, 1)[0]

@@ -24,6 +24,7 @@ from systems import (
     hex_rolls,
     in_stage,
     inbox,
+    mark_revealed,
     read_land,
     resource,
     rules,
@@ -72,6 +73,7 @@ def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
     level_by_distance = _distance_from_start(pos) // rules().table(FightRule).hexes_per_level
     level = max(beacons_lit(), level_by_distance)
     emit(MonsterAppeared())
+    mark_revealed("A monster has appeared.")
     monster = spawn(MonsterRule, kind, pos, Monster(level), Faction("monsters"), *tags)
     marker = esper.component_for_entity(monster, Marker)
     esper.add_component(monster, replace(marker, speed=_MONSTER_SPEED))

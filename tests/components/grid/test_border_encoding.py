@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass
 
 from components.grid import Corner, Edge, HexPos, borders
-from game.saves.encoding import Encoder, is_immutable
+from game.saves.encoding import Encoder
 from systems import App
+from systems.core.values import is_immutable
 
 
 @dataclass
