@@ -178,8 +178,6 @@ class TracesChanged:
     """
 
     hexes: tuple[HexPos, ...]
-    before: tuple[tuple[object, ...], ...]
-    """The trace components that each tile had before, in the order of `hexes`."""
 
 
 @dataclass(frozen=True)
@@ -195,8 +193,6 @@ class LookChanged:
     """This event reports that the `Sprite`, `Site`, `River`, `Road` or `Coat` of these tiles has changed."""
 
     hexes: tuple[HexPos, ...]
-    before: tuple[tuple[object, ...], ...] = field(default=(), compare=False, repr=False)
-    """The components that each tile had before, in the order of `hexes`."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from components import Coat, Growing, HexPos, River, Road, Site, Sprite, States,
 from components.errors import UserError
 from components.features import TRACE_COMPONENTS, Changed
 from components.messages import GrowthDue
+from components.tile import VIEW_TAGS
 from systems.core.change_log import note_change
 from systems.core.esper_internals import (
     components_by_type,
@@ -148,7 +149,8 @@ def _prepare_change(entity: int, kind: type) -> Tiles | None:
         if cache:
             cache.invalidate(kind)
         return None
-    note_change(entity)
+    if kind not in VIEW_TAGS:
+        note_change(entity)
     return try_resource(Tiles) if kind in _WATCHED_COMPONENTS else None
 
 

@@ -147,7 +147,7 @@ class Tiles:
             return
         pos = components[HexPos]
         note_change(tile)
-        emit(LookChanged((pos,), (tuple(components.values()),)))
+        emit(LookChanged((pos,)))
         if kind is Sprite:
             self.set_sprite(tile, component if isinstance(component, Sprite) else None)
         elif component is None:
@@ -159,20 +159,17 @@ class Tiles:
     def set_traces(self, traces: Mapping[HexPos, tuple[object, ...]]) -> None:
         """For the engine's own use. Replaces tiles' `States`, `Reverts` and `Changed`, and emits `TracesChanged`."""
         log = try_resource(ChangeLog)
-        traces_before = []
         for pos, new_traces in traces.items():
             tile = self.at[pos]
             if log:
                 log.note_change(tile)
-            old_traces = traces_of(tile)
-            traces_before.append(old_traces)
-            for trace in old_traces:
+            for trace in traces_of(tile):
                 raw_try_remove_component(tile, type(trace))
             for trace in new_traces:
                 raw_add_component(tile, trace)
             self._mark_changed(tile, pos)
         if traces:
-            emit(TracesChanged(tuple(traces), tuple(traces_before)))
+            emit(TracesChanged(tuple(traces)))
 
 
 def tile_at(pos: HexPos) -> int | None:

@@ -22,7 +22,7 @@ from components.ui.input import Bindings
 from components.ui.settings import Theme
 from components.ui.view_state import Controls
 from components.ui.widgets import Back, Button, Gap, Label, Panel, Swatch, Widget, button, column, row, table
-from systems import key_button, resource, rules
+from systems import can_undo, key_button, resource, rules
 from systems.core.tiles import Tiles
 from systems.sandbox.tools import NAME_PAGE, palette_ids, palette_table, selected_entry
 
@@ -45,7 +45,7 @@ def tools_panel() -> Panel:
     content = column(
         row(Label("Sandbox", "title"), Gap(), Label(f"Tiles: {len(resource(Tiles).at):,}", "quiet", lines=1)),
         row(
-            key_button("undo", "Undo", enabled=bool(history.done)),
+            key_button("undo", "Undo", enabled=can_undo()),
             key_button("redo", "Redo", enabled=bool(history.undone)),
         ),
         Gap(0, 2),

@@ -4,6 +4,10 @@ The history is a list of `Stroke`s. A stroke is one step to undo: a click, a who
 stroke stores what the changed hexes were like before. A stroke that records a turn, and not an edit, is called
 automatic.
 
+A game's undo, in systems/core/undo.py, reads the same `ChangeLog`, but stores whole entities, and each of its steps is
+exact only if all later steps are undone first. A stroke names hexes and no entities. It can therefore be kept as one
+array, be merged with its neighbour, outlive the turns after it, and be applied under other rules.
+
 A tile's "traces" are the components that `[change]` rules leave on it: `States`, `Reverts` and `Changed`.
 """
 
@@ -11,7 +15,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import esper
 import numpy as np
@@ -19,7 +23,6 @@ import numpy as np
 from components import (
     Command,
     HexPos,
-    LookChanged,
     Notice,
     RulesChanged,
     Sprite,
@@ -27,18 +30,18 @@ from components import (
     Terrain,
     TerrainChanged,
     Tick,
-    TileGrown,
-    TileRemoved,
-    TracesChanged,
     Turn,
     TurnEnded,
+    Undo,
+    Undone,
 )
 from components.features import TRACE_COMPONENTS, Landmarks, Wild
 from components.messages import PassTurn, ReloadRules
 from components.resources import Journal
-from components.sandbox import History, LayRoad, MarksChanged, Paint, PaintedOver, Redo, RegrowthDue, Stroke, Undo
+from components.sandbox import History, LayRoad, MarksChanged, Paint, PaintedOver, Redo, RegrowthDue, Stroke
 from components.tile import VIEW_TAGS
-from systems import Tiles, add_tile, emit, inbox, remove_tile, resource, set_resource, set_terrain, terrain_at, tile_at
+from systems import Tiles, add_tile, emit, inbox, remove_tile, resource, set_resource, set_terrain, tile_at
+from systems.core.change_log import ChangeLog, Components
 from systems.core.esper_internals import components_by_type
 from systems.core.registries import SavedClasses
 from systems.core.tiles import LOOK_COMPONENTS, default_sprite
@@ -67,25 +70,10 @@ _TRACES_UNCHANGED = -1
 
 _NOT_COPIED = (Terrain, Wild, *VIEW_TAGS)
 _FEATURE_COMPONENTS = frozenset(LOOK_COMPONENTS) - {Sprite}
+_TRACE_COMPONENTS = frozenset(TRACE_COMPONENTS)
 _IMMUTABLE_COMPONENTS = (*LOOK_COMPONENTS, *TRACE_COMPONENTS)
 
 _Components = tuple[object, ...]
-
-
-class _TileSnapshot(NamedTuple):
-    """A copy of a tile: its terrain, whether it grew by itself (has `Wild`), and its other saved components.
-
-    `components` holds a `Sprite` only if that differs from the terrain's default.
-    """
-
-    terrain: str
-    is_wild: bool
-    components: _Components
-
-    @property
-    def traces(self) -> _Components:
-        """The components that `[change]` rules have left on the tile: `States`, `Reverts` and `Changed`."""
-        return tuple(component for component in self.components if isinstance(component, TRACE_COMPONENTS))
 
 
 @dataclass
@@ -101,9 +89,10 @@ class _HexSnapshots:
 class HistorySystem(esper.Processor):
     """Records every command's changes to the map in `History`, and carries out `Undo` and `Redo`.
 
-    The system learns of changes from events, so a mod's edits can be undone too. It reads `TerrainChanged` and the
-    other events about tiles, `PaintedOver`, `MarksChanged`, `TurnEnded` and `RulesChanged`. It emits `RegrowthDue` when
-    it restores tiles that grew before the rules were last reloaded. It must run before the systems that edit the map.
+    The system learns of changes from the `ChangeLog`, as undo in a game does, so a mod's edits can be undone too. It
+    reads `TerrainChanged`, `PaintedOver`, `MarksChanged`, `TurnEnded` and `RulesChanged`. It emits `Undone`, and also
+    `RegrowthDue` when it restores tiles that grew before the rules were last reloaded. It must run before the systems
+    that edit the map.
     """
 
     def process(self, dt: float) -> None:
@@ -113,12 +102,16 @@ class HistorySystem(esper.Processor):
             if isinstance(command, Start):
                 history.done = []
             elif isinstance(command, Undo):
+                if history.done:
+                    emit(Undone())
                 _restore_last(history.done, history.undone, "undo")
             elif isinstance(command, Redo):
                 _restore_last(history.undone, history.done, "redo")
         history.reloads += len(inbox(RulesChanged))
-        if inbox(object) and not history.restoring:
-            _record_events(history)
+        if inbox(object):
+            if not history.restoring:
+                _record_changes(history)
+            resource(ChangeLog).clear()
 
 
 def _begin_command(history: History, command: Command) -> None:
@@ -150,86 +143,83 @@ def _empty_stroke(automatic: bool) -> Stroke:
     )
 
 
-def _record_events(history: History) -> None:
-    """Adds the changes to the map that this frame's events report to the undo history."""
-    before = _hexes_before(inbox(object))
-    # `Wild` tags a tile that grew and was never painted. Painted tiles lose the tag here, after `_hexes_before` has
-    # recorded that they had it.
+def _record_changes(history: History) -> None:
+    """Adds the changes to the map that the `ChangeLog` has noted since the last frame to the undo history."""
+    # `Wild` tags a tile that grew and was never painted. Painted tiles lose the tag here, so that the log notes it.
     painted = [event.pos for event in inbox(TerrainChanged) if not event.by_growth]
     painted += [event.pos for event in inbox(PaintedOver)]
     for tile in filter(None, map(tile_at, painted)):
         esper.try_remove_component(tile, Wild)
-    if history.open and (before.terrains or inbox(TurnEnded, MarksChanged)):
-        _push_stroke(history, _with_hexes(history.open, before))
+    if history.open:
+        before = _hexes_before(resource(ChangeLog))
+        if before.terrains or inbox(TurnEnded, MarksChanged):
+            _push_stroke(history, _with_hexes(history.open, before))
 
 
-def _hexes_before(events: Iterable[object]) -> _HexSnapshots:
-    """Works out from one frame's events what the changed hexes were like before that frame.
-
-    If several events concern one hex, the old values in the first event are kept.
-    """
+def _hexes_before(log: ChangeLog) -> _HexSnapshots:
+    """Returns what the changed hexes were like before the changes that the log has noted."""
     tiles = resource(Tiles)
     before = _HexSnapshots()
-    for event in events:
-        match event:
-            case TerrainChanged(pos, old_terrain):
-                before.terrains.setdefault(pos, (old_terrain, _is_wild(tiles, pos)))
-            case TileGrown(pos):
-                before.terrains.setdefault(pos, (None, False))
-                _record_absent_features(before, tiles, pos)
-            case TileRemoved(pos, components) if components:
-                snapshot = _take_snapshot(components)
-                _record_tile(before, pos, snapshot)
-                before.traces.setdefault(pos, snapshot.traces)
-            case LookChanged(hexes, old_components):
-                for pos, components in zip(hexes, old_components, strict=False):
-                    _record_tile(before, pos, _take_snapshot(components))
-            case TracesChanged(hexes, old_traces):
-                for pos, traces in zip(hexes, old_traces, strict=True):
-                    before.traces.setdefault(pos, traces)
-            case PaintedOver(pos):
-                before.terrains.setdefault(pos, (terrain_at(pos), True))
-
-    # A tile whose states or timers changed, but whose terrain did not, is recorded with its current terrain.
-    for pos in before.traces:
-        if pos not in before.terrains and pos in tiles.at:
-            before.terrains[pos] = tiles.terrains[pos].id, _is_wild(tiles, pos)
-    # An erased tile that had nothing on it can be restored from its terrain alone, which keeps saves small.
-    for pos in list(before.components):
-        if not (pos in tiles.at or before.components[pos] or before.traces.get(pos)):
-            del before.components[pos]
-            before.traces.pop(pos, None)
+    for entity, old in log.before.items():
+        if HexPos in old and Terrain in old:
+            _record_old_tile(before, tiles, entity, old)
+    for entity, old in log.before.items():
+        pos = esper.try_component(entity, HexPos)
+        if pos is None or pos in before.terrains or tiles.at.get(pos) != entity:
+            continue
+        if Terrain not in old or old.get(HexPos) != pos:
+            _record_new_tile(before, tiles, pos)
     return before
 
 
-def _record_tile(snapshots: _HexSnapshots, pos: HexPos, snapshot: _TileSnapshot) -> None:
-    """Records a tile's terrain and components for undo, unless older values are already recorded for that hex."""
-    snapshots.terrains.setdefault(pos, (snapshot.terrain, snapshot.is_wild))
-    snapshots.components.setdefault(pos, snapshot.components)
-
-
-def _record_absent_features(snapshots: _HexSnapshots, tiles: Tiles, pos: HexPos) -> None:
-    """Records that a hex had no site, road or tile state before its new tile appeared, so that undo removes these.
-
-    This is needed when a single undo step erases a plain tile and then puts a new tile on the same hex.
-    """
+def _record_old_tile(snapshots: _HexSnapshots, tiles: Tiles, entity: int, old: Components) -> None:
+    """Records those parts of a tile, whose components were `old`, that have changed since."""
+    pos = old[HexPos]
+    terrain = old[Terrain].id
     tile = tiles.at.get(pos)
-    if tile is None:
+    new = components_by_type(tile) if tile else {}
+    default = default_sprite(terrain)
+    has_own_sprite = entity in tiles.with_own_sprite or (old[Sprite] is not default and old[Sprite] != default)
+    if tile != entity or _differ(old, new, _FEATURE_COMPONENTS) or (has_own_sprite and old[Sprite] != new[Sprite]):
+        components = _take_snapshot(old.values())
+        # An erased tile that had nothing on it can be restored from its terrain alone, which keeps saves small.
+        if components or tile:
+            snapshots.components[pos] = components
+            snapshots.traces[pos] = _traces_among(old)
+    elif _differ(old, new, _TRACE_COMPONENTS):
+        snapshots.traces[pos] = _traces_among(old)
+    elif terrain == new[Terrain].id and (Wild in old) == (Wild in new):
         return
+    snapshots.terrains[pos] = terrain, Wild in old
+
+
+def _differ(old: Components, new: Components, kinds: frozenset[type]) -> bool:
+    """Returns whether a component of any of these classes has changed. Most tiles have none, which is quick to see."""
+    if kinds.isdisjoint(old) and kinds.isdisjoint(new):
+        return False
+    return list(map(old.get, kinds)) != list(map(new.get, kinds))
+
+
+def _traces_among(components: Components) -> _Components:
+    return tuple(filter(None, map(components.get, TRACE_COMPONENTS)))
+
+
+def _record_new_tile(snapshots: _HexSnapshots, tiles: Tiles, pos: HexPos) -> None:
+    """Records that a hex had no tile, and none of the looks and tile states that its new tile has.
+
+    The looks and states matter if this undo step is merged with an earlier one that erased a plain tile on the hex.
+    """
+    snapshots.terrains[pos] = None, False
+    tile = tiles.at[pos]
     classes = components_by_type(tile).keys()
     if tile in tiles.with_own_sprite or not classes.isdisjoint(_FEATURE_COMPONENTS):
-        snapshots.components.setdefault(pos, ())
+        snapshots.components[pos] = ()
     if not classes.isdisjoint(TRACE_COMPONENTS):
-        snapshots.traces.setdefault(pos, ())
+        snapshots.traces[pos] = ()
 
 
-def _is_wild(tiles: Tiles, pos: HexPos) -> bool:
-    """Returns whether a hex has a tile that grew and was never painted."""
-    return pos in tiles.at and esper.has_component(tiles.at[pos], Wild)
-
-
-def _take_snapshot(components: Iterable[object]) -> _TileSnapshot:
-    """Returns a copy of a tile for the undo history, given all of its components. Unsaved components are left out."""
+def _take_snapshot(components: Iterable[object]) -> _Components:
+    """Returns copies of a tile's saved components, except its hex, its terrain, `Wild` and a default `Sprite`."""
     by_class: dict[type, Any] = {type(component): component for component in components}
     terrain = by_class[Terrain].id
     if by_class[Sprite] == default_sprite(terrain):
@@ -237,8 +227,7 @@ def _take_snapshot(components: Iterable[object]) -> _TileSnapshot:
     saved_names = resource(SavedClasses).names
     classes = [kind for kind in by_class if kind in saved_names and kind not in _NOT_COPIED]
     classes.sort(key=saved_names.__getitem__)
-    copies = tuple(by_class[kind] if kind in _IMMUTABLE_COMPONENTS else deepcopy(by_class[kind]) for kind in classes)
-    return _TileSnapshot(terrain, Wild in by_class, copies)
+    return tuple(by_class[kind] if kind in _IMMUTABLE_COMPONENTS else deepcopy(by_class[kind]) for kind in classes)
 
 
 def _with_hexes(empty_stroke: Stroke, snapshots: _HexSnapshots) -> Stroke:
@@ -355,7 +344,10 @@ def _restore_last(source: list[Stroke], target: list[Stroke], verb: str) -> None
         return
     stroke = source.pop()
     reverse = replace(_empty_stroke(stroke.automatic), reloads=stroke.reloads)
-    target.append(_with_hexes(reverse, _restore_hexes(stroke)))
+    log = resource(ChangeLog)
+    log.clear()
+    _restore_hexes(stroke)
+    target.append(_with_hexes(reverse, _hexes_before(log)))
     set_resource(Turn(stroke.turn or resource(Turn).number))
     set_resource(stroke.landmarks)
     resource(Journal).steps = stroke.steps
@@ -364,28 +356,17 @@ def _restore_last(source: list[Stroke], target: list[Stroke], verb: str) -> None
         emit(RegrowthDue())
 
 
-def _restore_hexes(stroke: Stroke) -> _HexSnapshots:
-    """Restores the hexes that an undo step recorded. Returns the contents that this overwrote, for the reverse step."""
+def _restore_hexes(stroke: Stroke) -> None:
+    """Restores the hexes that an undo step recorded."""
     terrain_ids = resource(Journal).terrains
-    replaced = _HexSnapshots()
     restored_traces = {}
     for q, r, terrain_number, is_wild, traces_index in stroke.cells.tolist():
         pos = HexPos(q, r)
         terrain = None if terrain_number == _NO_TILE else terrain_ids[terrain_number]
-        tile = tile_at(pos)
-        if tile:
-            current = _take_snapshot(esper.components_for_entity(tile))
-            replaced.terrains[pos] = current.terrain, current.is_wild
-            replaced.traces[pos] = current.traces
-            if pos in stroke.parts or (current.components and terrain is None):
-                replaced.components[pos] = current.components
-        else:
-            replaced.terrains[pos] = None, False
         if terrain is not None and traces_index != _TRACES_UNCHANGED:
             restored_traces[pos] = stroke.traces[traces_index]
         _restore_tile(pos, terrain, is_wild, stroke.parts.get(pos))
     set_traces(restored_traces)
-    return replaced
 
 
 def _restore_tile(pos: HexPos, terrain: str | None, is_wild: bool, components: _Components | None) -> None:

@@ -9,6 +9,7 @@ from components.resources import Journal
 from components.sandbox import TOOLS, EditorRule, GrowFrontier, History, NameDraft, Redo, ToolSelection, Undo
 from components.ui.view_state import Clock, Controls, Menu, Playback
 from systems import App, end_turn, inbox, resource, send
+from systems.core.change_log import ChangeLog
 from systems.core.messages import MessageQueue
 from systems.sandbox.editing import (
     PaintingSystem,
@@ -38,6 +39,7 @@ def build(app: App) -> None:
     app.play.reaction_time = None
     app.add_resource(Journal())
     app.add_resource(History())
+    app.add_resource(ChangeLog())
     app.add_resource(Landmarks())
     app.add_system(HistorySystem(), after="RulesSystem")
     for system in (
