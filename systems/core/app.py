@@ -14,13 +14,11 @@ from components.playtest import Bot
 from components.rules import Document, Rules, Table
 from components.rules.schema import MarkKind, Schema, TableSpec, UpgradeStep
 from components.rules.values import Effect
-from components.sandbox import History
 from components.saving import saved_names
 from components.ui.input import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
 from components.ui.widgets import Panel, Widget
-from components.undo import UndoHistory
-from systems.core.change_log import ChangeLog
+from systems.core import undo_plugin
 from systems.core.registries import (
     Displays,
     GenerationPass,
@@ -31,7 +29,6 @@ from systems.core.registries import (
     SavedClasses,
 )
 from systems.core.schedule import Phase, Schedule, SystemSlot
-from systems.core.undo import FrameStart, UndoRecordingSystem, UndoStepSystem
 
 if TYPE_CHECKING:
     from systems.terrain.land import Land
@@ -499,18 +496,9 @@ class App:
 
         Several plugins may call this. In the map editor, which has undo already, it does nothing.
         """
-        if any(isinstance(value, History) for value in self.resources):
+        if undo_plugin.has_editor_history(self):
             return
-        # The latest caller takes over, so that a mod keeps undo when it removes the plugin that offered undo before.
-        owner = self._current_plugin
-        for value in (UndoHistory(), ChangeLog(), FrameStart()):
-            self.resources[:] = [other for other in self.resources if type(other) is not type(value)]
-            self.add_resource(value)
-        for slot in (
-            SystemSlot("UndoStepSystem", UndoStepSystem(), "rules", owner=owner, rank=-1),
-            SystemSlot("UndoRecordingSystem", UndoRecordingSystem(), "generation", owner=owner, rank=1),
-        ):
-            self.schedule.slots[slot.name] = slot
+        undo_plugin.build(self)
         self._drop_offered_undo_binding()
         if "undo" not in self.bindings.by_name:
             free_keys = [key for key in ("U", "Ctrl+Z") if not self.bindings.for_key(key)]

@@ -147,7 +147,7 @@ def _find_revelation(start: FrameStart, fogs: dict[int, _FogExtent]) -> str | No
     if has_resource(Ending):
         return "The game is over."
     if turn.is_ending or turn.number != start.turn:
-        return f"The last {resource(PlayRegistry).turn_word} is over."
+        return f"A new {resource(PlayRegistry).turn_word} has begun."
     if fogs.keys() != start.fogs.keys() or any(_shows_more(fogs[owner], start.fogs[owner]) for owner in fogs):
         return LAND_WAS_SEEN
     if _draw_count() != start.draw_count:

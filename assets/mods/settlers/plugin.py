@@ -163,6 +163,7 @@ def build(app: App) -> None:
     open_menu = partial(Open, "build")
     app.bind_key("build", "Click", "Build there", on_edge=open_menu, on_corner=open_menu)
     app.bind_key("roll", "Space", "End the turn, and roll", command=Roll(), button="Roll")
+    app.add_undo()
     app.add_page("build", build_menu)
     app.add_overlay(board_marks)
     app.add_panel(score_panel)
