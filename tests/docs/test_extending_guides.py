@@ -10,7 +10,7 @@ import esper
 import pytest
 
 import components
-from components import Back, Camera, Ending, Fog, Health, HexPos, PassTurn, Tick
+from components import Back, Camera, Ending, Fog, Health, HexPos, Marker, PassTurn, Tick, Undo
 from components.actors import ApplyEffects, Mover
 from game import Game
 from systems import emit, request_tiles, resource, rules, set_terrain, surface, terrain_at, tile_at
@@ -175,3 +175,11 @@ def test_the_tutorial_runs_after_each_step_and_ends_in_a_game_that_can_be_won(he
     assert len(checks) == 4
     assert all("No faults" in check and "Warnings" not in check for check in checks)
     assert "2 passed" in python("-m", "pytest", "-q", cwd=folder)
+
+
+def test_a_flag_can_be_taken_back_but_not_past_a_dig(written):
+    game = Game(1, [written("extending.md", "treasure")])
+    treasure = game.mod("treasure")
+    game.play(treasure.PlaceFlag(HexPos(1, 0)), treasure.Dig(HexPos(0, 0)), treasure.PlaceFlag(HexPos(2, 0)))
+    game.play(Undo(), Undo())
+    assert [pos for _, (pos, _) in esper.get_components(HexPos, Marker)] == [HexPos(1, 0)]
