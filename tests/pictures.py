@@ -7,17 +7,18 @@ With a folder and a size, such as `shots 1024 640 1` (the last is the pixel rati
 import re
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
 
 from components import Camera, Command, Ending, Home
-from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, WalkTo
+from components.expedition import Act, EndDay, Plant, WalkTo
 from components.expedition.entries import HintRule
-from components.expedition.view_state import Aim, HeroMove, HintState
+from components.expedition.view_state import HintState
 from components.sandbox import PlaceState
-from components.ui.input import PointerLeft, PointerMoved, RawInput
+from components.ui.input import PointerLeft, RawInput
 from components.ui.settings import Settings
 from components.ui.widgets import NewGame
 from game import Game
@@ -26,7 +27,7 @@ from game.storage import user_folder
 from game.window.dialogs import LoadGame
 from systems import has_resource, resource, rules, set_resource, surface, words_at
 from systems.core.messages import MessageQueue
-from systems.expedition import next_beacon, villages
+from systems.expedition import here, next_beacon, shape_of, stores, villages
 from systems.expedition.rules.queries import beacons_lit
 from systems.expedition.rules.veins import nights_left
 from systems.expedition.rules.what_if import WhatIf
@@ -35,9 +36,9 @@ from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
-SEEDS = range(1, 13)
+SEEDS = range(1, 25)
 POSTER_SEED = 2
-CLOSE_ZOOM = 0.32
+CLOSE_ZOOM = 0.4
 NIGHTS_AT_THE_LAKE = 3
 FRAME_SECONDS = 0.08
 
@@ -76,58 +77,50 @@ def lake_score(command):
     return max(scores)
 
 
-def fight_score(command):
-    """A fight is best shown where a push does most harm, among many monsters."""
-    if not isinstance(command, Act):
-        return 0
+def push_into_new_lake():
+    """Returns a planting of a lake and a move that pushes a monster into that lake, or [] if there are none now."""
     now = WhatIf()
-    preview = preview_of(command, now)
-    after = preview.after
-    if preview.night.is_lost or not all(now.health[hero] for hero in now.heroes):
-        return 0
-    wounds = sum(now.health[monster] - after.health[monster] for monster in now.monsters)
-    is_push = any(body != now.party for body, _ in after.paths)
-    near = sum(pos.distance(now.here) <= 3 for pos in now.monsters.values())
-    return wounds + 3 * is_push + 2 * min(near, 3) - beacons_lit()
+    if "moat" not in stores().seeds or not all(now.health[hero] for hero in now.heroes):
+        return []
+    options = []
+    for pos, turns in product(now.here.spiral(2), range(6)):
+        plant = Plant("moat", pos, turns)
+        planted = preview_of(plant, now).after
+        for target in now.monsters.values():
+            shove = Act(0, "shove", target)
+            pushed = preview_of(shove, planted).after
+            if any(obstacle in planted.land.cells for _, obstacle in pushed.collisions):
+                is_slain = len(pushed.monsters) < len(now.monsters)
+                options.append(((is_slain, len(pushed.paths), len(planted.land.cells)), [plant, shove]))
+    return max(options, key=lambda option: option[0])[1] if options else []
 
 
-def beacon_score(command):
-    if not (isinstance(command, WalkTo) and command.goal == next_beacon()):
-        return 0
-    return 1 + sum(village.fate == "threatened" for village in villages().values()) - beacons_lit()
+def moments_before(command):
+    """Yields (kind, score, commands) for each thing that is worth showing in the position before a bot's command."""
+    if beacons_lit() == 0 and lake_score(command):
+        yield "lake", lake_score(command), [command, *[EndDay()] * NIGHTS_AT_THE_LAKE]
+    if isinstance(command, Plant) and beacons_lit() == 0 and here().distance(next_beacon()) > 3:
+        push = push_into_new_lake()
+        if push:
+            yield "push", len(shape_of("moat")), push
+    if isinstance(command, WalkTo) and command.goal == next_beacon():
+        yield "beacon", sum(village.fate == "threatened" for village in villages().values()) - beacons_lit(), [command]
 
 
 def best_moments():
     """Searches the careful bot's runs, so that the clip survives a change of the rules."""
-    # Each kind of moment is shown until this many nights have passed.
-    scorers = {lake_score: 0, fight_score: 1, beacon_score: 0}
-    moments = {scorer: [] for scorer in scorers}
+    moments = {"lake": [], "push": [], "beacon": []}
     for seed in SEEDS:
         commands = []
-        scores = []
         with Game(seed) as game:
             bot = new_bot("careful")
             while not has_resource(Ending):
-                commands.append(bot())
-                scores.append({scorer: scorer(commands[-1]) for scorer in scorers})
-                game.play(commands[-1])
-        for index, by_scorer in enumerate(scores):
-            for scorer, nights in scorers.items():
-                shown = through_nights(commands[index:], nights)
-                is_interrupted = any(isinstance(command, Choose | TakeBoon) for command in shown)
-                is_mid_fight = isinstance(shown[0], Act) and isinstance(commands[index - 1], Act)
-                if by_scorer[scorer] > 0 and not (is_interrupted or is_mid_fight):
-                    score = by_scorer[scorer] - abs(len(shown) - 4)
-                    moments[scorer].append(Moment(score, seed, commands[:index], shown))
+                command = bot()
+                for kind, score, shown in moments_before(command):
+                    moments[kind].append(Moment(score, seed, list(commands), shown))
+                commands.append(command)
+                game.play(command)
     return [max(found, key=lambda moment: moment.score) for found in moments.values()]
-
-
-def through_nights(commands, nights):
-    """Returns the first command, and those that follow it until `nights` days have ended."""
-    for count in range(1, len(commands) + 1):
-        if commands[:count].count(EndDay()) == nights:
-            return commands[:count]
-    return commands
 
 
 def record(stage, seconds):
@@ -140,17 +133,7 @@ def record(stage, seconds):
     return frames
 
 
-def aim_at(stage, command):
-    """Shows a command's preview, as a player would before the click."""
-    if isinstance(command, Plant):
-        set_resource(Aim(command.seed, command.turns))
-    elif isinstance(command, Act):
-        set_resource(Aim(move=HeroMove(command.hero, command.action)))
-    pos = command.goal if isinstance(command, WalkTo) else command.pos
-    resource(RawInput).events.append(PointerMoved(*stage.point_of(pos)))
-
-
-def film_of(moment, window, is_close):
+def film_of(moment, window):
     with Game(moment.seed) as game:
         game.play(*moment.before)
         save = game.save()
@@ -158,32 +141,30 @@ def film_of(moment, window, is_close):
     set_resource(Settings(volume=0, hints_seen=tuple(rules().entries(HintRule))))
     set_resource(HintState())
     stage.rest()
-    if is_close:
+    if isinstance(moment.shown[0], Plant):
         resource(Camera).goal = surface(moment.shown[0].pos)
         resource(Camera).goal_zoom = CLOSE_ZOOM
     stage.rest()
     stage.rest()
     frames = []
-    for index, command in enumerate(moment.shown):
+    for command in moment.shown:
         if command != EndDay():
-            aim_at(stage, command)
-            frames += record(stage, 0.35 if index else 1.2)
+            stage.aim(command)
+            frames += record(stage, 1.3)
         stage.host.game.send(command)
         resource(RawInput).events.append(PointerLeft())
-        frames += record(stage, 0.7)
+        frames += record(stage, 2 if isinstance(command, Plant) and len(moment.shown) > 2 else 0.9)
     frames += record(stage, 0.7)
     stage.host.close()
     return frames
 
 
 def clip():
-    """Makes the README's clip, which shows a lake that stops a vein, a fight, and a beacon being lit."""
-    lake, fight, beacon = best_moments()
-    lake.shown[1:] = [EndDay()] * NIGHTS_AT_THE_LAKE
+    """Makes the README's clip: a lake stops a vein, a monster is pushed into a planted lake, and a beacon is lit."""
     window = open_window((1280, 720))
-    film = [*film_of(lake, window, True), *film_of(fight, window, True), *film_of(beacon, window, False)]
+    film = [frame for moment in best_moments() for frame in film_of(moment, window)]
     duration = round(1000 * FRAME_SECONDS)
-    film[0].save(PICTURES / "play.webp", save_all=True, append_images=film[1:], duration=duration, quality=50)
+    film[0].save(PICTURES / "play.webp", save_all=True, append_images=film[1:], duration=duration, quality=42)
 
 
 def tutorial_film(turns=44):

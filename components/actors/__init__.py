@@ -4,7 +4,17 @@ They work in every game mode, and `systems.actors` acts on them. Mods and games 
 exports. docs/actors.md shows how to use them.
 """
 
-from components.actors.events import Acted, ApplyEffects, Damaged, Died, Discovered, EffectsReported, Moved, Revived
+from components.actors.events import (
+    Acted,
+    ApplyEffects,
+    Collided,
+    Damaged,
+    Died,
+    Discovered,
+    EffectsReported,
+    Moved,
+    Revived,
+)
 from components.actors.parts import (
     Check,
     Conditions,
@@ -33,6 +43,7 @@ __all__ = [
     "ApplyEffects",
     "ChanceEffects",
     "Check",
+    "Collided",
     "ConditionRule",
     "Conditions",
     "Costs",

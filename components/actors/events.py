@@ -91,3 +91,12 @@ class Acted:
     roll: Roll | None
     """Which dice slots passed, or None if the move needs no roll."""
     succeeded: bool
+
+
+@dataclass(frozen=True)
+class Collided:
+    """This event reports that a push has driven an actor against, or into, something that hurts it."""
+
+    entity: int
+    obstacle: HexPos
+    """The hex of the ground or of the other actor."""

@@ -209,6 +209,12 @@ class Trail(_Colored):
     band: str = "ink"
     """The colour of the line on which the arrowheads drift."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        steps = len(self.points) - 1
+        if self.step_turns and len(self.step_turns) != steps:
+            raise ValueError(f"This trail has {steps} steps, but step_turns has {len(self.step_turns)} numbers.")
+
 
 @dataclass(frozen=True)
 class Tendril(_Colored):

@@ -3,14 +3,14 @@
 import esper
 
 from components import HexPos, Marker
-from components.actors import Acted, ActionRule, ConditionRule, Damaged, Died, Kind, Use, parts
+from components.actors import Acted, ActionRule, Collided, ConditionRule, Damaged, Died, Kind, Use, parts
 from components.ui.view_state import Notices
-from systems import App, inbox, resource, rules
+from systems import App, inbox, resource, rules, terrain_rule_at
 from systems.actors.effects import ConditionEffect, ConditionSystem, CureEffect, EffectSystem
 from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, WoundEffect
 from systems.actors.movement import MovementEffect
 from systems.actors.pushes import PushEffect, RetreatEffect
-from systems.actors.queries import body_of, rule_of
+from systems.actors.queries import body_of, position_of, rule_of
 from systems.actors.vision import FogSystem, SightSystem
 from systems.view.presentation import start_animation
 
@@ -33,12 +33,14 @@ def build(app: App) -> None:
 
 
 class ActorAnimationSystem(esper.Processor):
-    """Starts the animations of combat moves, wounds and deaths. Reads Acted, Damaged and Died."""
+    """Starts the animations of combat moves, pushes, wounds and deaths. Reads Acted, Collided, Damaged and Died."""
 
     def process(self, dt: float) -> None:
         for event in inbox(object):
             if isinstance(event, Acted):
                 _animate_action(event)
+            elif isinstance(event, Collided) and esper.entity_exists(event.entity):
+                _animate_collision(event)
             elif isinstance(event, Damaged | Died) and esper.entity_exists(event.entity):
                 _animate_damage(event.entity, has_died=isinstance(event, Died))
 
@@ -60,6 +62,19 @@ def _animate_action(acted: Acted) -> None:
         animation.rule = animation.rule.model_copy(update={"burst": None, "ring": 0, "shake": False})
 
 
+def _animate_collision(collided: Collided) -> None:
+    """Throws a pushed actor's figure at the obstacle."""
+    name = "plunge" if _is_water(collided.obstacle) else "crash"
+    animation = start_animation(name, collided.obstacle, position_of(collided.entity))
+    if animation:
+        animation.actor = (collided.entity, None)
+        resource(Notices).impact = animation.impact
+
+
+def _is_water(pos: HexPos) -> bool:
+    return bool(terrain_rule_at(pos).shore)
+
+
 def _default_animation(use: Use) -> str:
     """Returns the id of the animation for a combat move whose rule names none, chosen by the distance to the target."""
     distance = use.origin.distance(use.pos)
@@ -73,6 +88,10 @@ def _animate_damage(entity: int, has_died: bool) -> None:
     pos = esper.try_component(body_of(entity), HexPos)
     if pos is None:
         return
+    if has_died:
+        # An actor that was drowned by a push sinks in the water, and not on the bank.
+        obstacles = (collided.obstacle for collided in inbox(Collided) if collided.entity == entity)
+        pos = next(filter(_is_water, obstacles), pos)
     animation = start_animation("death" if has_died else "harm", pos)
     marker = esper.try_component(entity, Marker)
     if animation and has_died and marker and esper.has_component(entity, Kind):

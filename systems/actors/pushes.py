@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pydantic import Field
 
 from components import HexPos, reachable
-from components.actors import Effect, Foreseen, Hit, Mover
-from systems import is_known, rules
+from components.actors import Collided, Effect, Foreseen, Hit, Mover
+from systems import emit, is_known, rules
 from systems.actors.actions import ActionContext
 from systems.actors.health import WOUND_WORTH, describe_wounds, health_share, worth_of_wounds, wound
 from systems.actors.movement import can_enter, move_to
@@ -59,6 +59,8 @@ class PushEffect(Effect):
             move_to(hit.target, path[-1])
         if path != planned_path:
             return
+        if obstacle and wounds:
+            emit(Collided(hit.target, obstacle))
         if obstacle and obstacle in hit.taken and self.bump:
             bumped_actor = actors_at().get(obstacle)
             if bumped_actor:

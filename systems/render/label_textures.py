@@ -15,6 +15,7 @@ from systems.view.media import Pictures
 
 _MAX_CACHED_LABELS = 600
 _DIAL_OVERSAMPLING = 3
+_MIN_DIAL_SIZE = 0.5
 # Like a clock's face, a dial has twelve notches. One of them is lit for each turn that is left.
 _DIAL_NOTCHES = 12
 
@@ -45,7 +46,7 @@ def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
     if isinstance(label, Badge):
         return _badge_texture(label.text, label.color, tuple(label.icons), label.style, scale)
     # Rounding the size lets a dial that jumps reuse a few textures.
-    size = round(label.size * 16) / 16
+    size = max(_MIN_DIAL_SIZE, round(label.size * 16) / 16)
     texture = _dial_texture(label.turns, label.color, label.change, label.change_color, label.icon, scale * size)
     # The body does not swell with the dial, or a dial that jumps would be moved aside.
     body = round(_DIAL_BODY * scale)

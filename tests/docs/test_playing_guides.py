@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shlex
 import tomllib
 from pathlib import Path
@@ -31,6 +32,11 @@ def test_a_lake_on_three_open_hexes_of_a_vein_adds_three_days():
             game.settle()
             days[terrain] = days_until_blight(next_beacon())
     assert days["shallows"] == days["grass"] + 3
+
+
+def test_the_players_guide_is_about_400_words_long():
+    text = (Path(__file__).parents[2] / "docs/playing.md").read_text("utf-8")
+    assert len(re.findall(r"\w[\w'.]*", text)) < 440
 
 
 def test_the_settings_example_changes_the_keys():

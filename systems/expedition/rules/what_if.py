@@ -75,6 +75,8 @@ class WhatIf(ActionContext):
         self.uses: list[Use] = []
         # Each walk or push on this copy, as (entity, path). A path begins with the hex that the entity left.
         self.paths: list[tuple[int, tuple[HexPos, ...]]] = []
+        # Each push on this copy that ended in a collision, as (the hex where the target stopped, the obstacle's hex).
+        self.collisions: tuple[tuple[HexPos, HexPos], ...] = ()
         # (target, predicted result) for each applied effect that is not a change of health, a change of terrain or a
         # push. A new status condition is an example.
         self.other_results: tuple[tuple[int, Foreseen], ...] = ()
@@ -313,6 +315,8 @@ class WhatIf(ActionContext):
         path, obstacle, wounds = effect.trace_push(hit, self)
         bumped = [unit for unit, pos in self.places.items() if pos == obstacle and effect.bump]
         self._displace(hit.target, tuple(path))
+        if obstacle and wounds:
+            self.collisions += ((self.places[hit.target], obstacle),)
         for unit in (*bumped, hit.target):
             self.wound(unit, wounds)
 

@@ -155,6 +155,9 @@ def _command_shapes(preview: Preview) -> Iterator[Shape]:
         if not preview.route:
             yield Arrow(path, "accent", 4)
         yield Ghost(unit, path[-1])
+    for stop, obstacle in after.collisions:
+        yield Arrow([stop, obstacle], "accent", 4)
+        yield Border([obstacle], "unsafe")
 
 
 def _night_shapes(preview: Preview) -> Iterator[Shape]:

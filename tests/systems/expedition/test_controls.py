@@ -1,11 +1,12 @@
 """Fights and plantings by keyboard and mouse, and what the screen says of the night."""
 
-from components import Badge, Ending, Menu
-from components.expedition import Act, AllStrike, EndDay, Plant
-from systems import has_resource, resource
+from components import Arrow, Badge, Camera, Ending, Ghost, Menu, Pointer
+from components.expedition import Act, AllStrike, EndDay, Happened, Plant
+from systems import emit, has_resource, resource, surface
 from systems.actors import position_of
 from systems.expedition import days_until_blight, here, next_beacon, stores
-from tests.support.meadow import EAST, garden_desk, put_monster
+from tests.support.meadow import EAST, garden_desk, lay, put_monster
+from tests.support.stage import viewpoint
 from tests.support.user import texts
 
 
@@ -75,3 +76,38 @@ def test_the_map_warns_of_just_the_night_that_loses_the_run(mod):
         warnings.append("Defeat" in badges(desk))
         desk.game.play(EndDay())
     assert warnings == [False] * (nights - 1) + [True]
+
+
+def test_a_push_into_a_lake_is_shown_by_an_arrow_into_the_water_and_the_wounds_on_the_monster(mod):
+    desk = garden_desk(mod, 'class.plain.actions = ["shove"]\nground.hazard.water = 4')
+    stop = position_of(put_monster("wolf", EAST, health=9)) + EAST
+    lay(desk.game, "pond", [stop + EAST])
+    desk.click_button("Shove")
+    desk.point_at(here() + EAST)
+    assert [stop, stop + EAST] in [arrow.points for arrow in desk.shapes(Arrow)]
+    assert [badge.point for badge in desk.shapes(Badge) if badge.text == "−5"] == [stop]
+    assert stop in [ghost.place for ghost in desk.shapes(Ghost)]
+
+
+def test_the_keyboards_cursor_moves_the_camera_only_when_it_leaves_the_window(mod):
+    desk = garden_desk(mod)
+    desk.wait(2)
+    before = viewpoint()
+    desk.press("P", *"DDWWAAAASSSS")
+    desk.wait(1)
+    assert viewpoint() == before
+    desk.press(*"D" * 30)
+    desk.wait(2)
+    assert resource(Camera).view.holds(surface(resource(Pointer).cursor))
+
+
+def test_news_is_shown_at_once_but_the_blows_of_a_fight_go_only_into_the_log(mod):
+    desk = garden_desk(mod)
+    put_monster("troll", EAST, health=30)
+    emit(Happened("A bitter night."))
+    desk.do()
+    desk.press("E")
+    assert desk.notices() == ["A bitter night."]
+    assert "strike: 2 wounds" not in desk.text()
+    desk.press("I")
+    assert "strike: 2 wounds" in desk.text()

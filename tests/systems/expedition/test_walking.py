@@ -7,6 +7,7 @@ import pytest
 
 from components import Countdown, Fog, HexPos, Hover, Line, Road, Sprite, Terrain
 from components.expedition import Act, Choose, Encounter, EndDay, Plant, Today, WalkTo
+from components.grid import DIRECTIONS
 from game import Game
 from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at, tile_at
 from systems.actors import position_of, sight_of
@@ -231,3 +232,16 @@ def test_the_route_to_the_beacon_takes_the_days_that_its_clock_promises(seed, mo
     while here() != beacon:
         desk.game.play(WalkTo(beacon))
     assert resource(Today).day == promised
+
+
+@pytest.mark.parametrize(("movement", "stops"), [(8, True), (1, False)])
+def test_a_walk_stops_only_for_a_new_monster_that_would_attack_that_night(mod, movement, stops):
+    game = arena(mod, f"monster.wolf = {{ movement = {movement}, sight = 8 }}")
+    # The leg has revealed the land toward the beacon, so the party walks the other way.
+    step = max(DIRECTIONS, key=lambda step: (here() + step * 9).distance(next_beacon()))
+    start = here()
+    wolf = put_monster("wolf", step * 7)
+    assert not is_known(position_of(wolf))
+    game.play(WalkTo(start + step * 4))
+    assert is_known(position_of(wolf))
+    assert (here() != start + step * 4) == stops
