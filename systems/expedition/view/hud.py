@@ -30,7 +30,7 @@ from components.expedition import (
 )
 from components.expedition.run_state import Chronicle
 from components.expedition.view_state import Aim, HintState, SelectSeed
-from systems import key_button, key_label, resource, rules, shows_details, try_resource
+from systems import can_undo, key_button, key_label, resource, rules, shows_details, try_resource
 from systems.actors import conditions_of, describe_condition, kind_name, rule_of
 from systems.expedition.rules.beacons import boons
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_boon, describe_perks, pluralize
@@ -211,15 +211,16 @@ def _end_day_button() -> Button:
     return Button(content, "end day", selected=not party_mover().points, hint=hint)
 
 
-def _second_button() -> Widget | None:
-    """Returns the button under "End day", which is "Turn" while a seed is selected."""
+def _second_button() -> Button:
+    """Returns the button under "End day": "Turn" while a seed is selected, "Camp" on an unspent day, or else "Undo"."""
     if resource(Aim).seed:
-        return key_button("rotate", "Turn")
-    if rules().table(DayRule).eats and not why_not_camp():
+        return key_button("rotate", "Turn", hint="Turn the seed's shape.")
+    if not (can_undo() or why_not_camp()):
         supplies = forage_at(here())
         hint = f"Forage for {supplies} supplies, and heal a little. It takes the whole day."
         return key_button("camp", f"Camp +{supplies}", hint=hint)
-    return None
+    hint = "Take back today's last action, unless it revealed something."
+    return key_button("undo", "Undo", enabled=can_undo(), hint=hint)
 
 
 def _seed_card(seed: str) -> Button:

@@ -18,6 +18,7 @@ from components import (
     Shape,
     Tendril,
     Trail,
+    Undone,
     Wash,
 )
 from components.expedition import BoonRule, Chosen, Morning, Plant, Planted, Vein
@@ -64,7 +65,7 @@ class _Jump:
 class RaceSystem(esper.Processor):
     """Builds the overlay of the veins of Blight and their clocks, and celebrates when a vein has been held up.
 
-    Reads the Preview, Planted, Chosen and Morning. The overlay is cached until any event or a new preview.
+    Reads the Preview, Planted, Chosen, Undone and Morning. The overlay is cached until an event or a new preview.
     """
 
     def __init__(self) -> None:
@@ -84,6 +85,8 @@ class RaceSystem(esper.Processor):
             self._clocks = {entity: _vein_clock(entity, vein, preview) for entity, vein in _moving_veins().items()}
             if inbox(Planted, Chosen):
                 self._start_jumps(old_clocks)
+            if inbox(Undone):
+                self._jumps.clear()
             if preview:
                 self._walk_clock = _walk_clock(preview)
         if inbox(Morning):

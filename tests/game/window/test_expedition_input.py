@@ -307,3 +307,15 @@ def test_a_whole_run_is_played_by_clicks_and_keys_from_the_title_to_its_end_page
     assert not stage.problems()
     stage.click(ToTitle())
     assert resource(Menu).front == "title"
+
+
+def test_the_undo_button_takes_back_a_planting_with_its_card_and_its_land(stage):
+    target = here() + EAST * 2
+    assert not stage.button("Undo").enabled
+    click_card(stage, "moat")
+    stage.click_hex(target)
+    assert terrain_at(target) == "pond"
+    stage.click_button("Undo")
+    assert terrain_at(target) == "grass"
+    assert seed_cards(stage)["moat"].enabled
+    assert not stage.button("Undo").enabled
