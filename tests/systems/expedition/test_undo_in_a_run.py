@@ -119,7 +119,10 @@ def test_undo_takes_back_a_random_players_commands_in_order(seed, mods):
             game.play(Undo())
             assert state_without_history(game) == (states.pop() if states else before)
             continue
-        game.play_bot("random", 1)
+        if rng.random() < 0.3:
+            game.play_bot("random", 1)
+        else:
+            game.play(rng.choice([WalkTo(rng.choice(here().neighbors())), *random_commands(rng)]))
         if not can_undo():
             states = []
         elif state_without_history(game) != before:
