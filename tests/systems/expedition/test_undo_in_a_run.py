@@ -112,6 +112,9 @@ def test_undo_takes_back_a_random_players_commands_in_order(seed, mods):
     states = []
     undone_count = 0
     for _ in range(120):
+        if has_resource(Ending):
+            game = Game(seed, mods)
+            clear_fog(game)
         before = state_without_history(game)
         if rng.random() < (0.4 if states else 0.05):
             assert can_undo() == bool(states)
