@@ -159,8 +159,8 @@ class Badge(_Colored):
 class Countdown(_Colored):
     """A shape: a dial that is pinned to a place, and counts the turns until something happens there.
 
-    The dial keeps clear of figures, panels, trails and tendrils. If its place is outside the window, it waits at the
-    window's edge.
+    The dial keeps clear of figures, panels, trails and tendrils, and fades over a `Ghost`. If its place is outside the
+    window, it waits at the window's edge.
 
         Countdown(village, 4, "danger", change=2)
     """
@@ -170,7 +170,10 @@ class Countdown(_Colored):
     color: str = "accent"
     change: int = 0
     """The turns that a previewed action would add or take away. They are shown beside the dial, as in "+2"."""
-    change_color: str = "good"
+    is_change_bad: bool = False
+    """If true, the change gets a warning sign."""
+    is_urgent: bool = False
+    """If true, the dial gets a red face and a bright ring."""
     icon: str | None = None
     """The id of a prop that is drawn on the dial's rim, to say what is at stake."""
     drop: float = -290

@@ -111,11 +111,11 @@ def land_tooltip(pos: HexPos) -> Column | None:
 def land_facts(pos: HexPos) -> list[str]:
     """Returns short lines about what the land on a hex does, the most urgent first, for a tooltip's summary.
 
-    The lines describe the ground's effects on actors, its edges (such as cliffs), and its tile states. A state with
-    neither a colour nor a text is left out.
+    The lines describe the ground's effects on actors, how it changes after this turn, its edges (such as cliffs), and
+    its tile states. A state with neither a colour nor a text is left out.
     """
     cell = cell_at(pos)
-    facts = [label.text for label in (*_ground_effect_lines(cell), *_edge_lines(pos))]
+    facts = [label.text for label in (*_ground_effect_lines(cell), *_coming_change_lines(pos, cell), *_edge_lines(pos))]
     for state_id, state in cell.state_rules(rules()).items():
         name = rules().state.name_of(state_id)
         if state.text or state.color:

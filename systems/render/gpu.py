@@ -129,10 +129,10 @@ class Shaders:
         for shader in (self.hexes, self.ground, self.shores, self.segments, self.quads):
             shader.set_uniforms(**uniforms)
 
-    def draw_texture(self, texture: Texture, left: int, bottom: int) -> None:
+    def draw_texture(self, texture: Texture, left: int, bottom: int, alpha: float = 1) -> None:
         """Draws a whole texture at its own size, without the tint that the time of day gives the map."""
         area = (left, bottom, left + texture.width, bottom + texture.height)
-        self.quads.draw([(*area, *WHOLE_TEXTURE, *WHITE, 1, FULL_LIGHT)], texture, daylight=WHITE)
+        self.quads.draw([(*area, *WHOLE_TEXTURE, *WHITE, alpha, FULL_LIGHT)], texture, daylight=WHITE)
 
 
 def shaders() -> Shaders:

@@ -1,5 +1,6 @@
 """Paints the labels on the map (tags, badges and countdowns) into textures, and caches those."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFilter
@@ -27,7 +28,7 @@ _DIAL_BODY = 54
 _DIAL_RIM = 5
 _DIAL_ICON_SIZE = 24
 # A dial's icon and its change stick out by up to this much on the left and the right.
-_DIAL_MARGIN = 44
+_DIAL_MARGIN = 60
 
 
 class LabelTexture(NamedTuple):
@@ -47,7 +48,8 @@ def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
         return _badge_texture(label.text, label.color, tuple(label.icons), label.style, scale)
     # Rounding the size lets a dial that jumps reuse a few textures.
     size = max(_MIN_DIAL_SIZE, round(label.size * 16) / 16)
-    texture = _dial_texture(label.turns, label.color, label.change, label.change_color, label.icon, scale * size)
+    look = replace(label, point=(0, 0), drop=0, size=1, hint=None)
+    texture = _dial_texture(look, scale * size)
     # The body does not swell with the dial, or a dial that jumps would be moved aside.
     body = round(_DIAL_BODY * scale)
     return LabelTexture(texture, body, body, (texture.width - body) // 2)
@@ -68,7 +70,7 @@ def _badge_texture(text: str, color: str, icons: tuple[str, ...], style: str, sc
 
 
 @cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)
-def _dial_texture(turns: int, color: str, change: int, change_color: str, icon: str | None, scale: float) -> Texture:
+def _dial_texture(dial: Countdown, scale: float) -> Texture:
     px = LayoutEngine(resource(Theme), scale).px
     diameter = px(_DIAL_DIAMETER)
     margin = px(_DIAL_MARGIN)
@@ -79,30 +81,38 @@ def _dial_texture(turns: int, color: str, change: int, change_color: str, icon: 
         top = (image.height - picture.height) // 2 + px(dy)
         image.alpha_composite(picture, (left, top))
 
-    paste(_paint_dial(turns, color, change, change_color, diameter), 0, 0)
-    paste(_paint_outlined(Label(str(turns), "figure"), scale), 0, -4)
-    paste(_paint_outlined(Label(turn_word() if turns == 1 else f"{turn_word()}s", "caption"), scale), 0, 9)
-    if icon:
-        paste(_paint_outlined(Icon(icon, _DIAL_ICON_SIZE), scale), -0.5 * _DIAL_DIAMETER, -0.28 * _DIAL_DIAMETER)
-    if change:
-        text = f"{change:+}".replace("-", "−")
-        paste(_paint_outlined(Label(text, "jump", change_color), scale), 0.72 * _DIAL_DIAMETER, -0.2 * _DIAL_DIAMETER)
+    unit = turn_word() if dial.turns == 1 else f"{turn_word()}s"
+    paste(_paint_dial(dial, diameter), 0, 0)
+    paste(_paint_outlined(Label(str(dial.turns), "figure"), scale), 0, -4)
+    paste(_paint_outlined(Label(unit, "caption"), scale), 0, 9)
+    if dial.icon:
+        paste(_paint_outlined(Icon(dial.icon, _DIAL_ICON_SIZE), scale), -0.5 * _DIAL_DIAMETER, -0.28 * _DIAL_DIAMETER)
+    if dial.change:
+        warning = Icon("icon_warning", 16) if dial.is_change_bad else None
+        text = Label(f"{dial.change:+}".replace("-", "−"), "badge", _change_color(dial))
+        tag = paint_tag(row(warning, text, dense=True), scale)
+        paste(tag, 0.3 * _DIAL_DIAMETER + tag.width / scale / 2, -0.3 * _DIAL_DIAMETER)
     return upload_texture(image)
 
 
-def _paint_dial(turns: int, color: str, change: int, change_color: str, diameter: int) -> Image.Image:
-    """Paints a dark disc with a rim of notches. The notches that would be gained or lost have `change_color`."""
+def _change_color(dial: Countdown) -> str:
+    return "danger" if dial.is_change_bad else "good"
+
+
+def _paint_dial(dial: Countdown, diameter: int) -> Image.Image:
+    """Paints a dark disc with a rim of notches. The notches that would be gained or lost have another colour."""
     theme = resource(Theme)
     side = diameter * _DIAL_OVERSAMPLING
     image = Image.new("RGBA", (side, side), (*theme.rgba("ink")[:3], 0))
     draw = ImageDraw.Draw(image)
-    draw.ellipse((0, 0, side - 1, side - 1), theme.rgba("ink"))
     inset = side * _OUTLINE / _DIAL_DIAMETER
+    face, ring = ("alarm", "hover") if dial.is_urgent else ("ink", "ink")
+    draw.ellipse((0, 0, side - 1, side - 1), theme.rgba(face), theme.rgba(ring), round(inset))
     rim = round(side * _DIAL_RIM / _DIAL_DIAMETER)
-    kept, changed = sorted((turns, turns + change))
+    kept, changed = sorted((dial.turns, dial.turns + dial.change))
     degrees = 360 / _DIAL_NOTCHES
     for notch in range(_DIAL_NOTCHES):
-        notch_color = color if notch < kept else change_color if notch < changed else "button"
+        notch_color = dial.color if notch < kept else _change_color(dial) if notch < changed else "button"
         start = notch * degrees - 90
         bounds = (inset, inset, side - inset, side - inset)
         draw.arc(bounds, start + 3, start + degrees - 3, theme.rgba(notch_color), rim)

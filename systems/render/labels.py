@@ -1,14 +1,14 @@
 """Places and draws the labels on the map: tags, badges and countdowns. They are drawn last, over the figures."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from components import Badge, Camera, Countdown, Hover, Rect, Shape, Shown, Tag, Tendril, Trail
+from components import Badge, Camera, Countdown, Ghost, Hover, Place, Rect, Shape, Shown, Tag, Tendril, Trail
 from components.grid import Point
 from systems import resource, set_resource, surface
 from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
@@ -23,6 +23,7 @@ _TAG_SEARCH_STEP = 7
 # A tag that was moved further than this gets a line that points back to its place.
 _LEADER_LINE_DISTANCE = 30
 _COUNTDOWN_STRAY = 400
+_FADED_ALPHA = 0.4
 # A countdown's pin stops this many world pixels short of the middle of its place.
 _PIN_GAP = 110
 
@@ -40,8 +41,10 @@ class PendingLabels:
     """This frame's labels, each in the area that it asks for. Labels avoid panels, so they wait for those."""
 
     labels: list[_PlacedLabel] = field(default_factory=list)
-    # A countdown should not hide these areas of the window, which hold a trail, a tendril or the place of a badge.
+    # A countdown keeps clear of these areas of the window, which hold a trail, a tendril or a badge that has a hint.
+    # It ignores other badges and only fades over ghosts, since both come and go and would make it jump about.
     busy_areas: list[Rect] = field(default_factory=list)
+    ghost_areas: list[Rect] = field(default_factory=list)
 
 
 def queue_labels(shapes: list[Shape]) -> None:
@@ -57,8 +60,13 @@ def queue_labels(shapes: list[Shape]) -> None:
         area = Rect(left, bottom, left + texture.width, bottom + texture.height)
         pending.append(_PlacedLabel(replace(label, point=(x, y)), texture, area))
     busy_points = [point for shape in shapes if isinstance(shape, Trail | Tendril) for point in shape.points]
-    busy_points += [shape.point for shape in shapes if isinstance(shape, Badge)]
-    set_resource(PendingLabels(pending, [camera.middle_of_hex(surface(point)) for point in busy_points]))
+    busy_points += [shape.point for shape in shapes if isinstance(shape, Badge) and shape.hint]
+    ghost_points = [shape.place for shape in shapes if isinstance(shape, Ghost)]
+    set_resource(PendingLabels(pending, _middles_of(busy_points), _middles_of(ghost_points)))
+
+
+def _middles_of(places: Sequence[Place | Point]) -> list[Rect]:
+    return [resource(Camera).middle_of_hex(surface(place)) for place in places]
 
 
 def hovered_area() -> list[Rect]:
@@ -76,8 +84,10 @@ def draw_labels(panel_areas: list[Rect]) -> None:
     pending = resource(PendingLabels).labels
     window = Rect(0, 0, *resource(Camera).size)
     badges = [wanted for wanted in pending if isinstance(wanted.label, Badge) and window.overlaps(wanted.area)]
-    placed = list(_stack_badges(badges))
-    obstacles = [*shown.figures.values(), *shown.landmarks.values(), *panel_areas, *(badge.area for badge in placed)]
+    badges = list(_stack_badges(badges))
+    badge_areas = [badge.area for badge in badges]
+    obstacles = [*shown.figures.values(), *shown.landmarks.values(), *panel_areas]
+    placed: list[_PlacedLabel] = []
     pointers: list[Instance] = []
     area: Rect | None
     for wanted in sorted(pending, key=_placing_order):
@@ -85,7 +95,7 @@ def draw_labels(panel_areas: list[Rect]) -> None:
             area = _place_countdown(wanted.area, obstacles + resource(PendingLabels).busy_areas)
             pointers += _pin(area, wanted.label)
         elif isinstance(wanted.label, Tag):
-            area = _place_tag(wanted.label, wanted.area, obstacles)
+            area = _place_tag(wanted.label, wanted.area, obstacles + badge_areas)
             pointers += _leader_line(area, wanted.area, wanted.label) if area else []
         else:
             continue
@@ -93,8 +103,11 @@ def draw_labels(panel_areas: list[Rect]) -> None:
             obstacles.append(area)
             placed.append(wanted._replace(area=area))
     shaders().segments.draw(pointers, daylight=WHITE)
-    for _, texture, area in placed:
-        shaders().draw_texture(texture.texture, int(area.left) - texture.margin, int(area.bottom) - texture.margin)
+    placed += badges
+    for label, texture, area in placed:
+        hides_ghost = isinstance(label, Countdown) and any(map(area.overlaps, resource(PendingLabels).ghost_areas))
+        corner = int(area.left) - texture.margin, int(area.bottom) - texture.margin
+        shaders().draw_texture(texture.texture, *corner, alpha=_FADED_ALPHA if hides_ghost else 1)
     shown.labels = [(label, area) for label, _, area in placed]
 
 

@@ -242,6 +242,8 @@ def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]
         avoided = hovered + solid
         preferred = avoided + figures if placed.panel.anchor == "bottom" else avoided
         moved = _step_aside(placed, preferred, others) or _step_aside(placed, avoided, others)
+        # A tall tooltip may find no gap between the panels. Covering one of them is better than not being shown.
+        moved = moved or _step_aside(placed, hovered, others)
         if moved:
             visible.append(moved)
     return visible

@@ -46,6 +46,7 @@ from systems.expedition.rules.queries import (
     here,
     monsters,
     next_beacon,
+    party_mover,
     party_state,
     refresh_party,
     refuses,
@@ -53,6 +54,7 @@ from systems.expedition.rules.queries import (
     the_party,
     villages,
 )
+from systems.expedition.rules.routes import daily_movement
 from systems.expedition.rules.seeds import can_grow, deal_seeds, give_seed, planted_cell, why_seed_fails
 from systems.expedition.rules.veins import days_until_blight, is_blighted, wither_veins
 
@@ -121,7 +123,7 @@ def _reward_and_begin_next_leg(saved_villages: list[Village]) -> None:
     emit(Happened("The beacon burns! The veins wither, and wounds close.", is_routine=True))
     deal_seeds()
     for village in saved_villages:
-        emit(Happened(f"{village.name} is saved."))
+        emit(Happened(f"{village.name} is saved.", is_routine=True))
         if village.boon:
             _give_boon(village.boon)
     _pay_site_rewards()
@@ -143,7 +145,7 @@ def _pay_site_rewards() -> None:
 class BoonSystem(esper.Processor):
     """Gives the party the boon that the player picks, and withdraws the rest of the offer.
 
-    Reads TakeBoon. Writes the boons on offer, the party's Traits and ApplyEffects.
+    Reads TakeBoon. Writes the boons on offer, the party's Traits and movement points, and ApplyEffects.
     """
 
     def process(self, dt: float) -> None:
@@ -151,7 +153,11 @@ class BoonSystem(esper.Processor):
             reason = None if command.boon in stores().boons else "That boon is not on offer."
             if not refuses(reason):
                 stores().boons = []
+                movement_before = daily_movement()
                 _give_boon(command.boon)
+                # A boon that adds movement counts at once, unless the party has begun its day.
+                if party_mover().rested:
+                    party_mover().points = max(0, party_mover().points + daily_movement() - movement_before)
 
 
 def boons() -> list[str]:
@@ -186,7 +192,7 @@ def _give_boon(boon: str) -> None:
     entries = rules().entries(BoonRule)
     kind = Kind(rules().schema.name_of(BoonRule), boon)
     esper.add_component(the_party(), Traits([*_party_traits().kinds, kind]))
-    emit(Happened(f"New boon: {entries.name_of(boon)}."))
+    emit(Happened(f"New boon: {entries.name_of(boon)}.", is_routine=True))
     emit(ApplyEffects(entries[boon].gain, the_party()))
 
 

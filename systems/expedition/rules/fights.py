@@ -183,7 +183,7 @@ def forecast_night(today: WhatIf) -> WhatIf:
             use = None if night.is_lost else _recheck_move(night, monster, planned.action)
             if use:
                 night.perform(use)
-    finish_night(night)
+    finish_night(night, today.total_health(today.party))
     return night
 
 

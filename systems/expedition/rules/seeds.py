@@ -272,7 +272,7 @@ class SeedEffect(PartyEffect):
         give_seed(self.seed or "")
 
     def describe(self) -> str:
-        return f"a seed: {rules().entries(SeedRule).name_of(self.seed or '')}"
+        return f"+1 {rules().entries(SeedRule).name_of(self.seed or '')} seed"
 
     def worth(self, target: int, turn_worth: float) -> float:
         return 0 if self.in_vain(target) else _SEED_WORTH

@@ -77,6 +77,8 @@ class WhatIf(ActionContext):
         self.paths: list[tuple[int, tuple[HexPos, ...]]] = []
         # Each push on this copy that ended in a collision, as (the hex where the target stopped, the obstacle's hex).
         self.collisions: tuple[tuple[HexPos, HexPos], ...] = ()
+        # The health that the party has lost in a forecast of the night, as (cause, amount).
+        self.party_losses: tuple[tuple[str, int], ...] = ()
         # (target, predicted result) for each applied effect that is not a change of health, a change of terrain or a
         # push. A new status condition is an example.
         self.other_results: tuple[tuple[int, Foreseen], ...] = ()
@@ -321,11 +323,30 @@ class WhatIf(ActionContext):
             self.wound(unit, wounds)
 
 
-def finish_night(night: WhatIf) -> None:
-    """Simulates on `night`, a copy of the game, all that happens after the monsters' attacks, in the real order."""
-    for stage in (_forecast_veins, _forecast_hunger, _forecast_exposure, _forecast_rest, _forecast_land):
+def finish_night(night: WhatIf, health_at_dusk: int) -> None:
+    """Simulates on `night`, a copy of the game, all that happens after the monsters' attacks, in the real order.
+
+    `health_at_dusk` is the party's health before those attacks.
+    """
+    health = _record_loss(night, "monsters", health_at_dusk)
+    for cause, stage in (
+        ("the Blight", _forecast_veins),
+        ("hunger", _forecast_hunger),
+        ("the Blight", _forecast_exposure),
+        ("sickness or the ground", _forecast_rest),
+        ("the ground", _forecast_land),
+    ):
         if not night.is_lost:
             stage(night)
+            health = _record_loss(night, cause, health)
+
+
+def _record_loss(night: WhatIf, cause: str, health_before: int) -> int:
+    """Puts down to `cause` any health that the party has lost since it had `health_before`. Returns its health now."""
+    health = night.total_health(night.party)
+    if health < health_before:
+        night.party_losses += ((cause, health_before - health),)
+    return health
 
 
 def _forecast_veins(night: WhatIf) -> None:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import esper
 
-from components import Command, Controls, Health, HexPos, Hover, Menu, Pointer
+from components import Command, Controls, Health, HexPos, Hover, Menu, Pointer, Undone
 from components.actors import Acted, Use
 from components.expedition import Act, AllStrike, Morning, Plant, Planted, SeedRule, WalkTo
 from components.expedition.view_state import Aim, HeroMove, RollReveal, SelectSeed
@@ -43,15 +43,15 @@ class AimSystem(esper.Processor):
 
 
 class DisarmSystem(esper.Processor):
-    """Deselects the seed card or the combat move once it has been used, and each morning.
+    """Deselects the seed card or the combat move once it has been used, after an undo, and each morning.
 
-    Reads Planted, Acted and Morning. Writes the Aim.
+    Reads Planted, Acted, Undone and Morning. Writes the Aim.
     """
 
     def process(self, dt: float) -> None:
         seed = resource(Aim).seed
         is_seed_gone = seed and seed not in stores().seeds
-        if inbox(Planted, Acted, Morning) or is_seed_gone:
+        if inbox(Planted, Acted, Undone, Morning) or is_seed_gone:
             set_resource(Aim())
 
 
@@ -62,8 +62,8 @@ def seed_kinds_in_hand() -> list[str]:
 
 
 def seed_keys() -> dict[str, str]:
-    """Maps each kind of seed card to the name of the key binding that selects it. The keys stay fixed during a run."""
-    return dict(zip(rules().entries(SeedRule), SEED_KEYS, strict=False))
+    """Maps each kind of seed card in the hand to the name of the key binding that selects it, from left to right."""
+    return dict(zip(seed_kinds_in_hand(), SEED_KEYS, strict=False))
 
 
 def command_at(pos: HexPos) -> Command:
@@ -112,7 +112,7 @@ def _handle_action(action: object) -> None:
     """Responds to a key press or a button click. `action` is the key binding's name, or the button's action."""
     aim = resource(Aim)
     kinds = seed_kinds_in_hand()
-    seed_by_key = {key: seed for seed, key in seed_keys().items() if seed in kinds}
+    seed_by_key = {key: seed for seed, key in seed_keys().items()}
     match action:
         case SelectSeed(seed):
             _toggle_seed(seed)

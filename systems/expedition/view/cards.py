@@ -17,7 +17,9 @@ from components import (
     Row,
     Scene,
     Settings,
+    Undo,
     Widget,
+    button,
     column,
     row,
 )
@@ -29,12 +31,14 @@ from components.expedition import (
     Encounter,
     EncounterEnded,
     EventRule,
+    LegRule,
     Morning,
     Rolled,
     TakeBoon,
 )
 from components.expedition.view_state import SECONDS_PER_SLOT, SKIP, BidFocus, RollReveal
 from systems import (
+    can_undo,
     has_resource,
     inbox,
     is_settled,
@@ -49,7 +53,7 @@ from systems import (
 from systems.actors import describe
 from systems.expedition.rules.descriptions import describe_boon, describe_stakes, format_percent
 from systems.expedition.rules.encounters import Option, options, visit_at
-from systems.expedition.rules.queries import max_focus, stores
+from systems.expedition.rules.queries import max_focus, stores, villages
 from systems.expedition.view.aim import focus_bid
 
 _CARD_WIDTH = 400
@@ -144,6 +148,8 @@ def encounter_panel() -> Panel | None:
     lines += [_option_button(option, number) for number, option in enumerate(offered, 1)]
     if max_focus() and any(option.check for option in offered):
         lines.append(_focus_button())
+    if can_undo():
+        lines.append(button("Undo", Undo(), "U"))
     content = column(_encounter_heading(encounter), *lines)
     return Panel(content, "top-right", _CARD_WIDTH, filled=True, modal=f"encounter {encounter.over}")
 
@@ -268,8 +274,20 @@ def boon_panel() -> Panel | None:
     if not stores().boons:
         return None
     buttons = (_boon_button(boon, number) for number, boon in enumerate(stores().boons, 1))
-    content = column(Label("Take one boon", "title"), *buttons)
+    content = column(*_village_rewards(), Label("Take one boon", "title"), *buttons)
     return Panel(content, "top-right", _CARD_WIDTH, filled=True, modal="boons")
+
+
+def _village_rewards() -> Iterator[Widget]:
+    """Yields a row for each boon that a village of the leg that has just ended has given."""
+    boon_rules = rules().entries(BoonRule)
+    decided = [village for village in villages().values() if village.fate != "threatened"]
+    for village in decided[max(0, len(decided) - rules().table(LegRule).villages) :]:
+        if village.fate == "saved" and village.boon:
+            text = Label(f"{village.name} gives {boon_rules.name_of(village.boon)}", color="good", lines=1)
+            yield Button(
+                row(Icon(boon_rules[village.boon].prop), text), None, hint=describe_boon(village.boon), bare=True
+            )
 
 
 def _boon_button(boon: str, number: int) -> Button:

@@ -6,14 +6,12 @@ from typing import NamedTuple
 import esper
 import numpy as np
 
-from components import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Ending, HexPos, Layout, Menu, Rect, Shown
-from components.expedition import Today
+from components import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Controls, Ending, HexPos, Layout, Menu, Rect, Shown
 from components.expedition.view_state import SURVEY_SECONDS, Aim, Epilogue
 from components.grid import Point
 from systems import has_resource, resource, surface
 from systems.expedition.rules.queries import here, known_monsters, next_beacon, party_state, stores
 from systems.expedition.rules.veins import veins
-from systems.expedition.rules.walking import part_walkable_today
 from systems.expedition.view.cards import is_card_shown
 
 # The camera also keeps a monster in view if it is within this many hexes of the party or of the Blight's paths.
@@ -28,10 +26,8 @@ _HUD_TOP = 60
 # The camera zooms out no further than this to show a leg of the run. If the leg still does not fit, the camera shows
 # the part round the party.
 _MIN_LEG_ZOOM = 0.15
-# While a monster is within this many hexes of the party, the camera comes at least as close as this zoom, at which each
-# figure has room for its numbers.
-_FIGHT_DISTANCE = 3
-_MIN_FIGHT_ZOOM = 0.3
+# The key "close-up" zooms in this far, where each figure of a fight has room for its numbers.
+_CLOSE_ZOOM = PLAY_ZOOM
 
 
 class _Viewpoint(NamedTuple):
@@ -40,71 +36,59 @@ class _Viewpoint(NamedTuple):
     center: Point
     zoom: float
 
-    def is_near(self, other: "_Viewpoint") -> bool:
-        return math.dist(self.center, other.center) < 1 and math.isclose(self.zoom, other.zoom)
-
 
 class FramingSystem(esper.Processor):
-    """Shows the whole leg or, in a fight, as much of it as fits, and keeps the party and nearby monsters uncovered.
+    """Shows each new leg whole, and afterwards moves the camera only if a panel would hide the party or a near monster.
 
-    The camera moves only when those figures or the panels change, and never while the player aims a seed or a combat
-    move. Once the player has panned or zoomed, it stays there until the next leg, unless a figure would be hidden.
-    Reads the party, the monsters, the veins, the Aim, Shown and the Epilogue. Writes the Camera's goals.
+    The camera never moves by itself while the player aims a seed or a combat move.
+    Reads the party, the monsters, the veins, the Aim, Controls, Shown and the Epilogue. Writes the Camera's goals.
     """
 
     def __init__(self) -> None:
         # The values that `_frame_leg` and `_frame_figures` last acted on. Each runs again only when its value changes.
         self._framed_leg: object = None
-        self._framed_stop: object = None
         self._framed_figures: object = None
         self._was_card_shown = False
         self._was_aiming = False
-        self._shows_fight = False
-        # This is where this system has sent the camera, or None if the player has moved the camera since.
-        self._own_viewpoint: _Viewpoint | None = None
         # A card (a large panel, such as an encounter's) may make the camera pan and zoom to keep the party visible.
         # When the card closes, the camera returns to this viewpoint.
         self._viewpoint_before_card: _Viewpoint | None = None
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
-        is_steering = self._own_viewpoint is not None and self._own_viewpoint.is_near(_goal_viewpoint())
         if resource(Aim).armed and not self._was_aiming:
             _finish_glide()
         self._was_aiming = resource(Aim).armed
         leg = (list(veins()), camera.size, camera.interface_scale, resource(Layout))
-        stop = (_destination(), resource(Today).day)
         if leg != self._framed_leg and veins():
             self._frame_leg()
             if self._framed_leg is None:
                 _finish_glide()
             self._framed_leg = leg
-            self._framed_stop = stop
-            is_steering = True
+        elif resource(Controls).pressed("close-up"):
+            self._toggle_close_up()
         elif is_card_shown() != self._was_card_shown:
             # A large panel has just opened or closed. `Shown` still holds the previous frame's panel areas, so the
             # camera waits one frame before it moves.
             self._was_card_shown = is_card_shown()
         elif not _is_player_busy():
-            if is_steering and stop != self._framed_stop and veins() and not is_card_shown():
-                self._framed_stop = stop
-                if _is_fight() or self._shows_fight:
-                    self._frame_leg()
             self._frame_figures()
-        self._own_viewpoint = _goal_viewpoint() if is_steering else None
 
     def _frame_leg(self) -> None:
-        """Points the camera at the party and all the Blight's paths, or at the party's surroundings in a fight."""
+        """Points the camera at the party and all the Blight's paths."""
         self._framed_figures = None
         self._viewpoint_before_card = None
-        area = _area_inside_hud()
-        self._shows_fight = _is_fight()
-        min_zoom = _MIN_FIGHT_ZOOM if self._shows_fight else _MIN_LEG_ZOOM
-        _center_on(_hexes_of_leg(), area, min_zoom * resource(Camera).window_scale)
-        if self._shows_fight:
-            _pan_to_include([next_beacon() or here()], area)
-            _pan_to_include(_destination().ring(_FIGHT_DISTANCE - 1), area)
-        _pan_to_include([here()], area)
+        _center_on(_hexes_of_leg(), _area_inside_hud(), _MIN_LEG_ZOOM * resource(Camera).window_scale)
+        _pan_to_include([here()], _area_inside_hud())
+
+    def _toggle_close_up(self) -> None:
+        """Zooms in on the party or, if the camera is that close already, shows the whole leg again."""
+        camera = resource(Camera)
+        close_zoom = _CLOSE_ZOOM * camera.window_scale
+        if camera.goal_zoom < close_zoom:
+            _center_on([here()], _area_inside_hud(), close_zoom)
+        else:
+            self._frame_leg()
 
     def _frame_figures(self) -> None:
         """Moves the camera to keep the party and nearby monsters clear of the panels, if any of them has changed.
@@ -133,17 +117,6 @@ class FramingSystem(esper.Processor):
         _pan_to_include(hexes, free_area)
         # If the hexes do not all fit, the party has priority.
         _pan_to_include([here()], free_area)
-
-
-def _destination() -> HexPos:
-    """Returns the hex on which the party's walk will end. The camera sets out at once, so that it arrives in time."""
-    route = party_state().route
-    return part_walkable_today([here(), *route])[-1] if route else here()
-
-
-def _is_fight() -> bool:
-    destination = _destination()
-    return any(pos.distance(destination) <= _FIGHT_DISTANCE for pos in known_monsters().values())
 
 
 def _is_player_busy() -> bool:

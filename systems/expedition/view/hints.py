@@ -41,6 +41,7 @@ from systems import (
     surface,
     try_resource,
 )
+from systems.actors import rule_of
 from systems.expedition.rules.beacons import rite_of
 from systems.expedition.rules.encounters import waiting_events
 from systems.expedition.rules.fights import is_attack
@@ -85,8 +86,11 @@ def best_planting() -> Plant | None:
     """
     aim = resource(Aim)
     now = WhatIf()
+    if aim.move:
+        return None
     line_hexes = {pos for vein in now.veins.values() for pos in vein.line[vein.head :]}
     seeds = [aim.seed] if aim.seed else stores().seeds
+    feared_seeds = {rule_of(monster).fears for monster in now.monsters}
     candidates = []
     for seed, pos in product(seeds, now.here.spiral(now.plant_reach)):
         plant = Plant(seed, pos, aim.turns)
@@ -96,9 +100,9 @@ def best_planting() -> Plant | None:
         plan_planting(plant, now).apply_to(after)
         gains = [_nights_gained(entity, now, after) for entity in now.veins]
         if max(gains) > 0 and min(gains) >= 0:
-            candidates.append((gains, plant, after))
+            candidates.append(((seed not in feared_seeds, gains), plant, after))
     days_now = resource(PartyOutlook).days_to_beacon or math.inf
-    # The beacon's vein is the first of the veins, so this order prefers days on the beacon's clock.
+    # This order spares the seed that the guardian fears. After that it prefers the beacon's vein, which is the first.
     for _, plant, after in sorted(candidates, key=lambda candidate: candidate[0], reverse=True):
         if (days_to_beacon(after) or math.inf) <= days_now:
             return plant

@@ -50,7 +50,7 @@ from systems.expedition.rules.run import forage_at, why_not_camp
 from systems.expedition.rules.seeds import seed_terrain, shape_of
 from systems.expedition.view.aim import focus_bid, seed_keys, seed_kinds_in_hand
 from systems.expedition.view.cards import is_card_shown
-from systems.expedition.view.preview import PartyOutlook, Preview
+from systems.expedition.view.preview import PartyOutlook, Preview, days_to_light
 from systems.expedition.view.results import health_change_badge
 
 _PARTY_PANEL_WIDTH = 200
@@ -69,7 +69,7 @@ def party_panel() -> Panel:
 
     That is its status conditions, supplies, gold, Focus, gear and boons.
     """
-    lines: list[Widget | None] = [_day_line(), _coming_days(), Gap(0, 4)]
+    lines: list[Widget | None] = [_day_line(), _coming_days(), _days_needed(), Gap(0, 4)]
     for index, hero in enumerate(heroes()):
         lines += [_hero_line(hero), _move_buttons(index, hero)]
     lines += [_condition_line(name, turns_left) for name, turns_left in conditions_of(the_party()).items()]
@@ -88,9 +88,19 @@ def _day_line() -> Widget:
         Gap(),
         _with_hint(beacons, "Beacons lit. Light them all to win."),
         Gap(4),
-        _with_hint(movement, "Today's movement. A hero's move ends the day's walking."),
+        _with_hint(movement, "Today's movement. Attacking ends the day's walking."),
         dense=True,
     )
+
+
+def _days_needed() -> Widget | None:
+    """Returns the row that estimates how soon the party could light the beacon, to compare with the beacon's clock."""
+    outlook = try_resource(PartyOutlook)
+    if outlook is None or outlook.days_to_beacon is None or is_card_shown():
+        return None
+    days = pluralize(days_to_light(outlook.days_to_beacon), "day")
+    hint = "About how long you need to walk to the beacon and defeat its guardian. Keep its clock above this."
+    return _with_hint(Label(f"You need ~{days}", "small", "route", lines=1), hint)
 
 
 def _coming_days() -> Widget | None:
@@ -126,6 +136,7 @@ def _move_buttons(hero_index: int, hero: int) -> Widget | None:
             name = Label(actions.name_of(move.action), "code", lines=1) if uses else None
             content = row(Gap(), Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
             hint = describe_action(move.action, base_power(move.action, rule_of(hero), hero))
+            hint = f"{hint} Ends the walk." if party_mover().points else hint
             is_selected = move == resource(Aim).move
             buttons.append(Button(content, move, enabled=bool(uses), selected=is_selected, hint=hint, tight=True))
     rows = [row(*buttons[start : start + _MOVE_COLUMNS], dense=True) for start in range(0, len(buttons), _MOVE_COLUMNS)]
@@ -194,7 +205,11 @@ def hand_panel() -> Panel | None:
         return None
     cards = [_seed_card(seed) for seed in seed_kinds_in_hand()]
     card_table = replace(table(cards, min(len(cards), _SEED_COLUMNS)), dense=True) if cards else None
-    return Panel(row(card_table, column(_end_day_button(), _second_button())), "bottom", _HAND_PANEL_WIDTH)
+    close_up = Button(
+        Icon("icon_zoom", 18), "close-up", hint="Zoom in on the party, or out to the whole leg.", tight=True
+    )
+    buttons = column(_end_day_button(), row(_second_button(), close_up, dense=True))
+    return Panel(row(card_table, buttons), "bottom", _HAND_PANEL_WIDTH)
 
 
 def _end_day_button() -> Button:
@@ -207,19 +222,25 @@ def _end_day_button() -> Button:
     elif night:
         cost = [Label(night.text, "heading", night.color)]
     content = row(Icon("icon_night", 18), *cost, Label("End day", lines=1), key_label("end day"))
-    hint = "In the night, monsters act and the veins crawl on."
+    losses = outlook.staying.night.party_losses if outlook else ()
+    causes = ", ".join(f"{amount} to {cause}" for cause, amount in losses)
+    hint = (
+        f"Tonight you lose health here: {causes}." if causes else "In the night, monsters act and the veins crawl on."
+    )
     return Button(content, "end day", selected=not party_mover().points, hint=hint)
 
 
 def _second_button() -> Button:
-    """Returns the button under "End day": "Turn" while a seed is selected, "Camp" on an unspent day, or else "Undo"."""
+    """Returns the button under "End day": "Rotate" for a selected seed, "Camp" on an unspent day, or else "Undo"."""
     if resource(Aim).seed:
-        return key_button("rotate", "Turn", hint="Turn the seed's shape.")
+        return key_button("rotate", "Rotate")
     if not (can_undo() or why_not_camp()):
         supplies = forage_at(here())
         hint = f"Forage for {supplies} supplies, and heal a little. It takes the whole day."
         return key_button("camp", f"Camp +{supplies}", hint=hint)
-    hint = "Take back today's last action, unless it revealed something."
+    hint = (
+        "Take back your last action." if can_undo() else "You cannot undo a night, or anything that revealed something."
+    )
     return key_button("undo", "Undo", enabled=can_undo(), hint=hint)
 
 

@@ -65,6 +65,7 @@ _MAX_DIFFICULTY_COLUMNS = 4
 _MAX_MOVES_SHOWN = 2
 _MAX_WORLDS_SHOWN = 9
 _MAX_RECORDS_SHOWN = 3
+_SKILLS_HINT = "Might, wits and stealth count only for the dice at events."
 
 _END_PAGE_WIDTH = 340
 _MAX_RECORDS_KEPT = 10
@@ -168,7 +169,7 @@ def _class_card(class_id: str, is_chosen: bool) -> Button:
     seed = row(Icon(seeds[rule.seed].prop), Label(f"{seeds.name_of(rule.seed)} seed", "small")) if rule.seed else None
     moves = [_class_move_row(action, rule) for action in rule.actions[:_MAX_MOVES_SHOWN]]
     content = column(heading, row(perks, Gap(), seed), *moves, dense=True)
-    return Button(content, PickClass(class_id), selected=is_chosen, hint=rule.text)
+    return Button(content, PickClass(class_id), selected=is_chosen, hint=f"{rule.text} {_SKILLS_HINT}".strip())
 
 
 def _class_stats(rule: ClassRule) -> Widget:

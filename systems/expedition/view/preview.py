@@ -13,7 +13,7 @@ from components import (
     Pointer,
 )
 from components.actors import Use
-from components.expedition import Act, AllStrike, Encounter, Morning, Plant, Planted, WalkTo
+from components.expedition import Act, AllStrike, Encounter, LegRule, Morning, Plant, Planted, WalkTo
 from components.expedition.view_state import HeroMove
 from systems import (
     has_resource,
@@ -21,12 +21,14 @@ from systems import (
     is_settled,
     remove_resource,
     resource,
+    rules,
     set_resource,
     try_resource,
 )
+from systems.actors import health_share
 from systems.expedition.rules.beacons import rite_is_met
 from systems.expedition.rules.fights import attempt_hero_move, forecast_night, plan_all_strikes
-from systems.expedition.rules.queries import beacon_at
+from systems.expedition.rules.queries import beacon_at, known_monsters, next_beacon
 from systems.expedition.rules.seeds import plan_planting, why_not_plant
 from systems.expedition.rules.walking import find_known_route, find_quickest_ways, part_walkable_today
 from systems.expedition.rules.what_if import WhatIf
@@ -154,3 +156,10 @@ def days_to_beacon(what_if: WhatIf) -> int | None:
         if beacon in travel.times:
             return travel.day_at(beacon)
     return None
+
+
+def days_to_light(days_of_walking: int) -> int:
+    """Returns an estimate of the days until the party could light the beacon, including the fight with its guardian."""
+    guardians = [monster for monster, pos in known_monsters().items() if pos == next_beacon()]
+    strength = max(map(health_share, guardians), default=0)
+    return days_of_walking + round(strength * rules().table(LegRule).fight_days)

@@ -36,16 +36,14 @@ from systems import (
 from systems.actors import LandView
 from systems.expedition.rules.descriptions import describe_boon
 from systems.expedition.rules.encounters import waiting_events
-from systems.expedition.rules.queries import here, next_beacon, villages
+from systems.expedition.rules.queries import villages
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left, vein_after, veins
-from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon
+from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon, days_to_light
 
-# A clock turns to the colour "danger", and throbs, once this many nights or fewer are left.
+# A clock is marked as urgent, and throbs, once this many nights or fewer are left.
 _URGENT_NIGHTS = 2
-# The clock of the party's walk hangs this many world pixels below the beacon. It is left out when the party is within
-# this many hexes, to make room for the fight with the guardian.
-_WALK_CLOCK_DROP = 210
-_MIN_WALK_CLOCK_DISTANCE = 3
+# The clock of the party's walk hangs this many world pixels below the beacon.
+_WALK_CLOCK_DROP = 230
 # After a planting, the land flips over for this long. Then a clock counts up its new days one by one.
 _JUMP_DELAY_SECONDS = 0.7
 _SECONDS_PER_GAINED_DAY = 0.3
@@ -87,8 +85,7 @@ class RaceSystem(esper.Processor):
                 self._start_jumps(old_clocks)
             if inbox(Undone):
                 self._jumps.clear()
-            if preview:
-                self._walk_clock = _walk_clock(preview)
+            self._walk_clock = _walk_clock(preview) if preview else None
         if inbox(Morning):
             self._show_stalled_veins()
         for entity in self._clocks.keys() - self._heads_this_morning.keys():
@@ -103,7 +100,7 @@ class RaceSystem(esper.Processor):
             yield _tendril(entity, vein)
         for entity, clock in self._clocks.items():
             yield _animated_clock(clock, self._jumps.get(entity))
-        if self._walk_clock and self._walk_clock.point == next_beacon():
+        if self._walk_clock:
             yield self._walk_clock
 
     def _start_jumps(self, old_clocks: dict[int, Countdown]) -> None:
@@ -170,13 +167,18 @@ def _line_shapes(preview: Preview | None) -> Iterator[Shape]:
 
 
 def _landmark_shapes() -> Iterator[Shape]:
-    """Outlines the beacon and the villages that a vein threatens, and puts a "?" on each site with an encounter."""
+    """Outlines the places that a vein threatens, crosses out lost villages, and marks each site with an encounter."""
     for vein in _moving_veins().values():
         yield Wash([vein.target], "accent", 0.55)
         yield Border([vein.target], "ink", 5)
         yield Border([vein.target], "accent", 2.5)
     for pos in waiting_events():
-        yield Badge(pos, "?", "accent", drop=-100, style="jump")
+        yield Badge(
+            pos, "?", "accent", drop=-70, hint="An event. Walk here for a choice that may bring seeds, gear or time."
+        )
+    for pos, village in villages().items():
+        if village.fate == "lost":
+            yield Badge(pos, icons=("icon_no",), drop=0, hint=f"The Blight has taken {village.name}.")
 
 
 def _vein_clock(entity: int, vein: Vein, preview: Preview | None) -> Countdown:
@@ -187,9 +189,10 @@ def _vein_clock(entity: int, vein: Vein, preview: Preview | None) -> Countdown:
     return Countdown(
         vein.target,
         nights,
-        "danger" if nights <= _URGENT_NIGHTS else "blight",
+        "blight",
         change=nights_after - nights,
-        change_color="good" if nights_after > nights else "danger",
+        is_change_bad=nights_after < nights,
+        is_urgent=nights <= _URGENT_NIGHTS,
         icon=icon,
         hint=hint,
     )
@@ -201,28 +204,28 @@ def _describe_stakes(target: HexPos) -> tuple[str | None, str]:
     if village is None:
         return "icon_beacon", "Days until the vein takes the beacon, and you lose."
     if village.boon is None:
-        return "icon_gold", "Days until this village falls. Light the beacon first, for score."
+        return "icon_gold", "Days until this village falls. Light the beacon first, for a higher final score."
     hint = f"Light the beacon in time, and this village gives: {describe_boon(village.boon)}"
     return rules().entries(BoonRule)[village.boon].prop, hint
 
 
 def _walk_clock(preview: Preview) -> Countdown | None:
-    """Returns the clock that shows the party's days of walking to the beacon, or None if the party is near it."""
+    """Returns a clock with the days that the party needs, if the previewed planting would change its walk."""
     days = resource(PartyOutlook).days_to_beacon
     beacon = preview.now.beacon
-    if beacon is None or days is None or beacon.distance(here()) <= _MIN_WALK_CLOCK_DISTANCE:
+    if beacon is None or days is None or not isinstance(preview.command, Plant):
         return None
-    days_after = (days_to_beacon(preview.after) or days) if isinstance(preview.command, Plant) else days
+    change = (days_to_beacon(preview.after) or days) - days
+    if not change:
+        return None
     return Countdown(
         beacon,
-        days,
+        days_to_light(days),
         "route",
-        change=days_after - days,
-        change_color="good" if days_after < days else "danger",
+        change,
+        is_change_bad=change > 0,
         icon="icon_movement",
         drop=_WALK_CLOCK_DROP,
-        size=0.85,
-        hint="Your days of walking to the beacon. Its guardian will take a day or two more.",
     )
 
 
@@ -234,7 +237,7 @@ def _animated_clock(countdown: Countdown, jump: _Jump | None) -> Countdown:
         swell = seconds_to_next_day / _SECONDS_PER_GAINED_DAY if seconds_to_next_day <= _SECONDS_PER_GAINED_DAY else 0
         turns = max(1, countdown.turns - jump.days_left)
         size = 1.2 + _JUMP_SIZE * max(0, swell)
-        return replace(countdown, turns=turns, color="good", change=jump.days_left, change_color="good", size=size)
-    if countdown.turns <= _URGENT_NIGHTS:
+        return replace(countdown, turns=turns, color="good", change=jump.days_left, is_change_bad=False, size=size)
+    if countdown.is_urgent:
         return replace(countdown, size=1.15 + 0.07 * math.sin(6 * clock.ambient_time()))
     return countdown

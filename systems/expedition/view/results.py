@@ -1,5 +1,6 @@
 """Draws the preview on the map: the route, the new land, where everyone would stand, and who would be hurt."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -30,7 +31,7 @@ from systems import cell_at, drawn_at, has_resource, in_world, resource, rules, 
 from systems.actors import conditions_of, rule_of
 from systems.expedition.rules.descriptions import format_change, pluralize
 from systems.expedition.rules.fights import is_attack
-from systems.expedition.rules.queries import here, known_monsters, plant_reach
+from systems.expedition.rules.queries import here, known_monsters, party_mover, plant_reach
 from systems.expedition.rules.routes import daily_movement, days_of_steps, time_spent_today
 from systems.expedition.rules.walking import part_walkable_today, step_costs
 from systems.expedition.rules.what_if import WhatIf
@@ -49,7 +50,7 @@ def figure_shapes() -> Iterator[Shape]:
     if has_resource(Ending):
         return
     yield Border([here()], "ink", 5)
-    yield Border([here()], "party", 2.5)
+    yield Border([here()], "route", 2.5)
     yield Wash(known_monsters().values(), "hover", 0.36)
     hovered = resource(Hover).pos
     for monster, pos in known_monsters().items():
@@ -66,9 +67,12 @@ def _health_badge(monster: int) -> Badge:
     """Returns the label under a monster's feet. A guardian's label also shows the seed that it fears."""
     health = esper.component_for_entity(monster, Health).current
     feared_seed = rule_of(monster).fears
-    feared_prop = rules().entries(SeedRule)[feared_seed].prop if feared_seed else None
-    icons = (feared_prop, "icon_health") if feared_prop else ("icon_health",)
-    return Badge(drawn_at(monster), str(health), icons=icons, drop=_FEET_DROP, style="tag")
+    badge = Badge(drawn_at(monster), str(health), icons=("icon_health",), drop=_FEET_DROP, style="tag")
+    if feared_seed is None:
+        return badge
+    seeds = rules().entries(SeedRule)
+    hint = f"It fears the {seeds.name_of(feared_seed)} seed. {rule_of(monster).text}"
+    return replace(badge, icons=(seeds[feared_seed].prop or "", *badge.icons), hint=hint)
 
 
 def preview_shapes() -> Iterator[Shape]:
@@ -150,13 +154,13 @@ def _command_shapes(preview: Preview) -> Iterator[Shape]:
     after = preview.after
     for use in after.uses:
         if use.origin != use.pos:
-            yield Arrow([use.origin, use.pos], "accent")
+            yield Arrow([use.origin, use.pos], "route")
     for unit, path in after.paths:
         if not preview.route:
-            yield Arrow(path, "accent", 4)
+            yield Arrow(path, "route", 4)
         yield Ghost(unit, path[-1])
     for stop, obstacle in after.collisions:
-        yield Arrow([stop, obstacle], "accent", 4)
+        yield Arrow([stop, obstacle], "route", 4)
         yield Border([obstacle], "unsafe")
 
 
@@ -189,10 +193,14 @@ def _result_badges(preview: Preview) -> Iterator[Badge]:
         if by_command:
             yield by_command
         if by_night:
-            yield replace(by_night, icons=("icon_night", *by_night.icons))
+            # The party has no health under its feet, so the night's wounds go there and leave the heroes' faces free.
+            drop = _FEET_DROP if unit == after.party else by_night.drop
+            yield replace(by_night, icons=("icon_night", *by_night.icons), drop=drop)
     for unit, result in after.other_results:
         if result.text and unit in after.places:
             yield Badge(after.places[unit], result.text, "accent", style="tag")
+    if after.uses and party_mover().points:
+        yield Badge(after.here, format_change(-math.ceil(party_mover().points)), "route", ("icon_movement",))
     if preview.night.is_lost:
         yield Badge(after.here, "Defeat", "danger", ("icon_night",), drop=_FEET_DROP)
 

@@ -74,7 +74,8 @@ def tile_summary(pos: HexPos) -> Widget | None:
     monster = _monster_at(pos)
     landmark = _describe_landmark(pos)
     if monster:
-        title = row(Label(kind_name(monster), "heading", "danger", lines=1))
+        name = f"{kind_name(monster)}, guardian" if esper.has_component(monster, Guardian) else kind_name(monster)
+        title = row(Label(name, "heading", "danger", lines=1))
         lines = [_sentence(rule_of(monster).text)]
     elif landmark:
         name, text = landmark
@@ -119,9 +120,9 @@ def _describe_landmark(pos: HexPos) -> tuple[str, str] | None:
         rite = rite_of(beacon)
         if rite and not (beacon.lit or rite_is_met(pos, beacon)):
             return "Beacon", f"It needs {describe_rite(rite)}."
-        return "Beacon", "You have lit it." if beacon.lit else "Stand on it to light it."
+        return "Beacon", "You have lit it." if beacon.lit else "Step on it to light it. That step is free."
     if village:
-        reward = f"Save it: {describe_boon(village.boon)}" if village.boon else "Save it for score."
+        reward = f"Its reward: {describe_boon(village.boon)}" if village.boon else "Its reward: a higher final score."
         return village.name, _VILLAGE_FATE_TEXTS.get(village.fate, reward)
     if any(vein.ahead and vein.behind[-1] == pos for vein in veins().values()):
         return "Vein of Blight", "It crawls along its line each night. Water, rock and hills slow it."
@@ -159,8 +160,9 @@ def _rule_facts(pos: HexPos) -> Iterator[str]:
     days = days_until_blight(pos)
     facts = {
         f"A vein comes in {pluralize(days or 0, 'day')}": days,
-        "Speeds a vein": ground.blight < 1,
-        "Slows a vein": ground.blight > 1,
+        "A night here wounds you": days == 0,
+        "Speeds a vein": days != 0 and ground.blight < 1,
+        "Slows a vein": days != 0 and ground.blight > 1,
         f"A push into it does {pluralize(ground.hazard, 'wound')}": ground.hazard > 0,
         "High ground: +1 wound": ground.vantage > 0 and cell.passable(rules()),
         "Cover from shots": ground.cover > 0,

@@ -44,10 +44,11 @@ def _bind_keys(app: App) -> None:
     app.bind_key("plant", "P", "Take up the next seed")
     for number, name in enumerate(SEED_KEYS, 1):
         app.bind_key(name, str(number), f"Take up seed {number}")
-    app.bind_key("rotate", "R", "Turn the seed's shape")
+    app.bind_key("rotate", "R", "Rotate the seed's shape")
     app.bind_key("next move", "Tab", "Choose a hero's move")
     app.bind_key("all strike", "E", "Have all strike")
     app.bind_key("put down", "RightClick", "Put down what is armed")
+    app.bind_key("close-up", "V", "Close-up, or the whole leg")
     app.bind_key("dismiss", "H", "Dismiss a hint")
     app.bind_key("camp", "C", "Survival: camp for a day", command=Camp())
     app.bind_key("bid focus", "B", "Survival: spend Focus on a move")

@@ -4,16 +4,18 @@ import math
 import random
 from itertools import combinations
 
+import esper
 import numpy as np
 import pytest
 
 from components import BODY, Badge, Camera, Countdown, Ending, Ghost, Hover, NewGame, Rect, Shown
-from components.expedition import Act, EndDay, Plant
-from systems import has_resource, resource, surface
-from systems.expedition import here, the_party
+from components.expedition import Act, EndDay, ItemRule, MonsterRule, Muster, Plant, SeedRule, WalkTo
+from systems import has_resource, resource, rules, surface
+from systems.actors import position_of
+from systems.expedition import here, stores, the_party
 from tests.support.commands import bot_named
-from tests.support.meadow import health, health_of
-from tests.support.run_state import known_monsters
+from tests.support.meadow import EAST, health, health_of, put_monster
+from tests.support.run_state import gear, known_monsters
 from tests.support.screen_words import tooltip_line_count, words_on_screen
 from tests.support.stage import Stage, skip_drawing_land, viewpoint
 
@@ -95,7 +97,7 @@ def promised_wounds(stage, at_night):
     """Returns the wounds that the labels promise for the aimed command or for the night, keyed by their figure."""
     wounds = {}
     for badge, area in badges():
-        if ("icon_night" in badge.icons) != at_night:
+        if ("icon_night" in badge.icons) != at_night or "icon_movement" in badge.icons:
             continue
         if badge.text[:1] in ("−", "+"):
             wounds[owner_of(stage, area)] = -int(badge.text.replace("−", "-"))
@@ -159,3 +161,27 @@ def test_the_screen_is_clear_true_and_brief_in_every_position_of_whole_runs(wind
     assert len(word_counts) > 500
     assert promises > 100
     assert np.percentile(word_counts, 95) <= 60
+
+
+@pytest.mark.parametrize("classes", [("knight", "ranger", "scout"), ("climber", "forager", "scholar")])
+def test_no_button_and_no_monster_of_the_base_game_has_a_tooltip_of_more_than_three_lines(window, classes, monkeypatch):
+    skip_drawing_land(monkeypatch)
+    stage = Stage(window, first=NewGame("expedition", "3", (Muster(classes),)))
+    stores().seeds = list(rules().entries(SeedRule))
+    gear()[:] = [item for item, rule in rules().entries(ItemRule).items() if not rule.actions]
+    stage.rest()
+    too_long = []
+    points = [spot.area.middle for spot in stage.hotspots.spots if spot.hint]
+    for point in [*points, *(area.middle for _, area in resource(Shown).labels)]:
+        stage.move_pointer(*point)
+        too_long += stage.tooltip() if tooltip_line_count() > 3 else []
+    for kind in rules().entries(MonsterRule):
+        monster = put_monster(kind, EAST)
+        stage.point_at(position_of(monster))
+        assert rules().entries(MonsterRule).name_of(kind) in stage.tooltip()
+        too_long += stage.tooltip() if tooltip_line_count() > 3 else resource(Shown).truncated_texts
+        stage.leave_window()
+        esper.delete_entity(monster, immediate=True)
+        stage.play(WalkTo(here()))
+    assert len(points) > 30
+    assert too_long == []

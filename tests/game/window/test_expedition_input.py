@@ -48,8 +48,9 @@ def stage(window, mod):
 
 
 def key_of(seed):
-    """Returns the number key of a seed, which is the seed's place in the rules."""
-    return str(list(rules().entries(SeedRule)).index(seed) + 1)
+    """Returns the number key of a seed, which is the place of its card in the hand."""
+    in_hand = [kind for kind in rules().entries(SeedRule) if kind in stores().seeds]
+    return str(in_hand.index(seed) + 1)
 
 
 def seed_cards(stage):
@@ -91,8 +92,8 @@ def test_a_seed_is_taken_up_and_put_down_by_its_key_and_by_its_card(stage):
     assert resource(Menu).pages == []
     assert selected_seeds(stage) == []
 
-    # The party has no ember, so that key selects nothing, and the next click walks.
-    stage.press(key_of("ember"))
+    # The party has only four cards, so this key selects nothing, and the next click walks.
+    stage.press("5")
     goal = here() + EAST
     stage.click_hex(goal)
     assert stage.commands == [WalkTo(goal)]
@@ -121,14 +122,14 @@ def test_one_click_plants_exactly_the_shape_that_the_card_and_the_map_showed(sta
     assert stage.commands == [Plant(seed, target, turns % 6)]
     assert {pos for pos, terrain in terrain_before.items() if terrain_at(pos) != terrain} == on_map
     assert seed not in stores().seeds
-    # The button "Turn" shows for as long as any seed is selected.
-    assert "Turn" not in stage.texts()
+    # The button "Rotate" shows for as long as any seed is selected.
+    assert "Rotate" not in stage.texts()
 
 
-def test_the_turn_button_does_what_its_key_does(stage):
+def test_the_rotate_button_does_what_its_key_does(stage):
     target = here() + EAST * -2
     click_card(stage, "moat")
-    stage.click_button("Turn")
+    stage.click_button("Rotate")
     stage.press("R")
     stage.click_hex(target)
     assert stage.commands == [Plant("moat", target, turns=2)]
@@ -319,3 +320,14 @@ def test_the_undo_button_takes_back_a_planting_with_its_card_and_its_land(stage)
     assert terrain_at(target) == "grass"
     assert seed_cards(stage)["moat"].enabled
     assert not stage.button("Undo").enabled
+
+
+def test_the_close_up_key_zooms_in_on_the_party_and_back_out_to_the_whole_leg(stage):
+    whole_leg = viewpoint()
+    stage.press("V")
+    stage.rest()
+    assert resource(Camera).zoom > whole_leg[2]
+    assert is_in_sight(stage, here())
+    stage.click("close-up")
+    stage.rest()
+    assert viewpoint() == pytest.approx(whole_leg)

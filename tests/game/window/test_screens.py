@@ -217,7 +217,7 @@ def test_the_expedition_has_no_minimap_and_its_clocks_stay_in_the_window_and_exp
     resource(Camera).pan(3000, 2000)
     stage.rest()
     clocks = [(label, area) for label, area in resource(Shown).labels if isinstance(label, Countdown)]
-    assert len(clocks) == 4
+    assert len(clocks) == 3
     for clock, area in clocks:
         assert Rect(0, 0, *stage.size).contains(area)
         stage.move_pointer(*area.middle)

@@ -2,7 +2,7 @@
 
 from components import Arrow, Badge, Camera, Ending, Ghost, Menu, Pointer
 from components.expedition import Act, AllStrike, EndDay, Happened, Plant
-from systems import emit, has_resource, resource, surface
+from systems import emit, has_resource, resource, set_state, surface
 from systems.actors import position_of
 from systems.expedition import days_until_blight, here, next_beacon, stores
 from tests.support.meadow import EAST, garden_desk, lay, put_monster
@@ -111,3 +111,13 @@ def test_news_is_shown_at_once_but_the_blows_of_a_fight_go_only_into_the_log(mod
     assert "strike: 2 wounds" not in desk.text()
     desk.press("I")
     assert "strike: 2 wounds" in desk.text()
+
+
+def test_an_attack_shows_the_walking_that_it_gives_up_and_the_night_says_what_would_hurt(mod):
+    desk = garden_desk(mod, "day.movement = 4\nblight.damage = 1\nmonster.troll.attack = 2")
+    put_monster("troll", EAST, health=30)
+    set_state([here()], "blighted")
+    desk.do()
+    desk.point_at(here() + EAST)
+    assert [badge.text for badge in desk.shapes(Badge) if badge.icons == ("icon_movement",)] == ["−4"]
+    assert desk.button("End day").hint == "Tonight you lose health here: 2 to monsters, 1 to the Blight."

@@ -5,13 +5,13 @@ import re
 import esper
 import pytest
 
-from components import Countdown, Fog, HexPos, Hover, Line, Road, Sprite, Terrain
-from components.expedition import Act, Choose, Encounter, EndDay, Plant, Today, WalkTo
+from components import Fog, HexPos, Hover, Line, Road, Sprite, Terrain
+from components.expedition import Act, Choose, Encounter, EndDay, Plant, TakeBoon, Today, WalkTo
 from components.grid import DIRECTIONS
 from game import Game
 from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at, tile_at
 from systems.actors import position_of, sight_of
-from systems.expedition import beacons, here, monsters, next_beacon, the_party
+from systems.expedition import beacons, here, monsters, next_beacon, stores, the_party
 from tests.support.desk import Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
@@ -226,7 +226,7 @@ def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way
 def test_the_route_to_the_beacon_takes_the_days_that_its_clock_promises(seed, mod):
     calm = mod("beacons.guardians = []\nleg = { groups = 0, events = 0 }\ndifficulty.normal.lead = -6")
     desk = Desk([calm], "expedition", seed)
-    (promised,) = (clock.turns for clock in desk.shapes(Countdown) if clock.icon == "icon_movement")
+    promised = int(re.search(r"You need ~(\d+) days", desk.text())[1])
     assert promised > 2
     beacon = next_beacon()
     while here() != beacon:
@@ -245,3 +245,10 @@ def test_a_walk_stops_only_for_a_new_monster_that_would_attack_that_night(mod, m
     game.play(WalkTo(start + step * 4))
     assert is_known(position_of(wolf))
     assert (here() != start + step * 4) == stops
+
+
+def test_a_boon_that_adds_movement_counts_on_the_morning_that_it_is_taken(mod):
+    game = arena(mod, "boon.quick.movement = 1")
+    stores().boons = ["quick"]
+    game.play(TakeBoon("quick"))
+    assert party_mover().points == 5
