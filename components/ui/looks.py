@@ -147,7 +147,7 @@ class Badge(_Colored):
     color: str = "text"
     icons: tuple[str, ...] = ()
     """The ids of props that are drawn before the text, such as "icon_health" or "icon_skull"."""
-    drop: float = -85
+    drop: float = -75
     """How many world pixels below `point` the badge is drawn. The default is a figure's head, and 44 is its feet."""
     style: str = "badge"
     """A text style of the theme. "tag" is smaller than the default."""

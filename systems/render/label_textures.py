@@ -15,6 +15,9 @@ from systems.render.widget_layout import LayoutEngine
 from systems.view.media import Pictures
 
 _MAX_CACHED_LABELS = 600
+# Below this zoom, badges are drawn at a smaller scale, which is the least at which they are still easy to read.
+_FULL_BADGE_ZOOM = 0.24
+_SMALL_BADGE_SCALE = 0.88
 _DIAL_OVERSAMPLING = 3
 _MIN_DIAL_SIZE = 0.5
 # Like a clock's face, a dial has twelve notches. One of them is lit for each turn that is left.
@@ -45,7 +48,7 @@ def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
     if isinstance(label, Tag):
         return _tag_texture(label.text, label.color, label.icon, scale)
     if isinstance(label, Badge):
-        return _badge_texture(label.text, label.color, tuple(label.icons), label.style, scale)
+        return _badge_texture(label.text, label.color, tuple(label.icons), label.style, scale * _badge_shrink())
     # Rounding the size lets a dial that jumps reuse a few textures.
     size = max(_MIN_DIAL_SIZE, round(label.size * 16) / 16)
     look = replace(label, point=(0, 0), drop=0, size=1, hint=None)
@@ -53,6 +56,12 @@ def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
     # The body does not swell with the dial, or a dial that jumps would be moved aside.
     body = round(_DIAL_BODY * scale)
     return LabelTexture(texture, body, body, (texture.width - body) // 2)
+
+
+def _badge_shrink() -> float:
+    """Returns the factor by which a badge shrinks on a small map, so that it leaves its figure's neighbours free."""
+    camera = resource(Camera)
+    return _SMALL_BADGE_SCALE if camera.zoom < _FULL_BADGE_ZOOM * camera.window_scale else 1
 
 
 @cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)

@@ -60,7 +60,7 @@ from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.cards import is_card_shown
 from systems.expedition.view.preview import PartyOutlook, days_to_beacon
 
-_HINT_WIDTH = 480
+_HINT_WIDTH = 560
 _SUPPLIES_FOR_HUNGER_HINT = 5
 # The arrow that points at a hint's hex bobs this high above the hex, in world pixels.
 _POINTER_HEIGHT = 105

@@ -99,8 +99,8 @@ def _days_needed() -> Widget | None:
     if outlook is None or outlook.days_to_beacon is None or is_card_shown():
         return None
     days = pluralize(days_to_light(outlook.days_to_beacon), "day")
-    hint = "About how long you need to walk to the beacon and defeat its guardian. Keep its clock above this."
-    return _with_hint(Label(f"You need ~{days}", "small", "route", lines=1), hint)
+    hint = "The time to walk to the beacon and defeat its guardian. Keep its clock above this."
+    return _with_hint(Label(f"You need about {days}", "small", "route", lines=1), hint)
 
 
 def _coming_days() -> Widget | None:

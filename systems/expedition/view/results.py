@@ -168,10 +168,10 @@ def _night_shapes(preview: Preview) -> Iterator[Shape]:
     """Draws a dashed arrow for each walk and push of the night, a solid one for each attack, and the ghosts."""
     night = preview.night
     for _, path in night.paths:
-        yield Arrow(path, "unsafe", 2.5, dashed=True)
+        yield Arrow(path, "unsafe", 2, dashed=True)
     for use in night.uses:
         if is_attack(use) and use.origin != use.pos:
-            yield Arrow([use.origin, use.pos], "unsafe", 3.5)
+            yield Arrow([use.origin, use.pos], "unsafe", 2.5)
     # A ghost on a hex that shows somebody else would seem to own that figure's numbers.
     taken = {*preview.now.places.values(), *_places_after_command(preview).values()}
     for unit, path in dict(night.paths).items():
@@ -200,7 +200,9 @@ def _result_badges(preview: Preview) -> Iterator[Badge]:
         if result.text and unit in after.places:
             yield Badge(after.places[unit], result.text, "accent", style="tag")
     if after.uses and party_mover().points:
-        yield Badge(after.here, format_change(-math.ceil(party_mover().points)), "route", ("icon_movement",))
+        yield Badge(
+            after.here, format_change(-math.ceil(party_mover().points)), "route", ("icon_movement",), style="tag"
+        )
     if preview.night.is_lost:
         yield Badge(after.here, "Defeat", "danger", ("icon_night",), drop=_FEET_DROP)
 
@@ -208,14 +210,14 @@ def _result_badges(preview: Preview) -> Iterator[Badge]:
 def health_change_badge(unit: int, pos: HexPos, before: WhatIf, after: WhatIf) -> Badge | None:
     """Returns a badge such as "−2" or a skull for the party or a monster, or None if its health stays the same.
 
-    A result that depends on chance is only an estimate, and is marked with "~".
+    A result that depends on chance is only an estimate, and is marked with "?".
     """
     change = after.total_health(unit) - before.total_health(unit)
     if not change:
         return None
-    estimate = "" if after.is_certain else "~"
+    doubt = "" if after.is_certain else "?"
     if not after.total_health(unit):
-        return Badge(pos, estimate, "danger", ("icon_skull",))
+        return Badge(pos, doubt, "danger", ("icon_skull",))
     loses_hero = unit == after.party and any(before.health[hero] and not after.health[hero] for hero in after.heroes)
     icons = ("icon_skull",) if loses_hero else ()
-    return Badge(pos, estimate + format_change(change), "good" if change > 0 else "danger", icons)
+    return Badge(pos, format_change(change) + doubt, "good" if change > 0 else "danger", icons)
