@@ -17,11 +17,11 @@ from systems.render.segments import point_between
 
 MapLabel = Tag | Badge | Countdown
 
-# These lengths are in screen pixels. When a label would cover something, other positions are tried for it, at least
-# this far apart.
+# When a label would cover something, other positions are tried for it, at least this many screen pixels apart.
 _TAG_SEARCH_STEP = 7
-# A tag that was moved further than this gets a line that points back to its place.
+# A tag that was moved further than this many screen pixels gets a line that points back to its place.
 _LEADER_LINE_DISTANCE = 30
+# A countdown may move this many screen pixels, which takes it past any panel.
 _COUNTDOWN_STRAY = 400
 _FADED_ALPHA = 0.4
 # A countdown's pin stops this many world pixels short of the middle of its place.
@@ -80,35 +80,42 @@ def hovered_area() -> list[Rect]:
 
 def draw_labels(panel_areas: list[Rect]) -> None:
     """Draws the labels in `PendingLabels`. Those that may move keep clear of markers, panels and other labels."""
-    shown = resource(Shown)
-    pending = resource(PendingLabels).labels
+    pending = resource(PendingLabels)
     window = Rect(0, 0, *resource(Camera).size)
-    badges = [wanted for wanted in pending if isinstance(wanted.label, Badge) and window.overlaps(wanted.area)]
-    badges = list(_stack_badges(badges))
-    badge_areas = [badge.area for badge in badges]
+    in_window = [wanted for wanted in pending.labels if window.overlaps(wanted.area)]
+    badges = list(_stack_badges([wanted for wanted in in_window if isinstance(wanted.label, Badge)]))
+    movable, pointers = _place_tags_and_countdowns(pending, badges, panel_areas)
+    shaders().segments.draw(pointers, daylight=WHITE)
+    placed = [*movable, *badges]
+    for label, texture, area in placed:
+        hides_ghost = isinstance(label, Countdown) and any(map(area.overlaps, pending.ghost_areas))
+        corner = int(area.left) - texture.margin, int(area.bottom) - texture.margin
+        shaders().draw_texture(texture.texture, *corner, alpha=_FADED_ALPHA if hides_ghost else 1)
+    resource(Shown).labels = [(label, area) for label, _, area in placed]
+
+
+def _place_tags_and_countdowns(
+    pending: PendingLabels, badges: list[_PlacedLabel], panel_areas: list[Rect]
+) -> tuple[list[_PlacedLabel], list[Instance]]:
+    """Returns the tags and countdowns that have found room, and the lines that point from them to their places."""
+    shown = resource(Shown)
     obstacles = [*shown.figures.values(), *shown.landmarks.values(), *panel_areas]
-    placed: list[_PlacedLabel] = []
-    pointers: list[Instance] = []
-    area: Rect | None
-    for wanted in sorted(pending, key=_placing_order):
+    badge_areas = [badge.area for badge in badges]
+    hint_areas = [area for badge, _, area in badges if isinstance(badge, Badge) and badge.hint]
+    placed = []
+    pointers = []
+    for wanted in sorted(pending.labels, key=_placing_order):
+        area = None
         if isinstance(wanted.label, Countdown):
-            area = _place_countdown(wanted.area, obstacles + resource(PendingLabels).busy_areas)
+            area = _place_countdown(wanted.area, [*obstacles, *pending.busy_areas, *hint_areas])
             pointers += _pin(area, wanted.label)
         elif isinstance(wanted.label, Tag):
             area = _place_tag(wanted.label, wanted.area, obstacles + badge_areas)
             pointers += _leader_line(area, wanted.area, wanted.label) if area else []
-        else:
-            continue
         if area:
             obstacles.append(area)
             placed.append(wanted._replace(area=area))
-    shaders().segments.draw(pointers, daylight=WHITE)
-    placed += badges
-    for label, texture, area in placed:
-        hides_ghost = isinstance(label, Countdown) and any(map(area.overlaps, resource(PendingLabels).ghost_areas))
-        corner = int(area.left) - texture.margin, int(area.bottom) - texture.margin
-        shaders().draw_texture(texture.texture, *corner, alpha=_FADED_ALPHA if hides_ghost else 1)
-    shown.labels = [(label, area) for label, _, area in placed]
+    return placed, pointers
 
 
 def _stack_badges(badges: list[_PlacedLabel]) -> Iterator[_PlacedLabel]:

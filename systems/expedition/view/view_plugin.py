@@ -8,8 +8,9 @@ from systems.expedition.view.aim import SEED_KEYS, AimSystem, DisarmSystem, comm
 from systems.expedition.view.cards import RevealSystem, boon_panel, encounter_panel, frozen_during_rolls
 from systems.expedition.view.feedback import CueSystem, PopupSystem, light_shapes
 from systems.expedition.view.framing import FramingSystem
+from systems.expedition.view.hand import hand_panel
 from systems.expedition.view.hints import HintSystem, hint_panel, hint_shapes
-from systems.expedition.view.hud import chronicle_panel, hand_panel, party_panel
+from systems.expedition.view.hud import chronicle_panel, party_panel
 from systems.expedition.view.pages import DraftSystem, EpilogueSystem, end_page, epilogue_shapes, new_run_page
 from systems.expedition.view.preview import PreviewSystem
 from systems.expedition.view.race import RaceSystem

@@ -53,9 +53,11 @@ def test_a_ghost_stands_on_its_place_and_leaves_the_real_figure_alone(stage):
     assert list(resource(Shown).figures) == [wolf]
 
 
-def test_badges_on_one_figure_are_stacked_and_a_countdown_keeps_clear_of_them(stage):
-    area_drawn(stage, Badge(MIDDLE, "−2"), Badge(MIDDLE, icons=("icon_skull",)), Countdown(MIDDLE, 3, drop=-85))
-    first, second, dial = (area for _, area in resource(Shown).labels)
+def test_badges_on_one_figure_are_stacked_and_a_countdown_leaves_their_hint_free(stage):
+    area_drawn(
+        stage, Badge(MIDDLE, "−2", hint="Ouch."), Badge(MIDDLE, icons=("icon_skull",)), Countdown(MIDDLE, 3, drop=-75)
+    )
+    dial, first, second = (area for _, area in resource(Shown).labels)
     assert first.bottom == second.top
     assert first.middle[0] == pytest.approx(stage.point_of(MIDDLE)[0], abs=1)
     assert not dial.overlaps(first.joined(second))
