@@ -4,6 +4,7 @@ All are frozen, so to change a look, add a new component. A colour is "#rrggbb",
 such as "accent" or "danger".
 """
 
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -154,6 +155,11 @@ class Badge(_Colored):
     hint: str | None = None
     """Text that replaces the tooltip while the pointer is on the badge."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.icons, str):
+            raise TypeError(f'icons takes a tuple of ids, as in icons=("{self.icons}",).')
+
 
 @dataclass(frozen=True)
 class Countdown(_Colored):
@@ -161,6 +167,8 @@ class Countdown(_Colored):
 
     The dial keeps clear of figures, panels, trails and tendrils, and fades over a `Ghost`. If its place is outside the
     window, it waits at the window's edge.
+
+    Its caption is the word given to `App.set_turn_word`.
 
         Countdown(village, 4, "danger", change=2)
     """
@@ -214,6 +222,8 @@ class Trail(_Colored):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not all(0 <= turns < math.inf for turns in self.step_turns):
+            raise ValueError(f"A trail's step_turns must be finite and not negative: {self.step_turns}")
         steps = len(self.points) - 1
         if self.step_turns and len(self.step_turns) != steps:
             raise ValueError(f"This trail has {steps} steps, but step_turns has {len(self.step_turns)} numbers.")
@@ -289,4 +299,5 @@ Shape = Line | Wash | Tag | Figure | Border | Bar | Decal | Arrow | Ghost | Badg
 
 A shape's colour is "#rrggbb", "#rrggbbaa" or a name from the theme, such as "text", "accent", "danger" or "good".
 In world pixels a hex is 240 wide and y points up. `surface(place)` gives the point at which a place is drawn.
+A plain tuple such as `(2, 0)` is a point in world pixels, so write `HexPos(2, 0)` for a hex.
 """

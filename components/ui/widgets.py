@@ -101,11 +101,15 @@ class Meter:
 class HexPatch:
     """A widget that shows a small shape of hexes, such as the piece of land that a card would place."""
 
-    hexes: tuple[HexPos, ...]
+    hexes: Sequence[HexPos]
     """The hexes that are filled, as offsets from the middle. The middle hex is marked with a dot."""
     color: str
     size: int = 54
     """The widget's width and height in pixels."""
+
+    def __post_init__(self) -> None:
+        # A panel must be hashable, and functions such as `spiral` return a list.
+        object.__setattr__(self, "hexes", tuple(self.hexes))
 
 
 @dataclass(frozen=True)

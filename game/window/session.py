@@ -166,7 +166,8 @@ class Session:
         is_from_mod_code = as_mod_error(error, loaded_mods.mods)
         suspects = [] if is_from_mod_code else _suspect_displays(loaded_mods.app.displays.mod_displays, slot)
         for display in suspects:
-            display.error = error
+            wrong_type = _find_wrong_type(display.shown)
+            display.error = UserError(wrong_type) if wrong_type else error
         if not suspects:
             self._report_once(f"{slot.name} failed", error)
 
@@ -196,20 +197,23 @@ def _is_malformed(display: ModDisplay) -> bool:
     """Returns whether a mod's overlay, panel or other display last returned data of the wrong type."""
     if display.kind in ("panel", "page") and not isinstance(display.shown, Panel):
         return True
-    return not _has_declared_types(display.shown)
+    return _find_wrong_type(display.shown) is not None
 
 
-def _has_declared_types(value: object) -> bool:
-    """Returns whether every field of every dataclass inside a value has the type that its annotation declares."""
+def _find_wrong_type(value: object) -> str | None:
+    """Returns a sentence about the first dataclass field inside a value that lacks its declared type, or None."""
     if isinstance(value, list | tuple):
-        return all(map(_has_declared_types, value))
+        return next(filter(None, map(_find_wrong_type, value)), None)
     if not is_dataclass(value):
-        return True
+        return None
     for name, declared_type in field_types(type(value)).items():
         field_value = getattr(value, name)
-        if not (matches_type(field_value, declared_type) and _has_declared_types(field_value)):
-            return False
-    return True
+        if not matches_type(field_value, declared_type):
+            return f"{type(value).__name__}.{name} cannot be {field_value!r:.80}."
+        wrong_type = _find_wrong_type(field_value)
+        if wrong_type:
+            return wrong_type
+    return None
 
 
 class HotReloader:

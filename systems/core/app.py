@@ -578,6 +578,7 @@ class App:
 
         The lines that mods add with `add_tooltip` still follow. The key binding `"details"`, which is I, brings back
         the whole tooltip and the names of sites on the map. `shows_details()` says whether the player has done that.
+        Put `key_label("details")` in your summary to tell the player of that key. A summary of None shows no tooltip.
         """
         self._append_removable(self.displays.tooltip_summaries, self._guard_if_from_mod("tooltip", summary))
         if "details" not in self.bindings.by_name:

@@ -10,6 +10,7 @@ from components.ui.settings import Theme
 from systems import cached, resource
 from systems.core.turns import turn_word
 from systems.render.gpu import Texture, upload_texture
+from systems.render.markers import report_misspelt_prop
 from systems.render.panel_textures import paint_tag, paint_widget
 from systems.render.widget_layout import LayoutEngine
 from systems.view.media import Pictures
@@ -48,7 +49,7 @@ def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
     if isinstance(label, Tag):
         return _tag_texture(label.text, label.color, label.icon, scale)
     if isinstance(label, Badge):
-        return _badge_texture(label.text, label.color, tuple(label.icons), label.style, scale * _badge_shrink())
+        return _badge_texture(str(label.text), label.color, tuple(label.icons), label.style, scale * _badge_shrink())
     # Rounding the size lets a dial that jumps reuse a few textures.
     size = max(_MIN_DIAL_SIZE, round(label.size * 16) / 16)
     look = replace(label, point=(0, 0), drop=0, size=1, hint=None)
@@ -74,6 +75,8 @@ def _tag_texture(text: str, color: str, icon: str | None, scale: float) -> Label
 def _badge_texture(text: str, color: str, icons: tuple[str, ...], style: str, scale: float) -> LabelTexture:
     # An icon without a number, such as a skull, must carry the whole meaning, so it is drawn larger.
     icon_size = round(resource(Theme).style(style).size * (0.95 if text else 1.25))
+    for icon in icons:
+        report_misspelt_prop(icon)
     content = row(*(Icon(icon, icon_size) for icon in icons), Label(text, style, color) if text else None, dense=True)
     return _with_margin(_paint_outlined(content, scale), round(_OUTLINE * scale / 2))
 
@@ -95,6 +98,7 @@ def _dial_texture(dial: Countdown, scale: float) -> Texture:
     paste(_paint_outlined(Label(str(dial.turns), "figure"), scale), 0, -4)
     paste(_paint_outlined(Label(unit, "caption"), scale), 0, 9)
     if dial.icon:
+        report_misspelt_prop(dial.icon)
         paste(_paint_outlined(Icon(dial.icon, _DIAL_ICON_SIZE), scale), -0.5 * _DIAL_DIAMETER, -0.28 * _DIAL_DIAMETER)
     if dial.change:
         warning = Icon("icon_warning", 16) if dial.is_change_bad else None

@@ -145,7 +145,7 @@ def draw_markers(figures: list[Figure], ghosts: list[Ghost]) -> None:
     for placed, prop, point, prop_scale in _props_of(markers):
         variants = catalog.prop_variants.get(prop)
         if not variants:
-            _report_misspelt_prop(prop)
+            report_misspelt_prop(prop)
             placeholders = edge_lines if isinstance(placed.place, Edge) else dots
             placeholders += _placeholder_segments(placed.place, point, placed.marker.color, prop_scale)
             continue
@@ -386,8 +386,8 @@ def _draw_props(quads: list[_PropQuad], scale: float, rotation: float) -> None:
     shaders().quads.set_uniforms(rotation=0)
 
 
-def _report_misspelt_prop(prop: str) -> None:
-    """Tells the player, once, if a marker names an unknown prop whose id is close to a real prop's id.
+def report_misspelt_prop(prop: str) -> None:
+    """Tells the player, once, if a shape names an unknown prop whose id is close to a real prop's id.
 
     Other unknown ids are not reported, because a mod may use one on purpose to get a plain dot.
     """
@@ -398,4 +398,4 @@ def _report_misspelt_prop(prop: str) -> None:
     longer_names = (name for name in rules().prop if len(prop) > 3 and name.endswith(prop))
     similar = closest_match(prop, rules().prop) or next(longer_names, None)
     if similar:
-        tell(f'There is no prop "{prop}", so a dot stands in. Did you mean "{similar}"?')
+        tell(f'There is no prop "{prop}". Did you mean "{similar}"?')

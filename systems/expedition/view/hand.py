@@ -94,7 +94,7 @@ def _seed_card(seed: str) -> Button:
     suggestion = resource(HintState).subject
     is_suggested = isinstance(suggestion, Plant) and suggestion.seed == seed and not is_selected
     icon = Icon("pointer", 18, turn=90) if is_suggested else Icon(rule.prop, 18)
-    shape = HexPatch(tuple(shape_of(seed, aim.turns if is_selected else 0)), _seed_color(seed))
+    shape = HexPatch(shape_of(seed, aim.turns if is_selected else 0), _seed_color(seed))
     content = column(shape, row(icon, Label(name, "code", lines=1), dense=True), align="center", dense=True)
     key = key_label(seed_keys().get(seed, ""))
     sentences = [rule.text or name, rule.price, f"Key: {key.text}" if key else ""]

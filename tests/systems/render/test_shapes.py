@@ -85,3 +85,19 @@ def test_extreme_values_are_drawn(stage):
 def test_a_trail_needs_one_time_for_each_step():
     with pytest.raises(ValueError, match="2 steps"):
         Trail([WEST, MIDDLE, EAST], "accent", [1])
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [
+        ("Ghost(HexPos(0, 0), 3)", "Ghost.entity cannot be HexPos"),
+        ('Arrow([HexPos(0, 0), None], "accent")', "Arrow.points cannot be"),
+        ('Countdown(HexPos(0, 0), "3")', "Countdown.turns cannot be '3'"),
+        ('Badge(HexPos(0, 0), 2, icons=("icon_glod",))', 'Did you mean "icon_gold"?'),
+        ('Badge(HexPos(0, 0), icons="icon_gold")', 'icons=("icon_gold",)'),
+    ],
+)
+def test_a_slip_in_a_mods_shape_is_named(window, mod, shape, message):
+    code = f"from components import *\n\ndef build(app):\n    app.add_overlay(lambda: [{shape}])"
+    stage = Stage(window, mods=[mod(code, "m/plugin.py").parent], first=SANDBOX)
+    assert message in " ".join(stage.notices())
