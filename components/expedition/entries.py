@@ -343,6 +343,7 @@ class HintRule(Table):
         "site",
         "monster",
         "hunted",
+        "crowded",
         "hungry",
         "blight",
         "night",
@@ -352,7 +353,8 @@ class HintRule(Table):
         "planted",
     ] = Field(
         description="The situation in which the hint appears. With `monster`, a hero can attack a monster. With "
-        "`hunted`, a monster will attack tonight. With `seed`, a planting would gain days on a clock."
+        "`hunted`, a monster will attack tonight. With `crowded`, a hero can attack, but the camera is far out. "
+        "With `seed`, a planting would gain days on a clock."
     )
     until: Literal["walked", "planted", "answered", "fought"] | None = Field(
         None,

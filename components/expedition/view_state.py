@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from components import HexPos, Record
+from components import Record
 from components.expedition.events import Plant
 
 # A roll is revealed one dice slot at a time, with this pause between slots.
@@ -79,8 +79,8 @@ class HintState:
     """The resource that says which tutorial hint is on the screen."""
 
     hint: str | None = None
-    subject: HexPos | Plant | None = None
-    """The hex or the planting that the hint points at."""
+    planting: Plant | None = None
+    """The planting that the hint suggests."""
 
 
 @dataclass(frozen=True)

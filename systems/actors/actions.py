@@ -149,7 +149,7 @@ def attempt(
     if origin.distance(pos) not in distances:
         return "That is too near." if origin.distance(pos) < distances.start else "That is too far."
     if not context.land.in_line_of_sight(origin, pos):
-        return "Something is in the way."
+        return "The land in between blocks the view."
     if rule.stands and not context.land.suits(rule.stands, origin):
         return "Not from this ground."
     if not _is_hurt_enough(context.health_of(actor), rule):

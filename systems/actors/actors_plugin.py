@@ -3,16 +3,20 @@
 import esper
 
 from components import HexPos, Marker
-from components.actors import Acted, ActionRule, Collided, ConditionRule, Damaged, Died, Kind, Use, parts
+from components.actors import Acted, ActionRule, Collided, ConditionRule, Damaged, Died, Kind, Moved, Use, parts
 from components.ui.view_state import Notices
 from systems import App, inbox, resource, rules, terrain_rule_at
 from systems.actors.effects import ConditionEffect, ConditionSystem, CureEffect, EffectSystem
-from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, WoundEffect
+from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, WoundEffect, health_share
 from systems.actors.movement import MovementEffect
 from systems.actors.pushes import PushEffect, RetreatEffect
 from systems.actors.queries import body_of, position_of, rule_of
 from systems.actors.vision import FogSystem, SightSystem
 from systems.view.presentation import start_animation
+
+# An actor that a push has slain flies at the obstacle for this long, and rises this many hexes on the way.
+_THROW_SECONDS = 0.45
+_THROW_ARC = 0.35
 
 
 def build(app: App) -> None:
@@ -36,13 +40,16 @@ class ActorAnimationSystem(esper.Processor):
     """Starts the animations of combat moves, pushes, wounds and deaths. Reads Acted, Collided, Damaged and Died."""
 
     def process(self, dt: float) -> None:
+        collided = {event.entity for event in inbox(Collided)}
         for event in inbox(object):
             if isinstance(event, Acted):
                 _animate_action(event)
             elif isinstance(event, Collided) and esper.entity_exists(event.entity):
                 _animate_collision(event)
             elif isinstance(event, Damaged | Died) and esper.entity_exists(event.entity):
-                _animate_damage(event.entity, has_died=isinstance(event, Died))
+                # The animation of a collision shows a death too.
+                has_died = isinstance(event, Died) and event.entity not in collided
+                _animate_damage(event.entity, has_died)
 
 
 def _animate_action(acted: Acted) -> None:
@@ -63,16 +70,21 @@ def _animate_action(acted: Acted) -> None:
 
 
 def _animate_collision(collided: Collided) -> None:
-    """Throws a pushed actor's figure at the obstacle."""
-    name = "plunge" if _is_water(collided.obstacle) else "crash"
-    animation = start_animation(name, collided.obstacle, position_of(collided.entity))
-    if animation:
+    """Throws a pushed actor's figure at the obstacle. A survivor bounces back, and a slain actor stays there."""
+    is_water = terrain_rule_at(collided.obstacle).shore
+    origins = (moved.came_from for moved in inbox(Moved) if moved.entity == collided.entity)
+    origin = next(origins, None) or position_of(collided.entity)
+    animation = start_animation("plunge" if is_water else "crash", collided.obstacle, origin)
+    if animation is None:
+        return
+    marker = esper.try_component(collided.entity, Marker)
+    if marker and not health_share(collided.entity):
+        animation.rule = animation.rule.model_copy(update={"missile": marker.prop, "arc": _THROW_ARC})
+        animation.impact = animation.start + _THROW_SECONDS
+        animation.is_upright = True
+    else:
         animation.actor = (collided.entity, None)
-        resource(Notices).impact = animation.impact
-
-
-def _is_water(pos: HexPos) -> bool:
-    return bool(terrain_rule_at(pos).shore)
+    resource(Notices).impact = animation.impact
 
 
 def _default_animation(use: Use) -> str:
@@ -88,10 +100,6 @@ def _animate_damage(entity: int, has_died: bool) -> None:
     pos = esper.try_component(body_of(entity), HexPos)
     if pos is None:
         return
-    if has_died:
-        # An actor that was drowned by a push sinks in the water, and not on the bank.
-        obstacles = (collided.obstacle for collided in inbox(Collided) if collided.entity == entity)
-        pos = next(filter(_is_water, obstacles), pos)
     animation = start_animation("death" if has_died else "harm", pos)
     marker = esper.try_component(entity, Marker)
     if animation and has_died and marker and esper.has_component(entity, Kind):

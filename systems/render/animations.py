@@ -153,7 +153,7 @@ def _missile_decal(animation: ActiveAnimation, source: Place, now: float) -> Dec
     dx, dy = _displacement(source, animation.place)
     point = x + dx * progress, y + dy * progress + _CHEST_HEIGHT + 4 * arc_height * progress * (1 - progress)
     heading = math.atan2(dy + 4 * arc_height * (1 - 2 * progress), dx)
-    return Decal(point, animation.rule.missile or "", size=1.2, rotation=heading)
+    return Decal(point, animation.rule.missile or "", size=1.2, rotation=0 if animation.is_upright else heading)
 
 
 def _burst_decals(animation: ActiveAnimation, center: Point, progress: float) -> Iterator[Decal]:

@@ -88,7 +88,8 @@ def draw_labels(panel_areas: list[Rect]) -> None:
     shaders().segments.draw(pointers, daylight=WHITE)
     placed = [*movable, *badges]
     for label, texture, area in placed:
-        hides_ghost = isinstance(label, Countdown) and any(map(area.overlaps, pending.ghost_areas))
+        is_quiet_clock = isinstance(label, Countdown) and not label.change and label.size == 1
+        hides_ghost = is_quiet_clock and any(map(area.overlaps, pending.ghost_areas))
         corner = int(area.left) - texture.margin, int(area.bottom) - texture.margin
         shaders().draw_texture(texture.texture, *corner, alpha=_FADED_ALPHA if hides_ghost else 1)
     resource(Shown).labels = [(label, area) for label, _, area in placed]
@@ -194,7 +195,10 @@ def _pin(area: Rect, countdown: Countdown) -> list[Instance]:
     camera = resource(Camera)
     x, y = surface(countdown.point)
     anchor = camera.to_pixels(x, y + _PIN_GAP / 4)
-    share = 1 - _PIN_GAP * camera.scale / max(1, math.dist(area.middle, anchor))
+    distance = max(1, math.dist(area.middle, anchor))
+    # The pin of a place outside the window only shows the direction, or it would seem to end on some other figure.
+    length = distance - _PIN_GAP * camera.scale if camera.view.holds((x, y)) else 0.6 * (area.right - area.left)
+    share = length / distance
     ends = (*area.middle, *point_between(area.middle, anchor, max(0, share)))
     layers = (("ink", 3), (countdown.color, 1.5))
     return [(*ends, radius * camera.interface_scale, *gl_color(color), FULL_LIGHT) for color, radius in layers]

@@ -101,6 +101,8 @@ class ActiveAnimation:
     actor: tuple[int, str | None] | None = None
     # If an actor has died, the id of the prop (the picture) that showed it. That prop fades out at `place`.
     fallen: str | None = None
+    # True if the missile is a figure, which stays upright instead of pointing along its path.
+    is_upright: bool = False
     # True if this animation's sound has been played already, or if another animation plays the sound for both.
     sound_played: bool = False
 

@@ -175,7 +175,7 @@ def _select_next_move() -> None:
     if move:
         resource(Pointer).cursor = possible_uses(move, now)[0].pos
     elif not possible_moves:
-        tell("No hero can make a move from here.")
+        tell("No hero has a target.")
 
 
 def _all_strike_target() -> HexPos | None:

@@ -7,6 +7,7 @@ import esper
 import numpy as np
 
 from components import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Controls, Ending, HexPos, Layout, Menu, Rect, Shown
+from components.expedition import Today
 from components.expedition.view_state import SURVEY_SECONDS, Aim, Epilogue
 from components.grid import Point
 from systems import has_resource, resource, surface
@@ -26,8 +27,6 @@ _HUD_TOP = 60
 # The camera zooms out no further than this to show a leg of the run. If the leg still does not fit, the camera shows
 # the part round the party.
 _MIN_LEG_ZOOM = 0.15
-# The key "close-up" zooms in this far, where each figure of a fight has room for its numbers.
-_CLOSE_ZOOM = PLAY_ZOOM
 
 
 class _Viewpoint(NamedTuple):
@@ -83,23 +82,22 @@ class FramingSystem(esper.Processor):
 
     def _toggle_close_up(self) -> None:
         """Zooms in on the party or, if the camera is that close already, shows the whole leg again."""
-        camera = resource(Camera)
-        close_zoom = _CLOSE_ZOOM * camera.window_scale
-        if camera.goal_zoom < close_zoom:
-            _center_on([here()], _area_inside_hud(), close_zoom)
-        else:
+        if is_close_up():
             self._frame_leg()
+        else:
+            _center_on([here()], _area_inside_hud(), _close_zoom())
 
     def _frame_figures(self) -> None:
-        """Moves the camera to keep the party and nearby monsters clear of the panels, if any of them has changed.
+        """Moves the camera to keep the party and nearby monsters clear of the panels.
 
-        After the run has ended, it shows the party's whole trail instead.
+        It does so only after a step, a night, or a change of card, so that the view keeps still from one blow to the
+        next. After the run has ended, it shows the party's whole trail instead.
         """
         free_area = _area_between_shown_panels()
         shows_whole_run = (resource(Epilogue).seconds or 0) > SURVEY_SECONDS
         # While the player chooses a boon, the camera shows all the land up to the next beacon, to inform the choice.
         hexes = _hexes_of_leg() if stores().boons else [here(), *_monsters_near([here()])]
-        figures = (hexes, free_area, shows_whole_run, is_card_shown())
+        figures = (here(), resource(Today).day, is_card_shown() and (hexes, free_area), shows_whole_run)
         if free_area is None or figures == self._framed_figures:
             return
         self._framed_figures = figures
@@ -117,6 +115,15 @@ class FramingSystem(esper.Processor):
         _pan_to_include(hexes, free_area)
         # If the hexes do not all fit, the party has priority.
         _pan_to_include([here()], free_area)
+
+
+def is_close_up() -> bool:
+    return resource(Camera).goal_zoom >= _close_zoom()
+
+
+def _close_zoom() -> float:
+    """Returns the zoom at which each figure of a fight has room for its numbers."""
+    return PLAY_ZOOM * resource(Camera).window_scale
 
 
 def _is_player_busy() -> bool:
@@ -156,7 +163,7 @@ def _area_between_shown_panels() -> Rect | None:
     if free_pixels.right <= free_pixels.left or free_pixels.top <= free_pixels.bottom:
         return None
     free_points = Rect(*(edge / camera.pixel_ratio for edge in free_pixels))
-    return free_points.shifted(-camera.width / 2, -camera.height / 2)
+    return free_points.shifted(-camera.width / 2, -camera.height / 2).within(_area_inside_hud())
 
 
 def _figure_bounds(hexes: list[HexPos]) -> Rect:
@@ -198,8 +205,7 @@ def _set_goal(viewpoint: _Viewpoint) -> None:
 
 def _center_on(hexes: list[HexPos], area: Rect, min_zoom: float) -> None:
     """Pans and zooms the camera so that figures on these hexes fill an area of the window."""
-    max_zoom = PLAY_ZOOM * resource(Camera).window_scale
-    zoom = max(min_zoom, min(_zoom_that_fits(hexes, area), max_zoom))
+    zoom = max(min_zoom, min(_zoom_that_fits(hexes, area), _close_zoom()))
     x, y = _figure_bounds(hexes).middle
     area_x, area_y = area.middle
     _set_goal(_Viewpoint((float(x - area_x / zoom), float(y - area_y / zoom)), zoom))

@@ -14,7 +14,6 @@ from components import (
     table,
 )
 from components.expedition import (
-    Plant,
     SeedRule,
     Today,
 )
@@ -65,7 +64,8 @@ def _end_day_button() -> Button:
     hint = (
         f"Tonight you lose health here: {causes}." if causes else "In the night, monsters act and the veins crawl on."
     )
-    return Button(content, "end day", selected=not party_mover().points, hint=hint)
+    is_day_done = not party_mover().points and not (outlook and outlook.can_light_beacon)
+    return Button(content, "end day", selected=is_day_done, hint=hint)
 
 
 def _second_button() -> Button:
@@ -91,8 +91,8 @@ def _seed_card(seed: str) -> Button:
     has_planted_today = resource(Today).planted
     count = stores().seeds.count(seed)
     name = f"{seeds.name_of(seed)} ×{count}" if count > 1 else seeds.name_of(seed)
-    suggestion = resource(HintState).subject
-    is_suggested = isinstance(suggestion, Plant) and suggestion.seed == seed and not is_selected
+    suggestion = resource(HintState).planting
+    is_suggested = suggestion is not None and suggestion.seed == seed and not is_selected
     icon = Icon("pointer", 18, turn=90) if is_suggested else Icon(rule.prop, 18)
     shape = HexPatch(shape_of(seed, aim.turns if is_selected else 0), _seed_color(seed))
     content = column(shape, row(icon, Label(name, "code", lines=1), dense=True), align="center", dense=True)

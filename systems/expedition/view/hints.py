@@ -12,6 +12,7 @@ from components import (
     Controls,
     Decal,
     HexPos,
+    Hover,
     Icon,
     Label,
     LandChanged,
@@ -50,6 +51,7 @@ from systems.expedition.rules.queries import (
     heroes,
     is_night,
     known_monsters,
+    next_beacon,
     party_mover,
     party_state,
     stores,
@@ -58,6 +60,7 @@ from systems.expedition.rules.seeds import plan_planting, shape_of, why_not_plan
 from systems.expedition.rules.veins import nights_left, veins
 from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.cards import is_card_shown
+from systems.expedition.view.framing import is_close_up
 from systems.expedition.view.preview import PartyOutlook, days_to_beacon
 
 _HINT_WIDTH = 560
@@ -71,11 +74,9 @@ def _has_walked() -> bool:
     return len(party_state().trail) > 1
 
 
-def _monster_to_attack() -> HexPos | None:
-    """Returns the hex of a monster that some hero could make a combat move against now, or None."""
+def _can_attack() -> bool:
     monster_hexes = known_monsters().values()
-    uses = (use for uses in resource(PartyOutlook).uses_by_move.values() for use in uses)
-    return next((use.pos for use in uses if use.pos in monster_hexes), None)
+    return any(use.pos in monster_hexes for uses in resource(PartyOutlook).uses_by_move.values() for use in uses)
 
 
 def best_planting() -> Plant | None:
@@ -114,13 +115,14 @@ def _nights_gained(vein: int, now: WhatIf, after: WhatIf) -> int:
 
 
 # Maps each value that `when` can have in a `[hint]` rule to a function that tests whether such a hint applies now. If
-# the function returns a hex or a planting, the map points at it.
+# the function returns a planting, the map points at it.
 _HINT_TRIGGERS: dict[str, Callable[[], object]] = {
     "start": lambda: True,
     "walked": _has_walked,
-    "tired": lambda: party_mover().points < 1,
+    "tired": lambda: party_mover().points < 1 and not resource(PartyOutlook).can_light_beacon,
     "site": waiting_events,
-    "monster": _monster_to_attack,
+    "monster": _can_attack,
+    "crowded": lambda: _can_attack() and not is_close_up(),
     "hunted": lambda: any(map(is_attack, resource(PartyOutlook).staying.night.uses)),
     "hungry": lambda: rules().table(DayRule).eats and stores().supplies <= _SUPPLIES_FOR_HUNGER_HINT,
     "blight": lambda: any(vein.head for vein in veins().values()),
@@ -140,22 +142,22 @@ class HintSystem(esper.Processor):
     """
 
     def __init__(self) -> None:
-        # The hint is chosen again when the party's outlook, the aim or the hints already seen have changed.
+        # The hint is chosen again when the party's outlook, the aim, the zoom or the hints already seen have changed.
         self._outlook: PartyOutlook | None = None
-        self._aim_and_seen: object = None
+        self._view_state: object = None
 
     def process(self, dt: float) -> None:
         is_dismissed = resource(Controls).pressed("dismiss")
         outlook = try_resource(PartyOutlook)
         if inbox(object) or is_dismissed or outlook is not self._outlook:
             _record_as_seen(_finished_hints(resource(HintState).hint, is_dismissed))
-        aim_and_seen = (resource(Aim), resource(Settings).hints_seen)
+        view_state = (resource(Aim), is_close_up(), resource(Settings).hints_seen)
         if not is_settled():
-            # What the hint points at may be out of date, such as a planting that would no longer gain anything.
-            resource(HintState).subject = None
-        elif outlook and (outlook is not self._outlook or aim_and_seen != self._aim_and_seen):
+            # The suggested planting may no longer gain anything.
+            resource(HintState).planting = None
+        elif outlook and (outlook is not self._outlook or view_state != self._view_state):
             self._outlook = outlook
-            self._aim_and_seen = aim_and_seen
+            self._view_state = view_state
             set_resource(_choose_hint())
 
 
@@ -171,7 +173,7 @@ def _choose_hint() -> HintState:
     for hint, rule in rules().entries(HintRule).items():
         subject = hint not in resource(Settings).hints_seen and _HINT_TRIGGERS[rule.when]()
         if subject:
-            return HintState(hint, subject if isinstance(subject, HexPos | Plant) else None)
+            return HintState(hint, subject if isinstance(subject, Plant) else None)
     return HintState()
 
 
@@ -212,13 +214,21 @@ def hint_panel() -> Panel | None:
 
 
 def hint_shapes() -> Iterator[Shape]:
-    """Yields a bobbing arrow over the hex that the hint is about, and the outline of a suggested planting."""
-    subject = resource(HintState).subject
-    if subject is None or is_card_shown():
+    """Points at the beacon when the party can light it, or else at the planting that the hint suggests."""
+    planting = resource(HintState).planting
+    outlook = try_resource(PartyOutlook)
+    beacon = next_beacon()
+    if is_card_shown() or not is_settled():
         return
-    if isinstance(subject, Plant):
-        hexes = [subject.pos + offset for offset in shape_of(subject.seed, subject.turns)]
+    if beacon and outlook and outlook.can_light_beacon:
+        yield _pointer(beacon)
+    elif planting and resource(Hover).pos != planting.pos:
+        hexes = [planting.pos + offset for offset in shape_of(planting.seed, planting.turns)]
         yield Wash(hexes, "hover", 0.45, striped=True)
-    x, y = surface(subject.pos if isinstance(subject, Plant) else subject)
+        yield _pointer(planting.pos)
+
+
+def _pointer(pos: HexPos) -> Decal:
+    x, y = surface(pos)
     height = _POINTER_HEIGHT + _POINTER_BOB * math.sin(5 * resource(Clock).ambient_time())
-    yield Decal((x, y + height), "pointer")
+    return Decal((x, y + height), "pointer")

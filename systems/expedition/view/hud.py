@@ -87,9 +87,11 @@ def _days_needed() -> Widget | None:
     outlook = try_resource(PartyOutlook)
     if outlook is None or outlook.days_to_beacon is None or is_card_shown():
         return None
+    if outlook.can_light_beacon:
+        return Label("Step on the beacon now", "small", "accent", lines=1)
     days = pluralize(days_to_light(outlook.days_to_beacon), "day")
-    hint = "The time to walk to the beacon and defeat its guardian. Keep its clock above this."
-    return _with_hint(Label(f"You need about {days}", "small", "route", lines=1), hint)
+    hint = "Roughly your time to reach the beacon and defeat its guardian."
+    return _with_hint(Label(f"You need {days}", "small", "route", lines=1), hint)
 
 
 def _coming_days() -> Widget | None:

@@ -63,6 +63,12 @@ class PartyOutlook:
     staying: Preview
     """What the night would bring if the day ended now."""
 
+    @property
+    def can_light_beacon(self) -> bool:
+        """Whether the beacon is unguarded, and the party can still step on it today."""
+        now = self.staying.now
+        return self.days_to_beacon == 1 and now.beacon not in now.places.values()
+
 
 class PreviewSystem(esper.Processor):
     """Keeps up to date the prediction of what the command under the pointer and the coming night would do.

@@ -169,9 +169,10 @@ def _line_shapes(preview: Preview | None) -> Iterator[Shape]:
 def _landmark_shapes() -> Iterator[Shape]:
     """Outlines the places that a vein threatens, crosses out lost villages, and marks each site with an encounter."""
     for vein in _moving_veins().values():
+        width = 2 if vein.target in villages() else 5
         yield Wash([vein.target], "accent", 0.55)
-        yield Border([vein.target], "ink", 5)
-        yield Border([vein.target], "accent", 2.5)
+        yield Border([vein.target], "ink", width + 2.5)
+        yield Border([vein.target], "accent", width)
     for pos in waiting_events():
         yield Badge(
             pos, "?", "accent", drop=-70, hint="An event. Walk here for a choice that may bring seeds, gear or time."

@@ -38,7 +38,7 @@ from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import PartyOutlook, Preview
 
 # A monster shows its health only within this many hexes of the party or the pointer, to keep the rest of the map quiet.
-_HEALTH_DISTANCE_FROM_PARTY = 5
+_HEALTH_DISTANCE_FROM_PARTY = 4
 _HEALTH_DISTANCE_FROM_POINTER = 2
 # A label under a figure's feet is this many world pixels below the middle of its hex.
 _FEET_DROP = 44

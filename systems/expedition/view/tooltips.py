@@ -36,6 +36,7 @@ from systems import (
     try_resource,
 )
 from systems.actors import (
+    PushEffect,
     action_range,
     actions_of,
     conditions_of,
@@ -66,11 +67,11 @@ _VILLAGE_FATE_TEXTS = {"saved": "You saved it.", "lost": "The Blight has taken i
 def tile_summary(pos: HexPos) -> Widget | None:
     """Returns the name of the most important thing on a hex, and up to two lines about it.
 
-    While the player aims, the map shows the result, so the summary says only why a click would be refused.
+    While the player aims, the map shows the result, so the summary only explains a result that may surprise.
     """
     preview = try_resource(Preview)
     if resource(Aim).armed:
-        return Label(preview.barred, "small", "danger") if preview and preview.barred else None
+        return _explain_aim(preview) if preview else None
     monster = _monster_at(pos)
     landmark = _describe_landmark(pos)
     if monster:
@@ -100,6 +101,23 @@ def tile_details(pos: HexPos) -> Column:
         lines += _monster_lines(monster)
     lines += [Label(fact, "small", "quiet") for fact in _rule_facts(pos)]
     return column(*lines, dense=True)
+
+
+def _explain_aim(preview: Preview) -> Widget | None:
+    """Says why a click would be refused, or why a combat move would do more or less than its button says."""
+    if preview.barred:
+        return Label(preview.barred, "small", "danger")
+    lines = []
+    for use in preview.after.uses:
+        usual_power = base_power(use.action, rule_of(use.actor), use.actor)
+        change = use.power - usual_power if usual_power and not use.check else 0
+        if change:
+            lines.append(f"High ground or a weakness: +{change}" if change > 0 else f"Cover or armour: −{-change}")
+        push = rules().entries(ActionRule)[use.action].success.find(PushEffect)
+        if push and push.push:
+            lines.append(push.in_vain(use.target) or "")
+    labels = [Label(line, "small") for line in lines if line]
+    return column(*labels, dense=True) if labels else None
 
 
 def _sentence(text: str) -> Label:

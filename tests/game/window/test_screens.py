@@ -58,8 +58,10 @@ def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, has_lon
         assert not any_overlap(panels), screen
         assert not any_overlap([spot.area for spot in stage.hotspots.spots if spot.action is not None]), screen
         if screen in ("village", "event"):
-            # An event's card takes the right side, and the party and the clocks stay in sight on the other.
-            assert sum(area.right < whole_window.right / 3 for area in panels) >= 2, screen
+            # An event's card takes the right side, and the party and the clocks stay in sight.
+            clocks = [area for label, area in resource(Shown).labels if isinstance(label, Countdown)]
+            assert any(area.right < whole_window.right / 3 for area in panels), screen
+            assert len(clocks) == 3 and not any_overlap(clocks + panels), screen
         if screen in ("first morning", "fight", "end", "sandbox", "brush", "state", "road"):
             # On these screens, only a hint may push another panel out of sight.
             hidden_count = len(stage.hotspots.panels) - len(panels)

@@ -121,3 +121,12 @@ def test_an_attack_shows_the_walking_that_it_gives_up_and_the_night_says_what_wo
     desk.point_at(here() + EAST)
     assert [badge.text for badge in desk.shapes(Badge) if badge.icons == ("icon_movement",)] == ["−4"]
     assert desk.button("End day").hint == "Tonight you lose health here: 2 to monsters, 1 to the Blight."
+
+
+def test_the_tooltip_says_why_a_shot_into_a_wood_is_weaker(mod):
+    desk = garden_desk(mod, 'class.plain.actions = ["shoot"]')
+    pos = position_of(put_monster("wolf", EAST * 2, health=9))
+    lay(desk.game, "wood", [pos])
+    desk.click_button("Shoot")
+    desk.point_at(pos)
+    assert desk.tooltip() == ["Cover or armour: −1"]

@@ -88,7 +88,7 @@ def test_height_adds_a_wound_armour_takes_one_but_never_the_last_and_cover_count
     gear().append("shield")
     assert powers() == (3, 3, 1)
     set_terrain(here() - EAST, "wood")
-    assert attempt(heroes()[0], "shoot", far) == "Something is in the way."
+    assert attempt(heroes()[0], "shoot", far) == "The land in between blocks the view."
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,15 @@
 import pytest
 
 from components import Decal, Ending, Wash
-from components.expedition import EndDay, Plant
+from components.expedition import EndDay
 from components.expedition.view_state import HintState
 from systems import has_resource, resource, surface
-from systems.expedition import days_until_blight, here, stores, veins
+from systems.expedition import days_until_blight, here, next_beacon, stores, veins
 from tests.support.commands import bot_named
 from tests.support.desk import Desk
 from tests.support.marks import slow_after
-from tests.support.meadow import EAST, garden_desk, put_monster
-from tests.support.run_state import beacons_lit
+from tests.support.meadow import EAST, garden_desk, put_monster, stand_on
+from tests.support.run_state import beacons_lit, party_mover
 
 
 def clocks():
@@ -20,8 +20,7 @@ def clocks():
 
 def suggestion(desk):
     desk.do()
-    subject = resource(HintState).subject
-    return subject if isinstance(subject, Plant) and not desk.dialog() else None
+    return None if desk.dialog() else resource(HintState).planting
 
 
 @pytest.mark.parametrize("seed", slow_after(1, range(1, 21)))
@@ -65,4 +64,16 @@ def test_the_lesson_on_fighting_waits_for_a_monster_that_a_hero_can_attack(mod):
     assert resource(HintState).hint != "monster"
     desk.click_hex(here() + EAST)
     desk.do()
-    assert resource(HintState) == HintState("monster", here() + EAST)
+    assert resource(HintState).hint == "monster"
+
+
+def test_the_free_step_onto_the_beacon_is_pointed_out_when_no_movement_is_left(mod):
+    desk = garden_desk(mod)
+    stand_on(desk.game, next_beacon() + EAST)
+    party_mover().points = 0
+    party_mover().rested = False
+    desk.click_hex(here())
+    desk.do()
+    assert "Step on the beacon now" in desk.texts()
+    assert not desk.button("End day").selected
+    assert [decal.point[0] for decal in desk.shapes(Decal) if decal.prop == "pointer"] == [surface(next_beacon())[0]]

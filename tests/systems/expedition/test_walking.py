@@ -226,7 +226,7 @@ def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way
 def test_the_route_to_the_beacon_takes_the_days_that_its_clock_promises(seed, mod):
     calm = mod("beacons.guardians = []\nleg = { groups = 0, events = 0 }\ndifficulty.normal.lead = -6")
     desk = Desk([calm], "expedition", seed)
-    promised = int(re.search(r"You need about (\d+) days", desk.text())[1])
+    promised = int(re.search(r"You need (\d+) days", desk.text())[1])
     assert promised > 2
     beacon = next_beacon()
     while here() != beacon:
