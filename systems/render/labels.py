@@ -21,8 +21,9 @@ MapLabel = Tag | Badge | Countdown
 _TAG_SEARCH_STEP = 7
 # A tag that was moved further than this many screen pixels gets a line that points back to its place.
 _LEADER_LINE_DISTANCE = 30
-# A countdown may move this many screen pixels, which takes it past any panel.
-_COUNTDOWN_STRAY = 400
+# A countdown looks for room within these many screen pixels. The short search is quick and nearly always enough, and
+# the long one takes the countdown past any panel.
+_COUNTDOWN_STRAYS = (90, 400)
 _FADED_ALPHA = 0.4
 # A countdown's pin stops this many world pixels short of the middle of its place.
 _PIN_GAP = 110
@@ -66,7 +67,9 @@ def queue_labels(shapes: list[Shape]) -> None:
 
 
 def _middles_of(places: Sequence[Place | Point]) -> list[Rect]:
-    return [resource(Camera).middle_of_hex(surface(place)) for place in places]
+    camera = resource(Camera)
+    around_origin = camera.middle_of_hex((0, 0))
+    return [around_origin.shifted(x * camera.scale, y * camera.scale) for x, y in map(surface, places)]
 
 
 def hovered_area() -> list[Rect]:
@@ -133,7 +136,7 @@ def _stack_badges(badges: list[_PlacedLabel]) -> Iterator[_PlacedLabel]:
 
 def _placing_order(wanted: _PlacedLabel) -> tuple[bool, float]:
     """Returns a sort key that puts the labels that may not move first, and then those that may move furthest."""
-    stray = wanted.label.stray if isinstance(wanted.label, Tag) else _COUNTDOWN_STRAY
+    stray = wanted.label.stray if isinstance(wanted.label, Tag) else max(_COUNTDOWN_STRAYS)
     return stray > 0, -stray
 
 
@@ -157,7 +160,12 @@ def _place_countdown(wanted: Rect, obstacles: list[Rect]) -> Rect:
     dx = max(0, -wanted.left) - max(0, wanted.right - window.right)
     dy = max(0, -wanted.bottom) - max(0, wanted.top - window.top)
     in_window = wanted.shifted(dx, dy)
-    return _nearest_free_area(in_window, _COUNTDOWN_STRAY, obstacles, window) or in_window
+    for stray in _COUNTDOWN_STRAYS:
+        reach = in_window.grown(stray * resource(Camera).interface_scale)
+        area = _nearest_free_area(in_window, stray, list(filter(reach.overlaps, obstacles)), window)
+        if area:
+            return area
+    return in_window
 
 
 def _nearest_free_area(area: Rect, max_distance: float, obstacles: list[Rect], window: Rect) -> Rect | None:

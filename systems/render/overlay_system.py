@@ -67,8 +67,8 @@ class OverlaySystem(esper.Processor):
         _draw_washes(_tint_washes() + _only(Wash, shapes))
         _draw_strokes(map(trail_segments, _only(Trail, shapes)))
         _draw_strokes(map(tendril_segments, _only(Tendril, shapes)))
-        borders = [line for border in _only(Border, shapes) for line in _border_lines(border)]
-        draw_lines(borders + _only(Line, shapes), camera.scale, camera.origin)
+        shaders().segments.draw([segment for border in _only(Border, shapes) for segment in _border_segments(border)])
+        draw_lines(_only(Line, shapes), camera.scale, camera.origin)
         _draw_strokes(map(arrow_segments, _only(Arrow, shapes)))
         draw_markers(_only(Figure, shapes), _only(Ghost, shapes))
         bars = []
@@ -141,21 +141,25 @@ def _draw_washes(washes: Iterable[Wash]) -> None:
     shaders().segments.draw(segments)
 
 
-def _border_lines(border: Border) -> list[Line]:
-    """Converts a territory's outline to one line for each hex side, raised to the height of that side's tile."""
-    lines = []
+def _border_segments(border: Border) -> list[Instance]:
+    """Converts a territory's outline to one segment for each hex side, raised to the height of that side's tile."""
+    camera = resource(Camera)
+    scale = camera.scale
+    left, bottom = camera.origin
+    style = (border.width * camera.interface_scale / 2, *gl_color(border.color), FULL_LIGHT)
+    segments = []
     # Two sides that meet at a hex corner may lie at different heights. This dict remembers the first point drawn at
-    # each corner, so that a vertical line can join the second point to it.
+    # each corner, so that a vertical segment can join the second point to it.
     raised_corners: dict[tuple[int, int], Point] = {}
     for pos, ends in _border_sides(frozenset(border.hexes), frozenset(border.joins), resource(Layout)):
         lift = lift_at(pos)
-        raised_ends = [(x, y + lift) for x, y in ends]
-        lines.append(Line(raised_ends, border.color, border.width))
-        for (x, y), raised in zip(ends, raised_ends, strict=True):
+        start, end = ((x * scale - left, (y + lift) * scale - bottom) for x, y in ends)
+        segments.append((*start, *end, *style))
+        for (x, y), raised in zip(ends, (start, end), strict=True):
             other = raised_corners.setdefault((round(x), round(y)), raised)
-            if abs(other[1] - raised[1]) > 1:
-                lines.append(Line([other, raised], border.color, border.width))
-    return lines
+            if abs(other[1] - raised[1]) > scale:
+                segments.append((*other, *raised, *style))
+    return segments
 
 
 @lru_cache(maxsize=64)

@@ -1,17 +1,20 @@
 """Turns the shapes that follow a path (`Arrow`, `Trail` and `Tendril`) into line segments in the window's pixels."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from components import Arrow, Camera, Clock, Place, Tendril, Trail
+from components import Arrow, Camera, Clock, Place, Rect, Tendril, Trail
 from components.grid import Point
 from systems import resource, surface
 from systems.render.gpu import FULL_LIGHT, Rows, gl_color
 
 # These lengths are in screen pixels, before the interface is scaled.
 _OUTLINE = 1.5
+_CULLING_MARGIN = 80
+_MIN_PATH_SIZE = 30
 _DASH_PERIOD = 11
 _DASH_LENGTH = 4.5
 # The strokes of an arrowhead are this many times as long as they are wide.
@@ -23,9 +26,9 @@ _TRAIL_MARKS_PER_SECOND = 0.9
 
 # These lengths are in world pixels.
 _ARROW_GAP = 66
-_TENDRIL_STEP = 22
+_TENDRIL_STEP = 38
 _TENDRIL_SWAY = 17
-_TENDRIL_SWAY_LENGTH = 260
+_TENDRIL_SWAY_LENGTH = 300
 _TENDRIL_PULSE_LENGTH = 420
 _TENDRIL_TIP_LENGTH = 150
 
@@ -53,7 +56,7 @@ def arrow_segments(arrow: Arrow) -> list[Rows]:
 
 def trail_segments(trail: Trail) -> list[Rows]:
     path = _to_pixels(trail.points)
-    if len(path) < 2:
+    if not _may_show(path):
         return []
     arrivals = np.cumsum([0, *(trail.step_turns or [1] * (len(path) - 1))])
     phase = resource(Clock).ambient_time() * _TRAIL_MARKS_PER_SECOND % 1
@@ -71,14 +74,14 @@ def trail_segments(trail: Trail) -> list[Rows]:
 def tendril_segments(tendril: Tendril) -> list[Rows]:
     scale = resource(Camera).scale
     path = _to_pixels(tendril.points)
-    distances = _distances_along(path) / scale
-    if distances[-1] < _TENDRIL_STEP:
+    if not _may_show(path):
         return []
+    distances = _distances_along(path) / scale
     time = resource(Clock).ambient_time()
     along = np.append(np.arange(0, distances[-1] - 1, _TENDRIL_STEP), distances[-1])
     # Averaging a point ahead and a point behind rounds the path's corners.
-    ahead = _points_at(along + 2 * _TENDRIL_STEP, distances, path)
-    behind = _points_at(along - 2 * _TENDRIL_STEP, distances, path)
+    ahead = _points_at(along + _TENDRIL_STEP, distances, path)
+    behind = _points_at(along - _TENDRIL_STEP, distances, path)
     sideways = _unit_vectors(ahead - behind) @ [[0, 1], [-1, 0]]
     sway = _TENDRIL_SWAY * scale * np.sin(along * 2 * np.pi / _TENDRIL_SWAY_LENGTH - 2.2 * time)
     spine = (ahead + behind) / 2 + sideways * sway[:, None]
@@ -108,6 +111,16 @@ def _thorns(spine: Rows, sideways: Rows, radii: Rows) -> list[Rows]:
 def _to_pixels(points: Sequence[Place | Point]) -> Rows:
     camera = resource(Camera)
     return np.array([camera.to_pixels(*surface(point)) for point in points], float).reshape(-1, 2)
+
+
+def _may_show(path: Rows) -> bool:
+    """Returns whether a path is large enough to be made out, and comes near the window."""
+    if len(path) < 2:
+        return False
+    camera = resource(Camera)
+    bounds = Rect(*path.min(axis=0).tolist(), *path.max(axis=0).tolist())
+    is_visible = math.dist(bounds[:2], bounds[2:]) >= _MIN_PATH_SIZE * camera.interface_scale
+    return is_visible and bounds.grown(_CULLING_MARGIN * camera.interface_scale).overlaps(Rect(0, 0, *camera.size))
 
 
 def _distances_along(path: Rows) -> Rows:
