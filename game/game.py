@@ -455,7 +455,7 @@ class Game:
         """Returns the text that the list of saves shows for this game."""
         caption = current_caption(self.loaded_mods.app.mode)
         seed = self._log.origin.seed[:_MAX_SEED_LENGTH_IN_SUMMARY]
-        details = ", ".join([f"Seed {seed}", *(mod.name for mod in self.loaded_mods.added)])
+        details = ", ".join([f"World {seed}", *(mod.name for mod in self.loaded_mods.added)])
         return SaveSummary(
             caption=caption.text[:_MAX_SUMMARY_LENGTH], details=details[:_MAX_SUMMARY_LENGTH], finished=caption.finished
         )

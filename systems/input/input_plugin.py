@@ -207,6 +207,6 @@ def _bindings_to_list(bindings: Bindings) -> list[Binding]:
 @lru_cache
 def _binding_button(name: str, description: str, keys: tuple[str, ...], awaits_key: bool) -> Widget:
     """Returns a button that shows a key binding and its keys, and that starts rebinding it when clicked."""
-    key_names = " ".join(map(short_key_name, keys)) or "none"
-    key_label = Label("Press a key" if awaits_key else key_names, "key", lines=1)
-    return Button(row(Label(description, "small", lines=1), Gap(), key_label), RebindKey(name), selected=awaits_key)
+    key_names = ["Press a key"] if awaits_key else [short_key_name(key) for key in keys] or ["none"]
+    keycaps = row(*(Label(key_name, "key", lines=1) for key_name in key_names), dense=True)
+    return Button(row(Label(description, "small", lines=1), Gap(), keycaps), RebindKey(name), selected=awaits_key)

@@ -1,6 +1,7 @@
 """The editor's interface: its two panels, the page for a site's name, and the brush and marks on the map."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from components import Figure, Hover, Layout, Shape, Tag, Wash
@@ -39,7 +40,7 @@ def tools_panel() -> Panel:
     history = resource(History)
     hints = tool_hints(rules().schema)
     tool_buttons = [
-        key_button(f"tool {tool}", tool.capitalize(), selected=tool == selection.tool, hint=hint)
+        replace(key_button(f"tool {tool}", tool.capitalize(), selected=tool == selection.tool, hint=hint), tight=True)
         for tool, hint in hints.items()
     ]
     content = column(
@@ -118,7 +119,7 @@ def turns_panel() -> Panel:
         row(
             Label(f"Turn {resource(Turn).number:,}", "heading", lines=1),
             Gap(),
-            Label(f"Seed {resource(Seed).text}", "small", "quiet", lines=1),
+            Label(f"World {resource(Seed).text}", "small", "quiet", lines=1),
         ),
         key_button("pass turn", "Pass a turn"),
         key_button("run turns", "Stop" if is_running else "Run turns", selected=is_running),

@@ -176,7 +176,7 @@ def key_button(
     """
     binding = resource(Bindings).by_name.get(name)
     description = binding.description if binding else None
-    content = row(Label(text, lines=1), Gap(), key_label(name))
+    content = row(Label(text, lines=1), key_label(name))
     return Button(content, name, enabled=enabled, selected=selected, hint=hint or description)
 
 

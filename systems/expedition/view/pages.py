@@ -65,7 +65,6 @@ _MAX_DIFFICULTY_COLUMNS = 4
 _MAX_MOVES_SHOWN = 2
 _MAX_WORLDS_SHOWN = 9
 _MAX_RECORDS_SHOWN = 3
-_SKILLS_HINT = "Might, wits and stealth count only for the dice at events."
 
 _END_PAGE_WIDTH = 340
 _MAX_RECORDS_KEPT = 10
@@ -145,8 +144,9 @@ def new_run_page() -> Panel:
     muster = Muster(form.classes, form.difficulty, first_run=not resource(Settings).records)
     start = NewGame("expedition", form.seed.strip() or None, (muster,), form.world)
     count = Label(f"Choose {party_size} heroes: {len(form.classes)} chosen", color="accent")
+    skills_note = Label("Might, wits and stealth are chances at events.", "quiet", lines=1)
     content = column(
-        row(Label("New run", "title"), Gap(), count),
+        row(Label("New run", "title"), Gap(), skills_note, Gap(), count),
         table([_class_card(class_id, class_id in form.classes) for class_id in shown_classes], _CLASS_COLUMNS),
         pager,
         _difficulty_row(form),
@@ -169,7 +169,7 @@ def _class_card(class_id: str, is_chosen: bool) -> Button:
     seed = row(Icon(seeds[rule.seed].prop), Label(f"{seeds.name_of(rule.seed)} seed", "small")) if rule.seed else None
     moves = [_class_move_row(action, rule) for action in rule.actions[:_MAX_MOVES_SHOWN]]
     content = column(heading, row(perks, Gap(), seed), *moves, dense=True)
-    return Button(content, PickClass(class_id), selected=is_chosen, hint=f"{rule.text} {_SKILLS_HINT}".strip())
+    return Button(content, PickClass(class_id), selected=is_chosen, hint=rule.text)
 
 
 def _class_stats(rule: ClassRule) -> Widget:

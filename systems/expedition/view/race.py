@@ -36,7 +36,7 @@ from systems import (
 from systems.actors import LandView
 from systems.expedition.rules.descriptions import describe_boon
 from systems.expedition.rules.encounters import waiting_events
-from systems.expedition.rules.queries import villages
+from systems.expedition.rules.queries import here, known_monsters, villages
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left, vein_after, veins
 from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon, days_to_light
 
@@ -173,7 +173,9 @@ def _landmark_shapes() -> Iterator[Shape]:
         yield Wash([vein.target], "accent", 0.55)
         yield Border([vein.target], "ink", width + 2.5)
         yield Border([vein.target], "accent", width)
-    for pos in waiting_events():
+    # A mark on an occupied hex would seem to belong to the figure that stands there.
+    occupied = {here(), *known_monsters().values()}
+    for pos in sorted(set(waiting_events()) - occupied):
         yield Badge(
             pos, "?", "accent", drop=-70, hint="An event. Walk here for a choice that may bring seeds, gear or time."
         )
