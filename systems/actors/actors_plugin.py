@@ -37,7 +37,10 @@ def build(app: App) -> None:
 
 
 class ActorAnimationSystem(esper.Processor):
-    """Starts the animations of combat moves, pushes, wounds and deaths. Reads Acted, Collided, Damaged and Died."""
+    """Starts the animations of combat moves, pushes, wounds and deaths.
+
+    Reads Acted, Collided, Moved, Damaged and Died.
+    """
 
     def process(self, dt: float) -> None:
         collided = {event.entity for event in inbox(Collided)}

@@ -76,6 +76,15 @@ _USUAL_WALK_DAYS = 14
 _MAX_EXTRA_DAYS = 20
 _NEW_EMBER_KEYS = {"wounds": 3, "burns_back": 3}
 _VEIN_PROP = "root_awake"
+# The expedition's interface draws these props, which the rules of an older save lack.
+_INTERFACE_PROPS: dict[str, Json] = {
+    "icon_beacon": {"pictures": ["base:icon_beacon.png"]},
+    "icon_no": {"pictures": ["base:icon_no.png"]},
+    "icon_skull": {"pictures": ["base:icon_skull.png"]},
+    "icon_warning": {"pictures": ["base:icon_warning.png"]},
+    "icon_zoom": {"pictures": ["base:icon_zoom.png"]},
+    "pointer": {"pictures": ["base:pointer.png"], "size": 0.5},
+}
 _ROOT_TEXT = "It lashes whoever comes near. The Blight no longer spreads from it."
 
 # In release 0.1.0, the Seasons mod changed these terrains in each season. Today's Seasons mod has `[change]` rules that
@@ -225,6 +234,9 @@ def _upgrade_expedition_rules(game: Json) -> None:
         _add_keys(document, state["rules"])
     for document in documents:
         _delete_keys(document, outdated_hints)
+    # The props go first, so that they have the same place in the merged rules as when the files are merged again.
+    for document in [*merged, base_files[0]]:
+        document["prop"] = deepcopy(_INTERFACE_PROPS) | document.get("prop", {})
 
 
 def _outdated_hints(rules: Json, mod_files: list[Json]) -> set[str]:

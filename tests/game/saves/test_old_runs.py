@@ -1,6 +1,7 @@
 """A run of release 0.1.0 or 0.2.0 goes on as a chain of legs. Rare cases are made by editing a copy of a fixture."""
 
 import json
+import re
 from pathlib import Path
 
 import esper
@@ -218,6 +219,14 @@ def test_a_saves_own_rules_keep_a_tag_with_a_comma(tmp_path):
     # One more mod makes the game merge the save's rules files again.
     Game.load(old.write(tmp_path), ["harsh"])
     assert rules().terrain["grass"].tags[-1] == "land, open"
+
+
+@pytest.mark.parametrize("save_name", ["0.1.0/fight", "0.2.0/fight"])
+def test_an_old_saves_rules_have_every_icon_that_the_interface_draws(released_save, save_name):
+    source = "".join(path.read_text() for path in (HERE.parents[2] / "systems").rglob("*.py"))
+    drawn = set(re.findall(r'"(icon_[a-z]+|pointer)"', source))
+    Game.load(released_save(save_name))
+    assert {"icon_skull", "pointer"} <= drawn <= rules().prop.keys()
 
 
 @pytest.mark.slow

@@ -40,7 +40,7 @@ def test_paths_run_from_their_first_place_toward_their_last(stage):
     west, y = stage.point_of(WEST)
     east, _ = stage.point_of(EAST)
     points = [WEST, MIDDLE, EAST]
-    for path in (Arrow(points, "accent"), Trail(points, "accent"), Tendril(points, "vein", "vein_glow")):
+    for path in (Arrow(points, "accent"), Trail(points, "accent"), Tendril(points, "vein", "vein_glow", 40)):
         assert area_drawn(stage, path) == pytest.approx((west, y, east, y), abs=36), path
     assert area_drawn(stage, Arrow(points, "accent")).right < east - 15
 
