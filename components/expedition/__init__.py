@@ -12,11 +12,8 @@ The classes whose names end in `Rule` are the models of the TOML rules. Read a s
 from typing import TYPE_CHECKING
 
 from components.expedition.entries import (
-    BoonRule,
     Choice,
-    ClassRule,
     EventRule,
-    ItemRule,
     MonsterRule,
     RiteRule,
     SeedRule,
@@ -48,6 +45,7 @@ from components.expedition.events import (
     VillageLost,
     WalkTo,
 )
+from components.expedition.perks import BoonRule, ClassRule, ItemRule, LevelRule, TraitRule
 from components.expedition.run_state import (
     Beacon,
     Encounter,
@@ -101,6 +99,7 @@ __all__ = [
     "ItemRule",
     "LegBegan",
     "LegRule",
+    "LevelRule",
     "Monster",
     "MonsterAppeared",
     "MonsterRule",
@@ -121,6 +120,7 @@ __all__ = [
     "Stores",
     "TakeBoon",
     "Today",
+    "TraitRule",
     "Vein",
     "VeinsGrew",
     "Village",

@@ -1,118 +1,14 @@
-"""The models of the expedition's named entries, such as `[class.knight]`, `[monster.wolf]` and `[seed.ember]`."""
+"""The models of the expedition's named entries, such as `[monster.wolf]`, `[seed.ember]` and `[event.bell]`."""
 
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from components import Chance, Entry, Health, PlaceTest, PropId, Table
-from components.actors import ActionId, ActorRule, Costs, Effects
-from components.expedition.tables import Bonus, Count, Positive, SeedId
+from components import Chance, Entry, PlaceTest, PropId, Table
+from components.actors import ActorRule, Effects
+from components.expedition.perks import Skill
+from components.expedition.tables import Count, Positive, SeedId
 from components.rules import AnimationId, Ground, Id, Outcome, StateId, Text, Weight, Word, name_in
-
-Skill = Literal["might", "wits", "stealth"]
-SmallBonus = Annotated[int, Field(ge=-6, le=6)]
-SkillBonus = Annotated[float, Field(ge=-1, le=1)]
-
-
-class Perks(Table):
-    """The bonuses that a hero class, an item, a boon or a status condition gives to the whole party."""
-
-    text: Text = Field("", description="A line that tells the player what this class, item, boon or condition does.")
-    prop: PropId | None = Field(None, description="The drawing that represents this class, item, boon or condition.")
-    costs: Costs = Field(
-        {},
-        description="The most movement points that the party pays to enter a hex with this terrain, tag, site or "
-        "tile state, even an impassable hex.",
-    )
-    sight: SmallBonus = Field(0, description="Extra hexes of sight.")
-    night_sight: SmallBonus = Field(0, description="Extra hexes of sight on dark days.")
-    movement_slots: SmallBonus = Field(0, description="Extra dice slots in the morning's roll for movement.")
-    forage: Bonus = Field(0, description="Extra supplies from camping, on a hex where camping finds any.")
-    camp_heals: Bonus = Field(0, description="Extra health from camping.")
-    meat: Bonus = Field(0, description="Extra supplies from each slain monster.")
-    strike_slots: SmallBonus = Field(
-        0,
-        description="Extra wounds (or dice slots, if strikes are rolled) for the strike of the hero with the most "
-        "`might`.",
-    )
-    armor: SmallBonus = Field(
-        0,
-        description="The wounds (or dice slots, if the attack is rolled) taken off each monster's attack. At "
-        "least one always remains.",
-    )
-    stealthy: SmallBonus = Field(0, description="The hexes taken off every monster's sight.")
-    blight_ward: Bonus = Field(0, description="The party takes this many fewer wounds for a night on blighted land.")
-    most_focus: SmallBonus = Field(0, description="The party can hold this much more Focus.")
-    most_seeds: SmallBonus = Field(0, description="Extra seed cards dealt in each leg of the run.")
-    plant_reach: SmallBonus = Field(0, description="The party can plant seed cards this many hexes further away.")
-    toss: SkillBonus = Field(
-        0, description="Added to `shaping.toss`, so that each planted seed tends to cover more hexes."
-    )
-    actions: list[ActionId] = Field(
-        [],
-        description="Extra combat moves. A class gives them to its own hero. An item, a boon or a condition gives "
-        "them to every hero.",
-    )
-    sows: dict[SeedId, StateId] = Field(
-        {}, description="Maps a seed card's id to a tile state. The land that the seed grows also gets that state."
-    )
-    skills: dict[Skill, SkillBonus] = Field(
-        {}, description="Added to every hero's chance to pass a dice slot in this skill."
-    )
-
-
-class LastingPerks(Perks, Entry):
-    """The bonuses of a hero class, an item or a boon: those of `Perks`, plus `movement`.
-
-    `movement` is not in `Perks`, because status conditions already get that key from `ConditionRule`.
-    """
-
-    movement: SmallBonus = Field(0, description="Extra movement points each day.")
-
-
-class ClassRule(LastingPerks):
-    """A kind of hero. The party has the class's bonuses for as long as the hero is alive."""
-
-    health: Positive = Field(8, description="The hero's full health.")
-    might: Chance = Field(0.5, description="The chance that each dice slot passes in a test of strength.")
-    wits: Chance = Field(0.5, description="The chance that each dice slot passes in a test of cleverness.")
-    stealth: Chance = Field(0.5, description="The chance that each dice slot passes when hiding or stealing.")
-    seed: SeedId | None = Field(
-        None, description="A seed card that a party with this hero is always dealt in the first leg of the run."
-    )
-
-    def components(self) -> list[object]:
-        """Returns the components that a new hero gets from this class."""
-        return [Health(self.health, self.health)]
-
-
-class ConditionKeys(Perks):
-    """The keys that the expedition adds to `[condition.ID]`."""
-
-    might: SkillBonus = Field(0, description="Added to every hero's `might`.")
-    wits: SkillBonus = Field(0, description="Added to every hero's `wits`.")
-    stealth: SkillBonus = Field(0, description="Added to every hero's `stealth`.")
-    attack: SmallBonus = Field(0, description="Added to the `attack` of a monster that has the condition.")
-
-
-class ItemRule(LastingPerks):
-    """A piece of gear. The party can have only one of each item."""
-
-    weight: Weight = Field(
-        1,
-        description="The relative chance that a site offers this item. With 0, it appears only where another rule "
-        "names it.",
-    )
-
-
-class BoonRule(LastingPerks):
-    """A boon, which is a bonus for the rest of the run. A saved village gives one, and a lit beacon offers a choice."""
-
-    weight: Weight = Field(1, description="The relative chance that this boon is offered.")
-    gain: Effects = Field(
-        Effects.model_construct(), description="The effects that happen once, when the boon is taken."
-    )
-    worth: float = Field(10, ge=0, le=1000, description="How much a bot values this boon, measured in gold coins.")
 
 
 class RiteRule(PlaceTest, Entry):

@@ -14,7 +14,7 @@ EVENT_OPTION_PREFIX = "."
 @saved_as("muster")
 @dataclass(frozen=True)
 class Muster(Command):
-    """The command that chooses the heroes and the difficulty. The rule table `[party]` has the defaults.
+    """The command that chooses the heroes, difficulty and level. The rule table `[party]` has the defaults.
 
     This command must come before `Start`:
 
@@ -27,6 +27,8 @@ class Muster(Command):
     """The id of the difficulty."""
     first_run: bool = False
     """If true, the first hand of seed cards is filled with the kinds that come first in the rules, not random ones."""
+    level: int = 0
+    """The level of the ladder. The run has the rules of this many `[level.ID]` entries, from the first on."""
 
 
 @saved_as("walk_to")

@@ -19,7 +19,7 @@ class Party:
     """The component that marks the party's entity, and holds the run's settings and history.
 
     The party's entity also has `HexPos`, `Stores`, `Inventory`, `Mover`, `Vision`, `Explorer` and `Faction("heroes")`,
-    and `Traits` once it has a boon (a lasting bonus). `the_party()` returns that entity.
+    and `Traits` for its boons and the ladder's levels. `the_party()` returns that entity.
     """
 
     difficulty: str
@@ -34,6 +34,8 @@ class Party:
     """The hexes that the party has planted, oldest first."""
     legs: int = 0
     """The number of beacons that must be lit to win the run."""
+    level: int = 0
+    """The run's level on the ladder. See `Muster`."""
 
 
 @saved_as("stores")

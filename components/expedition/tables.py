@@ -292,6 +292,7 @@ class ScoreRule(Table):
 
     beacon: Count = Field(300, description="The points for each lit beacon.")
     win: Count = Field(600, description="The points for winning.")
+    level: Count = Field(0, description="The further points for winning, for each level of the ladder.")
     hero: Count = Field(60, description="The points for each hero who is still alive.")
     spare_day: Count = Field(
         25, description="The points for each day by which the party beat the vein of Blight to a beacon."

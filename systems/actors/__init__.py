@@ -75,7 +75,7 @@ from systems.actors.movement import (
     refill,
     step_cost,
 )
-from systems.actors.pushes import PushEffect, PushResult, RetreatEffect
+from systems.actors.pushes import PushEffect, PushResult, RetreatEffect, chained_hit
 from systems.actors.queries import (
     actors_at,
     is_occupied,
@@ -114,6 +114,7 @@ __all__ = [
     "attempt",
     "can_enter",
     "can_see",
+    "chained_hit",
     "conditions_of",
     "describe",
     "describe_condition",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import esper
 
@@ -26,7 +26,7 @@ from components.actors import (
 from systems import emit, is_known, rules, stream, tile_at
 from systems.actors.effects import TURN_WORTH, applicable_effects
 from systems.actors.movement import LandView, StepCost, move_to
-from systems.actors.queries import body_of, kind_name, perks_of, position_of, rule_of, stat
+from systems.actors.queries import body_of, kind_name, members, perks_of, position_of, rule_of, stat
 
 # A mapping from every actor to its hex.
 Places = Mapping[int, HexPos]
@@ -44,6 +44,10 @@ class ActionContext:
     def __init__(self) -> None:
         self.land = LandView()
         """A view of the map. To preview changed hexes, set this attribute to `land.with_cells(cells)`."""
+
+    def perk_values(self, entity: int, key: str) -> list[Any]:
+        """Returns the value of `key` in each of an entity's perks that sets it (see `perks_of`)."""
+        return [vars(perk)[key] for _, perk in perks_of(entity) if perk and vars(perk).get(key)]
 
     def stat(self, entity: int, name: str, base: float, at: HexPos) -> float:
         """Returns the value that an entity's stat, such as "armor", would have if the entity stood on the hex `at`."""
@@ -80,11 +84,19 @@ def actions_of(actor: int) -> list[str]:
     entries = [rule_of(actor)]
     # `perks_of` lists a group's members as well as its gear. The members are skipped here, so that one hero cannot use
     # another hero's combat moves.
-    entries += [rule for kind, rule in perks_of(body) if kind.table != own_table]
+    entries += [rule for kind, rule in perks_of(body) if kind.table != own_table and _is_taught(actor, rule)]
     if body != actor:
         entries.append(rule_of(body))
     actions = dict.fromkeys(action for entry in entries for action in getattr(entry, "actions", ()))
     return [action for action in actions if action in rules().entries(ActionRule)]
+
+
+def _is_taught(actor: int, perk: object) -> bool:
+    """Returns whether an actor gets a perk's moves. With `taught_to`, only the group's best at that skill does."""
+    skill = getattr(perk, "taught_to", None)
+    if skill is None:
+        return True
+    return actor == max(members(body_of(actor)), key=lambda member: getattr(rule_of(member), skill), default=actor)
 
 
 def action_range(actor: int, action: str) -> range:
@@ -203,10 +215,13 @@ def useful_focus(use: Use, focus: int) -> int:
     return use.check.useful_focus(focus)
 
 
-def triggered_effects(use: Use, passes: int, cause: str) -> Iterator[tuple[Effects, Hit]]:
+def triggered_effects(
+    use: Use, passes: int, cause: str, context: ActionContext | None = None
+) -> Iterator[tuple[Effects, Hit]]:
     """Yields each table of effects that a combat move sets off, such as its `success` or its `failure` table.
 
-    Each table comes with a `Hit`, which says whom the effects reach and how many times they apply.
+    Each table comes with a `Hit`, which says whom the effects reach and how many times they apply. A move
+    that succeeds also sets off the `move_bonus` of the attacker's perks, and the `on_attacked` of an enemy's perks.
 
     `passes` is the number of dice slots that passed or, for a move that rolls no dice, the move's power.
     """
@@ -217,6 +232,15 @@ def triggered_effects(use: Use, passes: int, cause: str) -> Iterator[tuple[Effec
         effects = getattr(rule, part)
         if times and effects.given:
             yield effects, _make_hit(use, part, cause, times)
+    if not successes:
+        return
+    context = context or ActionContext()
+    for bonuses in context.perk_values(body_of(use.actor), "move_bonus"):
+        if use.action in bonuses:
+            yield bonuses[use.action], _make_hit(use, "success", cause, 1)
+    if rule.target == "enemy":
+        for effects in context.perk_values(use.target, "on_attacked"):
+            yield effects, _make_hit(use, "afterwards", cause, 1)
 
 
 def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:

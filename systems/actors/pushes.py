@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+import esper
 from pydantic import Field
 
 from components import HexPos, reachable
@@ -12,7 +13,7 @@ from systems import emit, is_known, rules
 from systems.actors.actions import ActionContext
 from systems.actors.health import WOUND_WORTH, describe_wounds, health_share, worth_of_wounds, wound
 from systems.actors.movement import can_enter, move_to
-from systems.actors.queries import actors_at, position_of, stat
+from systems.actors.queries import actors_at, body_of, position_of, stat
 from systems.terrain.tile_access import cell_at
 
 # An actor's `costs` table can let it walk on ground that is normally impassable. If a step there costs the actor this
@@ -51,7 +52,9 @@ class PushEffect(Effect):
         # This push was aimed at `hit.pos`. It does nothing if an earlier push has moved the target off that hex.
         if position_of(hit.target) != hit.pos:
             return
-        planned_path, obstacle, wounds = self.trace_push(hit, ActionContext())
+        context = ActionContext()
+        push = self.trace_push(hit, context)
+        planned_path, obstacle, wounds = push
         # `trace_push` knows only the actors in `hit.taken`. Any other actor in the way, such as one hidden by fog, cuts
         # the push short without a collision.
         path = list(takewhile(lambda pos: can_enter(hit.target, pos), planned_path))
@@ -61,11 +64,13 @@ class PushEffect(Effect):
             return
         if obstacle and wounds:
             emit(Collided(hit.target, obstacle))
-        if obstacle and obstacle in hit.taken and self.bump:
-            bumped_actor = actors_at().get(obstacle)
-            if bumped_actor:
-                wound(bumped_actor, wounds, hit.cause)
         wound(hit.target, wounds, hit.cause)
+        bumped = actors_at().get(obstacle) if obstacle and obstacle in hit.taken and self.bump else None
+        if bumped:
+            wound(bumped, wounds, hit.cause)
+            next_hit = chained_hit(hit, bumped, push, context)
+            if next_hit:
+                self.inflict(next_hit)
 
     def in_vain(self, target: int) -> str | None:
         """Returns a message for the player if the target's stat "footing" exceeds the push distance, or else None."""
@@ -104,18 +109,18 @@ class PushEffect(Effect):
             if not is_known(pos):
                 break
             if pos in hit.taken and self.bump:
-                return PushResult(path, pos, self.bump)
+                return _collision(path, pos, self.bump, hit, context)
             cost = costs.step(previous, pos)
             hazard = max(0, round(context.stat(hit.target, "hazard", 0, pos)))
             is_passable = context.land.cell_at(pos).passable(rules())
             if cost is None or (not is_passable and cost >= _MIN_COST_THAT_STOPS_A_PUSH):
-                return PushResult(path, pos, hazard)
+                return _collision(path, pos, hazard, hit, context)
             if pos == hit.origin or pos in hit.taken or len(path) + 1 > max_steps:
                 break
             path.append(pos)
             previous = pos
             if hazard and is_passable:
-                return PushResult(path, pos, hazard)
+                return _collision(path, pos, hazard, hit, context)
             if context.land.is_trap(pos):
                 break
         return PushResult(path)
@@ -123,6 +128,28 @@ class PushEffect(Effect):
     @property
     def _verb(self) -> str:
         return "pushed" if self.push > 0 else "pulled"
+
+
+def _collision(path: list[HexPos], obstacle: HexPos, wounds: int, hit: Hit, context: ActionContext) -> PushResult:
+    """Returns the result of a push that ends in a collision. The pusher's stat "impact" makes any harm worse."""
+    if wounds:
+        wounds += round(_pusher_stat(hit, "impact", context))
+    return PushResult(path, obstacle, max(0, wounds))
+
+
+def chained_hit(hit: Hit, bumped: int, push: PushResult, context: ActionContext) -> Hit | None:
+    """Returns the hit that passes a push on to the actor that was bumped, if the pusher has the stat "chains"."""
+    if hit.pos is None or not _pusher_stat(hit, "chains", context):
+        return None
+    landing = push.path[-1] if push.path else hit.pos
+    taken = tuple(landing if pos == push.obstacle else pos for pos in hit.taken)
+    return replace(hit, target=bumped, pos=push.obstacle, taken=taken)
+
+
+def _pusher_stat(hit: Hit, name: str, context: ActionContext) -> float:
+    if hit.source is None or hit.origin is None or not esper.entity_exists(hit.source):
+        return 0
+    return context.stat(body_of(hit.source), name, 0, hit.origin)
 
 
 def _describe_hazard(pos: HexPos) -> str:

@@ -17,7 +17,7 @@
 
 from typing import TYPE_CHECKING
 
-from systems.expedition.rules.beacons import boons
+from systems.expedition.rules.boons import boons
 from systems.expedition.rules.encounters import Option, options
 from systems.expedition.rules.queries import (
     beacons,

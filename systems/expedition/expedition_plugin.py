@@ -3,7 +3,7 @@
 import esper
 
 from components import Fog, Table
-from components.expedition import entries, events, run_state, tables
+from components.expedition import entries, events, perks, run_state, tables
 from systems import App, rules
 from systems.actors import (
     ConditionEffect,
@@ -15,7 +15,8 @@ from systems.actors import (
     WoundEffect,
 )
 from systems.expedition import bots, upgrade_steps
-from systems.expedition.rules.beacons import BeaconSystem, BoonSystem
+from systems.expedition.rules.beacons import BeaconSystem
+from systems.expedition.rules.boons import BoonSystem, TriggerSystem
 from systems.expedition.rules.effects import (
     BlightEffect,
     DayEffect,
@@ -65,12 +66,14 @@ TABLES: dict[str, type[Table]] = {
 }
 ENTRIES: dict[str, type[Table]] = {
     "difficulty": tables.DifficultyRule,
-    "class": entries.ClassRule,
-    "item": entries.ItemRule,
+    "class": perks.ClassRule,
+    "item": perks.ItemRule,
     "monster": entries.MonsterRule,
     "seed": entries.SeedRule,
     "rite": entries.RiteRule,
-    "boon": entries.BoonRule,
+    "boon": perks.BoonRule,
+    "level": perks.LevelRule,
+    "trait": perks.TraitRule,
     "event": entries.EventRule,
     "hint": entries.HintRule,
 }
@@ -99,6 +102,7 @@ _SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     LegSystem: ("HealthSystem",),
     BeaconSystem: ("BlightSystem", "HealthSystem", "EffectSystem", "PartyMarkerSystem", "MovementSystem"),
     BoonSystem: (),
+    TriggerSystem: (),
     SiteSystem: ("EffectSystem", "BlightSystem", "AftermathSystem"),
     ChoiceSystem: (),
     FightSystem: (),
@@ -140,7 +144,7 @@ def _add_rules(app: App) -> None:
     app.derive_rules(derive_day_periods)
     app.derive_rules(derive_planting_rules)
     app.derive_rules(derive_blighted_state)
-    app.add_keys("condition", entries.ConditionKeys)
+    app.add_keys("condition", perks.ConditionKeys)
     app.add_keys("site", entries.SiteKeys)
     app.add_keys("editor", entries.EditorKeys)
 

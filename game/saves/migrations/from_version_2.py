@@ -36,14 +36,17 @@ _DELETED_KEYS = {
     "difficulty": "slack",
     "rite": "days",
 }
+_NEW_TABLES = ("leg", "level", "trait")
+_NEW_PERK_KEYS = "movement taught_to move_bonus seed_bonus impact chains each_leg on_plant on_slay on_attacked"
 _NEW_KEYS = {
     "blight": "prop",
     "fight": "guardian_level_health",
     "action": "power",
-    "boon": "movement",
-    "class": "movement",
+    "score": "level",
+    "boon": f"{_NEW_PERK_KEYS} monster_trait guardian_trait lead groups beacon_heals pairs_with",
+    "class": _NEW_PERK_KEYS,
     "difficulty": "lead health",
-    "item": "movement",
+    "item": _NEW_PERK_KEYS,
     "monster": "fears",
     "seed": "wounds burns_back",
     "site": "scenery",
@@ -79,6 +82,7 @@ _VEIN_PROP = "root_awake"
 # The expedition's interface draws these props, which the rules of an older save lack.
 _INTERFACE_PROPS: dict[str, Json] = {
     "icon_beacon": {"pictures": ["base:icon_beacon.png"]},
+    "icon_ladder": {"pictures": ["base:icon_ladder.png"]},
     "icon_no": {"pictures": ["base:icon_no.png"]},
     "icon_skull": {"pictures": ["base:icon_skull.png"]},
     "icon_warning": {"pictures": ["base:icon_warning.png"]},
@@ -254,8 +258,9 @@ def _mark_names_that_belong_to_mods(document: Json) -> None:
 
     The prefix keeps the mod's values from being read as the base game's new tables and keys.
     """
-    if "leg" in document:
-        document["@leg"] = document.pop("leg")
+    for table in _NEW_TABLES:
+        if table in document:
+            document[f"@{table}"] = document.pop(table)
     for table, names in _NEW_KEYS.items():
         for keys in _dicts_of_keys(document, table):
             keys.update({f"@{name}": keys.pop(name) for name in names.split() if name in keys})

@@ -1,18 +1,16 @@
 """Lighting a beacon, and the rewards that follow.
 
 A *rite* is a requirement that the land round a beacon must meet before the beacon can be lit. The base game has none.
-A *boon* is a bonus that lasts for the rest of the run.
 """
 
 import esper
 
 from components import Cells, Ending, HexPos, Marker, RulesChanged, Site, TerrainChanged, TracesChanged, Turn
-from components.actors import ApplyEffects, Kind, Moved, Traits
+from components.actors import ApplyEffects, Moved
 from components.expedition import (
     Beacon,
     BeaconLit,
     BeaconRule,
-    BoonRule,
     Guardian,
     Happened,
     Morning,
@@ -20,7 +18,6 @@ from components.expedition import (
     RunEnded,
     SeedRule,
     SiteKeys,
-    TakeBoon,
     Village,
 )
 from components.expedition.events import BeginLeg
@@ -39,6 +36,7 @@ from systems import (
     suits_at,
 )
 from systems.actors import describe, heal, revive
+from systems.expedition.rules.boons import give_boon, offer_boons
 from systems.expedition.rules.queries import (
     beacon_at,
     beacons,
@@ -46,15 +44,13 @@ from systems.expedition.rules.queries import (
     here,
     monsters,
     next_beacon,
-    party_mover,
+    party_stat,
     party_state,
     refresh_party,
-    refuses,
     stores,
     the_party,
-    villages,
+    threatened_villages,
 )
-from systems.expedition.rules.routes import daily_movement
 from systems.expedition.rules.seeds import can_grow, deal_seeds, give_seed, planted_cell, why_seed_fails
 from systems.expedition.rules.veins import days_until_blight, is_blighted, wither_veins
 
@@ -102,20 +98,17 @@ def _light_beacon(pos: HexPos, beacon: Beacon) -> None:
         if monster_pos.distance(pos) <= rule.scatters and not esper.has_component(monster, Guardian):
             esper.delete_entity(monster)
     wither_veins()
-    heal(the_party(), rule.heals)
-    revive(the_party(), rule.heals)
+    healing = party_stat("beacon_heals", rule.heals)
+    heal(the_party(), healing)
+    revive(the_party(), healing)
     emit(BeaconLit(pos))
-    saved_villages = _threatened_villages()
+    saved_villages = threatened_villages()
     for village in saved_villages:
         village.fate = "saved"
     if beacons_lit() >= party_state().legs:
         emit(RunEnded("won", "The last beacon burns, and the Blight withers."))
     else:
         _reward_and_begin_next_leg(saved_villages)
-
-
-def _threatened_villages() -> list[Village]:
-    return [village for village in villages().values() if village.fate == "threatened"]
 
 
 def _reward_and_begin_next_leg(saved_villages: list[Village]) -> None:
@@ -125,9 +118,9 @@ def _reward_and_begin_next_leg(saved_villages: list[Village]) -> None:
     for village in saved_villages:
         emit(Happened(f"{village.name} is saved.", is_routine=True))
         if village.boon:
-            _give_boon(village.boon)
+            give_boon(village.boon)
     _pay_site_rewards()
-    _offer_boons()
+    offer_boons()
     refresh_party()
     emit(BeginLeg())
 
@@ -140,64 +133,6 @@ def _pay_site_rewards() -> None:
             name = site.name or rules().site.name_of(site.id)
             emit(Happened(f"{name} sends its thanks: {', '.join(describe(reward))}."))
             emit(ApplyEffects(reward, the_party()))
-
-
-class BoonSystem(esper.Processor):
-    """Gives the party the boon that the player picks, and withdraws the rest of the offer.
-
-    Reads TakeBoon. Writes the boons on offer, the party's Traits and movement points, and ApplyEffects.
-    """
-
-    def process(self, dt: float) -> None:
-        for command in inbox(TakeBoon):
-            reason = None if command.boon in stores().boons else "That boon is not on offer."
-            if not refuses(reason):
-                stores().boons = []
-                movement_before = daily_movement()
-                _give_boon(command.boon)
-                # A boon that adds movement counts at once, unless the party has begun its day.
-                if party_mover().rested:
-                    party_mover().points = max(0, party_mover().points + daily_movement() - movement_before)
-
-
-def boons() -> list[str]:
-    """Returns the ids of the party's boons, which are bonuses that last for the whole run.
-
-    The boons that the player is being offered, but has not taken yet, are in `stores().boons`.
-    """
-    table = rules().schema.name_of(BoonRule)
-    return [kind.id for kind in _party_traits().kinds if kind.table == table]
-
-
-def draw_boons(count: int) -> list[str]:
-    """Returns up to `count` random boons that the party lacks, and that are not on offer or promised by a village."""
-    promised = [village.boon for village in _threatened_villages()]
-    taken = {*boons(), *stores().boons, *promised}
-    entries = rules().entries(BoonRule)
-    weights = {boon: rule.weight for boon, rule in entries.items() if rule.weight and boon not in taken}
-    return draw_weighted(stream("boons"), weights, count)
-
-
-def _offer_boons() -> None:
-    """Draws the boons from which the player picks one after lighting a beacon."""
-    # If the player never chose from the previous beacon's offer, the party gets the first boon of that offer.
-    if stores().boons:
-        _give_boon(stores().boons[0])
-    # The old offer is cleared before drawing, so that its other boons can be offered again.
-    stores().boons = []
-    stores().boons = draw_boons(rules().table(BeaconRule).boons)
-
-
-def _give_boon(boon: str) -> None:
-    entries = rules().entries(BoonRule)
-    kind = Kind(rules().schema.name_of(BoonRule), boon)
-    esper.add_component(the_party(), Traits([*_party_traits().kinds, kind]))
-    emit(Happened(f"New boon: {entries.name_of(boon)}.", is_routine=True))
-    emit(ApplyEffects(entries[boon].gain, the_party()))
-
-
-def _party_traits() -> Traits:
-    return esper.try_component(the_party(), Traits) or Traits()
 
 
 def rite_of(beacon: Beacon) -> RiteRule | None:

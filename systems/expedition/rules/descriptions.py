@@ -2,7 +2,8 @@
 
 from components.actors import ActionRule, Effect, Effects
 from components.expedition import BoonRule, FightRule
-from components.expedition.entries import Perks, SeedRule, starts_fight
+from components.expedition.entries import SeedRule, starts_fight
+from components.expedition.perks import Perks
 from systems import describe_place, rules
 from systems.actors import TURN_WORTH, WoundEffect, describe, stat
 from systems.expedition.rules.queries import the_party
@@ -22,6 +23,10 @@ _PERK_FORMATS = {
     "most_focus": "{:+g} room for Focus",
     "most_seeds": "{:+g} seed in each leg",
     "plant_reach": "{:+g} reach in planting",
+    "impact": "{:+g} wounds from a push into harm",
+    "lead": "the veins come {:g} days sooner",
+    "groups": "{:+g} groups of monsters",
+    "beacon_heals": "{:+g} health from a beacon",
     "toss": "larger seed shapes ({:+.0%} a hex)",
 }
 # These keys of a class, an item or a boon hold numbers, but are not bonuses, so `describe_perks` leaves them out.

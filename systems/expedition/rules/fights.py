@@ -15,10 +15,11 @@ from components.expedition.events import FightBegan, MonstersStep
 from components.expedition.run_state import Engaged, Roused
 from systems import emit, has_resource, in_stage, inbox, is_known, rules
 from systems.actors import (
+    TURN_WORTH,
     action_range,
     actions_of,
+    applicable_effects,
     attempt,
-    foreseen,
     kind_name,
     move_to,
     perform,
@@ -26,6 +27,7 @@ from systems.actors import (
     rule_of,
     signed,
     standing,
+    triggered_effects,
     useful_focus,
 )
 from systems.expedition.rules.encounters import is_visited, visit_at
@@ -371,11 +373,10 @@ def _describe_outcome(acted: Acted) -> str:
     """Returns the results of a combat move as text for the message log, or "nothing happens"."""
     use = acted.use
     passes = sum(acted.roll.slots) if acted.roll else use.power
-    results = foreseen(use, "each", passes) if passes else []
-    effect_keys = ("success", "afterwards") if acted.succeeded else ("failure",)
-    for key in effect_keys:
-        results += foreseen(use, key)
-    return ", ".join(result.text for _, result in results if result.text) or "nothing happens"
+    results = []
+    for effects, hit in triggered_effects(use, passes, ""):
+        results += [effect.foresee(hit, TURN_WORTH) for effect in applicable_effects(effects, hit.target)]
+    return ", ".join(result.text for result in results if result.text) or "nothing happens"
 
 
 def _mark_engaged(entity: int) -> None:

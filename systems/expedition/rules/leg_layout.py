@@ -16,8 +16,8 @@ from components.expedition import LegRule, ShapingRule, Vein
 from components.expedition.run_state import BLIGHTED
 from components.grid import DIRECTIONS
 from systems import in_world, rules
-from systems.actors import LandView
-from systems.expedition.rules.queries import difficulty, landmark_hexes
+from systems.actors import LandView, stat
+from systems.expedition.rules.queries import difficulty, landmark_hexes, the_party
 from systems.expedition.rules.routes import BeaconCandidates, TravelTimes, find_travel_times, is_bare_ground
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time
 
@@ -138,8 +138,9 @@ class _LegPlanner:
         self._cached_entry_times: dict[HexPos, int] = {}
         # The party walks to the hex before the beacon, and fights the guardian from there.
         last_stop = way[max(0, len(way) - 2)]
+        lead = round(stat(the_party(), "lead", difficulty().lead))
         # The veins of Blight should reach the beacon and the villages in this many nights.
-        self.nights = max(1, travel.day_at(last_stop) + self._rule.fight_days - difficulty().lead)
+        self.nights = max(1, travel.day_at(last_stop) + self._rule.fight_days - lead)
 
     def plan(self, extra_days: int, raises_land: bool, fixed_days: int | None) -> LegLayout:
         """Makes one attempt at a layout. The result has no veins if no path to the beacon is found for the Blight."""

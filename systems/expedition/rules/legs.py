@@ -28,7 +28,8 @@ from systems import (
     tile_at,
 )
 from systems.actors import actors_at, reveal
-from systems.expedition.rules.beacons import draw_boons, place_beacon
+from systems.expedition.rules.beacons import place_beacon
+from systems.expedition.rules.boons import draw_boons
 from systems.expedition.rules.encounters import is_scenery
 from systems.expedition.rules.leg_layout import LegLayout, lay_out_leg
 from systems.expedition.rules.queries import (
@@ -37,6 +38,7 @@ from systems.expedition.rules.queries import (
     here,
     landmark_hexes,
     next_beacon,
+    party_stat,
     party_state,
     villages,
 )
@@ -252,7 +254,7 @@ def _spawn_groups(leg: LegLayout, rng: Random) -> None:
     safe_radius = rules().table(FightRule).safe_radius
     posts = _group_posts(leg, rng)
     taken = [leg.beacon]
-    for number in range(rule.groups + rule.groups_added * beacons_lit()):
+    for number in range(party_stat("groups", rule.groups + rule.groups_added * beacons_lit())):
         # Each group has a preferred hex in `posts`. If there is no room near that hex, the group tries the other posts,
         # and then every hex of the party's route.
         centers = [posts[number % len(posts)], *posts, *leg.way]

@@ -159,6 +159,11 @@ def villages() -> dict[HexPos, Village]:
     return dict(pair for _, pair in sorted(esper.get_components(HexPos, Village)))
 
 
+def threatened_villages() -> list[Village]:
+    """Returns the villages of this leg that still stand."""
+    return [village for village in villages().values() if village.fate == "threatened"]
+
+
 def landmark_hexes() -> set[HexPos]:
     """Returns the hexes of the beacons and the villages.
 

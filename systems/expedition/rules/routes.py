@@ -14,7 +14,8 @@ import esper
 
 from components import Cell, HexPos, Home, Landmarks, UserError
 from components.actors import Mover
-from components.expedition import BeaconRule, BoonRule, DayRule, Happened, ItemRule
+from components.expedition import BeaconRule, DayRule, Happened, ItemRule
+from components.expedition.perks import RunPerks
 from components.expedition.run_state import PLANTED
 from systems import (
     Tiles,
@@ -324,11 +325,11 @@ def _search_around_party(costs: StepCost) -> TravelTimes:
 def _costs_by_boat() -> dict[str | None, StepCost]:
     """Returns the party's step costs as they are now, under the key None, and with a boat, under the boat's item id.
 
-    Boons (the party's lasting bonuses) are left out. The Blight's arrival is timed from these costs, so including a
-    boon would speed the Blight up and cancel the boon's benefit.
+    Boons and levels are left out. The Blight's arrival is timed from these costs, so including a boon would speed the
+    Blight up and cancel the boon's benefit.
     """
     party = the_party()
-    perk_costs = [getattr(rule, "costs", {}) for _, rule in perks_of(party) if not isinstance(rule, BoonRule)]
+    perk_costs = [getattr(rule, "costs", {}) for _, rule in perks_of(party) if not isinstance(rule, RunPerks)]
     tables = [esper.component_for_entity(party, Mover).costs, *perk_costs]
     costs: dict[str | None, StepCost] = {None: StepCost(tables)}
     boat = rules().table(BeaconRule).boat

@@ -1,5 +1,6 @@
 """The course of a run: its start, each day's morning, meal and camp, its ending and score, and its message log."""
 
+from dataclasses import replace
 from itertools import chain, cycle, islice
 
 import esper
@@ -20,7 +21,19 @@ from components import (
     UserError,
     suggestion,
 )
-from components.actors import Died, EffectsReported, Explorer, Faction, Inventory, MemberOf, Moved, Revived, Spent
+from components.actors import (
+    Died,
+    EffectsReported,
+    Explorer,
+    Faction,
+    Inventory,
+    Kind,
+    MemberOf,
+    Moved,
+    Revived,
+    Spent,
+    Traits,
+)
 from components.expedition import (
     BeaconRule,
     Camp,
@@ -31,6 +44,7 @@ from components.expedition import (
     Encounter,
     EndDay,
     Happened,
+    LevelRule,
     Morning,
     Muster,
     Party,
@@ -132,7 +146,7 @@ def default_muster() -> Muster:
 def _complete_muster(muster: Muster) -> Muster:
     """Returns the player's choice of heroes and difficulty, with the defaults in place of anything left out.
 
-    Raises a UserError for an unknown class or difficulty, or for the wrong number of heroes.
+    Raises a UserError for an unknown class, difficulty or level, or for the wrong number of heroes.
     """
     default = default_muster()
     chosen_difficulty = muster.difficulty or default.difficulty or ""
@@ -146,7 +160,10 @@ def _complete_muster(muster: Muster) -> Muster:
             raise UserError(f'There is no class "{kind}". {suggestion(kind, classes)}')
     if len(chosen_classes) != len(default.classes):
         raise UserError(f"A party has {len(default.classes)} heroes, not {len(chosen_classes)}.")
-    return Muster(chosen_classes, chosen_difficulty, muster.first_run)
+    top_level = len(rules().entries(LevelRule))
+    if not 0 <= muster.level <= top_level:
+        raise UserError(f"There is no level {muster.level}. The ladder goes from 0 to {top_level}.")
+    return replace(muster, classes=chosen_classes, difficulty=chosen_difficulty)
 
 
 def _start_run() -> None:
@@ -172,8 +189,10 @@ def _start_run() -> None:
 def _spawn_party(muster: Muster, legs: int) -> int:
     """Creates the party and its heroes, and returns the party's entity. `legs` is the number of beacons to light."""
     rule = rules().table(PartyRule)
-    state = Party(muster.difficulty or "", first_run=muster.first_run, legs=legs)
-    party = spawn(PartyRule, "", HexPos(0, 0), state, Inventory(), Explorer(), _HEROES_FACTION)
+    state = Party(muster.difficulty or "", first_run=muster.first_run, legs=legs, level=muster.level)
+    levels = list(rules().entries(LevelRule))[: muster.level]
+    traits = Traits([Kind(rules().schema.name_of(LevelRule), level) for level in levels])
+    party = spawn(PartyRule, "", HexPos(0, 0), state, traits, Inventory(), Explorer(), _HEROES_FACTION)
     esper.add_component(party, Stores(difficulty().supplies, rule.gold, rule.focus))
     for kind in muster.classes:
         spawn(ClassRule, kind, MemberOf(party), _HEROES_FACTION)
@@ -332,6 +351,7 @@ def score_lines(won: bool) -> dict[str, int]:
         f"{pluralize(hexes_seen, 'hex')} seen": hexes_seen // rule.tiles_per_point,
         f"{stores().gold} gold": rule.gold * stores().gold,
         "The Blight undone": rule.win if won else 0,
+        f"Level {party_state().level}": rule.level * party_state().level if won else 0,
     }
     return lines | {text: points for text, points in optional_lines.items() if points}
 

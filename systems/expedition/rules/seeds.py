@@ -4,6 +4,7 @@ The preview and the real planting use the same PlantingPlan, so they cannot disa
 """
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import esper
 from pydantic import Field
@@ -87,6 +88,15 @@ def shape_of(seed: str, turns: int = 0) -> list[HexPos]:
     return [HexPos(0, 0), *neighbors]
 
 
+def seed_number(seed: str, key: Literal["wounds", "burns_back"], what_if: WhatIf) -> int:
+    """Returns one of the numbers of a seed's rule, with every `seed_bonus` that the party has added to it."""
+    number: int = getattr(rules().entries(SeedRule)[seed], key)
+    for bonuses in what_if.perk_values(what_if.party, "seed_bonus"):
+        if seed in bonuses:
+            number += getattr(bonuses[seed], key)
+    return max(0, number)
+
+
 @cached(Rules)
 def seed_terrain(seed: str) -> str | None:
     """Returns the id of the terrain that a seed card grows, or None if no terrain matches the seed's `grows`.
@@ -151,6 +161,7 @@ class PlantingPlan:
         what_if.veins |= self.veins
         for monster, wounds in self.wounds.items():
             what_if.wound(monster, wounds)
+        what_if.trigger("on_plant")
         what_if.remove_dead()
 
 
@@ -200,17 +211,17 @@ def why_not_plant(plant: Plant, what_if: WhatIf) -> str | None:
 
 def plan_planting(plant: Plant, what_if: WhatIf) -> PlantingPlan:
     """Returns what a planting would change. Hexes of the seed's shape on which it cannot grow are left out."""
-    rule = rules().entries(SeedRule)[plant.seed]
     plan = PlantingPlan()
     for offset in shape_of(plant.seed, plant.turns):
         pos = plant.pos + offset
         vein_entity = _vein_to_burn(plant.seed, pos, what_if)
         if vein_entity is not None:
-            _burn_back(vein_entity, rule.burns_back, plan, what_if)
+            _burn_back(vein_entity, seed_number(plant.seed, "burns_back", what_if), plan, what_if)
         elif _why_hex_is_skipped(plant.seed, pos, what_if) is None:
             plan.cells[pos] = planted_cell(plant.seed, what_if.land.cell_at(pos))
-    if rule.wounds:
-        plan.wounds = {monster: rule.wounds for monster, pos in what_if.monsters.items() if pos in plan.cells}
+    wounds = seed_number(plant.seed, "wounds", what_if)
+    if wounds:
+        plan.wounds = {monster: wounds for monster, pos in what_if.monsters.items() if pos in plan.cells}
     return plan
 
 
@@ -234,10 +245,9 @@ def _vein_to_burn(seed: str, pos: HexPos, what_if: WhatIf) -> int | None:
 
     Only a seed with `burns_back`, such as the ember, does so, and only on the head of a vein that is still moving.
     """
-    if rules().entries(SeedRule)[seed].burns_back:
-        for entity, vein in what_if.veins.items():
-            if vein.ahead and vein.behind[-1] == pos:
-                return entity
+    for entity, vein in what_if.veins.items():
+        if vein.line[vein.head] == pos and vein.ahead and seed_number(seed, "burns_back", what_if):
+            return entity
     return None
 
 

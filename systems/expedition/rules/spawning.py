@@ -5,19 +5,22 @@ from itertools import compress, cycle
 
 import esper
 
-from components import HexPos, Marker, Seed
-from components.actors import Discovered, Faction
+from components import Health, HexPos, Marker, Seed
+from components.actors import Discovered, Faction, Kind, Traits
 from components.expedition import (
     BeaconRule,
     FightRule,
+    Guardian,
     LegRule,
     Monster,
     MonsterAppeared,
     MonsterRule,
     SiteKeys,
     Today,
+    TraitRule,
     Visited,
 )
+from components.expedition.perks import RunPerks
 from systems import (
     cell_at,
     emit,
@@ -34,8 +37,16 @@ from systems import (
     suits_at,
     tile_at,
 )
-from systems.actors import is_occupied, position_of, spawn
-from systems.expedition.rules.queries import beacons_lit, difficulty, here, landmark_hexes, monsters, party_state
+from systems.actors import is_occupied, perks_of, position_of, spawn
+from systems.expedition.rules.queries import (
+    beacons_lit,
+    difficulty,
+    here,
+    landmark_hexes,
+    monsters,
+    party_state,
+    the_party,
+)
 from systems.expedition.rules.veins import is_blighted
 
 # A lair stops spawning while `fight.lair_brood` or more monsters are within this many hexes of it.
@@ -75,11 +86,27 @@ def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
     emit(MonsterAppeared())
     mark_revealed("A monster has appeared.")
     monster = spawn(MonsterRule, kind, pos, Monster(level), Faction("monsters"), *tags)
+    give_traits(monster, [perk for _, perk in perks_of(the_party()) if isinstance(perk, RunPerks)])
     marker = esper.component_for_entity(monster, Marker)
     esper.add_component(monster, replace(marker, speed=_MONSTER_SPEED))
     if is_occupied(position_of(monster), but=monster):
         esper.delete_entity(monster)
     return monster
+
+
+def give_traits(monster: int, perks: list[RunPerks]) -> None:
+    """Gives a monster the traits that these boons and levels name for it."""
+    is_guardian = esper.has_component(monster, Guardian)
+    health = esper.component_for_entity(monster, Health)
+    for perk in perks:
+        trait = perk.guardian_trait if is_guardian else perk.monster_trait
+        if trait is None:
+            continue
+        traits = esper.try_component(monster, Traits) or Traits()
+        esper.add_component(monster, Traits([*traits.kinds, Kind(rules().schema.name_of(TraitRule), trait)]))
+        extra_health = rules().entries(TraitRule)[trait].most_health
+        health.most = max(1, health.most + extra_health)
+        health.current = max(1, health.current + extra_health)
 
 
 def spawn_group(pos: HexPos) -> bool:

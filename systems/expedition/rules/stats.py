@@ -14,7 +14,7 @@ import esper
 from components import Cell, HexPos, Rules
 from components.actors import Check, MemberOf
 from components.expedition import DayRule, FightRule, Guardian, Monster, PartyRule
-from components.expedition.entries import ConditionKeys, Skill
+from components.expedition.perks import ConditionKeys, Skill
 from components.expedition.tables import GroundRule
 from systems import cached, cell_at, rules
 from systems.actors import kind_name, perks_of, rule_of, standing, stat

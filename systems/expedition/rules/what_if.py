@@ -4,7 +4,7 @@ The previews and the careful bot play on such a copy, and the monsters plan thei
 """
 
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 import esper
 
@@ -25,6 +25,7 @@ from systems.actors import (
     WoundEffect,
     actions_of,
     applicable_effects,
+    chained_hit,
     conditions_of,
     nearest_free_hex,
     rule_of,
@@ -71,6 +72,8 @@ class WhatIf(ActionContext):
         self.veins = veins()
         self.supplies = stores().supplies
         self.plant_reach = plant_reach()
+        # The movement points that effects have given to the party on this copy, or have taken from it.
+        self.movement_gained = 0
         # The combat moves that have been made on this copy of the game.
         self.uses: list[Use] = []
         # Each walk or push on this copy, as (entity, path). A path begins with the hex that the entity left.
@@ -85,6 +88,7 @@ class WhatIf(ActionContext):
         # This becomes False once the copy has had to guess the result of a dice roll or of an effect's `chance`.
         self.is_certain = True
         self._real_stats: dict[tuple[int, str, float, HexPos], float] = {}
+        self._real_perk_values: dict[tuple[int, str], list[Any]] = {}
         self._perks_changed = False
 
     def copy(self) -> Self:
@@ -133,6 +137,21 @@ class WhatIf(ActionContext):
                 value -= self._change_in_perks(self.party, "stealthy")
         return value
 
+    def perk_values(self, entity: int, key: str) -> list[Any]:
+        """Returns the value of `key` in each of an entity's perks, but for the classes of heroes who have fallen."""
+        if (entity, key) not in self._real_perk_values:
+            self._real_perk_values[entity, key] = super().perk_values(entity, key)
+        values = self._real_perk_values[entity, key]
+        if self._perks_changed and entity == self.party:
+            lost = [vars(rule_of(hero)).get(key) for hero in self.heroes if not self.health[hero]]
+            return [value for value in values if not any(value is lost_value for lost_value in lost)]
+        return values
+
+    def trigger(self, key: str) -> None:
+        """Applies to the party the effects that its perks have under a key, such as "on_plant"."""
+        for effects in self.perk_values(self.party, key):
+            self.apply(effects, Hit(self.party))
+
     def health_of(self, entity: int) -> Health | None:
         return Health(self.health[entity], self._real_health[entity].most) if entity in self.health else None
 
@@ -172,7 +191,7 @@ class WhatIf(ActionContext):
         old_places = dict(self.places)
         unit = self.party if use.actor in self.heroes else use.actor
         self._displace(unit, (use.origin,))
-        for effects, hit in triggered_effects(use, passes, ""):
+        for effects, hit in triggered_effects(use, passes, "", self):
             self.apply(effects, hit)
         self.resolve_displacements(old_places)
 
@@ -219,7 +238,7 @@ class WhatIf(ActionContext):
             self.change_land({pos: self.land.cell_at(pos).with_state(BLIGHTED, held=True) for pos in taken})
 
     def remove_dead(self) -> None:
-        """Takes dead monsters off the map. Nearby monsters begin to hunt, and the party gains any meat."""
+        """Takes dead monsters off the map. Nearby monsters begin to hunt, and the party gets its rewards."""
         for monster in self.monsters:
             if not self.health[monster]:
                 dead_pos = self.places.pop(monster)
@@ -227,6 +246,7 @@ class WhatIf(ActionContext):
                 self.hunting |= {other for other, pos in self.monsters.items() if pos.distance(dead_pos) <= alarm}
                 meat = self.stat(self.party, "meat", rule_of(monster).meat, self.here)
                 self.supplies += max(0, round(meat))
+                self.trigger("on_slay")
 
     def _living_actors(self, unit: int) -> list[int]:
         """Returns the party's living heroes or, if `unit` is a monster, a list of that monster if it is alive."""
@@ -279,7 +299,9 @@ class WhatIf(ActionContext):
                 self.wound(unit, effect.wounds * hit.times)
             case HealthEffect():
                 self.change_health(unit, effect.health * hit.times)
-            case MovementEffect() if unit != self.party:
+            case MovementEffect() if unit == self.party:
+                self.movement_gained += effect.movement * hit.times
+            case MovementEffect():
                 self.carried[unit] += effect.movement
             case PushEffect():
                 self._push(effect, hit)
@@ -314,13 +336,18 @@ class WhatIf(ActionContext):
         # A target that an earlier effect has already moved off the attacked hex is not pushed.
         if self.places[hit.target] != hit.pos:
             return
-        path, obstacle, wounds = effect.trace_push(hit, self)
+        push = effect.trace_push(hit, self)
+        path, obstacle, wounds = push
         bumped = [unit for unit, pos in self.places.items() if pos == obstacle and effect.bump]
         self._displace(hit.target, tuple(path))
         if obstacle and wounds:
             self.collisions += ((self.places[hit.target], obstacle),)
-        for unit in (*bumped, hit.target):
+        self.wound(hit.target, wounds)
+        for unit in bumped:
             self.wound(unit, wounds)
+            next_hit = chained_hit(hit, unit, push, self)
+            if next_hit:
+                self._push(effect, next_hit)
 
 
 def finish_night(night: WhatIf, health_at_dusk: int) -> None:

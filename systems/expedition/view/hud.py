@@ -27,7 +27,7 @@ from components.expedition.run_state import Chronicle
 from components.expedition.view_state import Aim
 from systems import key_label, resource, rules, shows_details, try_resource
 from systems.actors import conditions_of, describe_condition, kind_name, rule_of
-from systems.expedition.rules.beacons import boons
+from systems.expedition.rules.boons import boons
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_boon, describe_perks, pluralize
 from systems.expedition.rules.queries import (
     beacons_lit,
