@@ -18,8 +18,8 @@ Bot = Callable[[], Command | None]
 class Playtest:
     """An optional resource that tells the command `simulate` how to set up a game and how to measure its length."""
 
-    setup: Callable[[str | None, Sequence[str]], list[Command]]
-    """`setup(difficulty, party)` returns the commands to send before `Start`, given the command line's options."""
+    setup: Callable[[str | None, Sequence[str], int], list[Command]]
+    """`setup(difficulty, party, level)` returns the commands to send before `Start`, for the command line's options."""
     turn: Callable[[], int]
     """`turn()` returns how long the game has lasted so far, counted in `unit`."""
     tables: tuple[str, ...] = ()

@@ -51,8 +51,8 @@ def run(spec: GameSpec) -> None:
     if spec != HEXFARER:
         del group.commands["new-game"]
     for option in group.commands["simulate"].params:
-        # --difficulty and --party belong to the optional plugin with Hexfarer's own game, so other games hide them.
-        option.hidden = option.name in ("difficulty", "party") and not spec.builds_on
+        # These options belong to the optional plugin with Hexfarer's own game, so other games hide them.
+        option.hidden = option.name in ("difficulty", "party", "level") and not spec.builds_on
     try:
         group(prog_name=spec.command)
     except Exception as error:
@@ -245,6 +245,7 @@ def simulate(
     mode: ModeOption = None,
     difficulty: Annotated[str | None, Option(metavar="D", help="The difficulty: easy, normal or hard.")] = None,
     party: Annotated[str, Option(metavar="A,B,C", help="The heroes' classes.")] = "",
+    level: Annotated[int, Option(metavar="N", help="The level of the ladder.")] = 0,
     mods: ModsOption = None,
     record: Annotated[Path | None, Option(metavar="DIR", help="Write a save of each game into this folder.")] = None,
     jobs: Annotated[
@@ -256,7 +257,7 @@ def simulate(
     from game.cli.simulate_command import SimulationOptions, simulate
 
     classes = tuple(name.strip() for name in party.split(",") if name.strip())
-    options = SimulationOptions(bot, difficulty, classes, tuple(mods or ()), record, mode, current_spec())
+    options = SimulationOptions(bot, difficulty, classes, tuple(mods or ()), record, mode, current_spec(), level)
     simulate(options, games, seed, jobs, as_json)
 
 

@@ -52,6 +52,7 @@ class SimulationOptions:
     record: Path | None = None
     mode: str | None = None
     spec: GameSpec = HEXFARER
+    level: int = 0
 
 
 @dataclass(frozen=True)
@@ -174,7 +175,7 @@ def _play_game(options: SimulationOptions, seed: str) -> GameResult:
     with Game.unstarted(loaded, ReplayOrigin(seed=seed, rules=loaded.rules.document)) as game:
         bot = resolve_bot_name(options.bot)
         playtest = try_resource(Playtest) or _default_playtest()
-        game.play(*playtest.setup(options.difficulty, options.party), Start())
+        game.play(*playtest.setup(options.difficulty, options.party, options.level), Start())
         ending = game.play_bot(bot)
         if options.record:
             game.save(options.record / f"{quote(bot, safe='')}-{quote(seed, safe='')[:100]}.json")
@@ -205,9 +206,9 @@ def _default_playtest() -> Playtest:
     A game's length is then measured in ticks if the game runs in real time, and otherwise in turns.
     """
 
-    def setup(difficulty: str | None, party: Sequence[str]) -> list[Command]:
-        if difficulty or party:
-            raise UserError("This mode takes no --difficulty or --party.")
+    def setup(difficulty: str | None, party: Sequence[str], level: int) -> list[Command]:
+        if difficulty or party or level:
+            raise UserError("This mode takes no --difficulty, --party or --level.")
         return []
 
     ticks = try_resource(Ticks)

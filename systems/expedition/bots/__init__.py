@@ -55,7 +55,7 @@ def build(app: App) -> None:
     app.add_bot("random", RandomBot)
     app.add_bot("random-planter", RandomPlanterBot)
     playtest = Playtest(
-        setup=lambda difficulty, party: [Muster(tuple(party), difficulty)],
+        setup=lambda difficulty, party, level: [Muster(tuple(party), difficulty, level=level)],
         turn=lambda: resource(Today).day,
         tables=_TALLIED_TABLES,
         unit="days",
