@@ -59,7 +59,7 @@ from components.ui.looks import (
     Trail,
     Wash,
 )
-from components.ui.settings import Record, Settings
+from components.ui.settings import Progress, Record, Settings
 from components.ui.view_state import Clock, Controls, Hotspot, Hover, Menu, Pointer, Shown, Worlds
 from components.ui.widgets import (
     END_PAGE,
@@ -160,6 +160,7 @@ __all__ = [
     "PlayAgain",
     "Playtest",
     "Pointer",
+    "Progress",
     "PropId",
     "Record",
     "Rect",

@@ -16,7 +16,10 @@ Bot = Callable[[], Command | None]
 
 @dataclass(frozen=True)
 class Playtest:
-    """An optional resource that tells the command `simulate` how to set up a game and how to measure its length."""
+    """An optional resource that tells the command `simulate` how to set up a game and how to measure its length.
+
+    The window's option `--level` uses `setup` too.
+    """
 
     setup: Callable[[str | None, Sequence[str], int], list[Command]]
     """`setup(difficulty, party, level)` returns the commands to send before `Start`, for the command line's options."""

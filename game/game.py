@@ -18,7 +18,7 @@ from components.resources import DrawnMap, Draws, Seed
 from components.rules import Rules
 from components.ui.camera import LAYOUTS, Camera
 from components.ui.input import RawInput
-from components.ui.settings import Settings
+from components.ui.settings import Progress, Settings
 from components.ui.view_state import Playback
 from game.bots import new_bot, run_bot
 from game.maps.text_map import format_text_map, parse_text_map
@@ -435,6 +435,7 @@ class Game:
         self.activate()
         for value in (settings, LAYOUTS[settings.orientation], Camera(), RawInput(), Playback(), load_theme()):
             set_resource(value)
+        set_resource(Progress())
         set_resource(self.loaded_mods.pictures)
         set_resource(find_sounds(self.loaded_mods.mods))
         resource(Tiles).has_window = True

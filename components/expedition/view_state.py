@@ -72,6 +72,8 @@ class Epilogue:
     """The time for which the animation has run. It is None until the run ends."""
     lines: dict[str, int] = field(default_factory=dict)
     """The text of each line of the score, with its points."""
+    opened_level: int | None = None
+    """The level of the ladder that this run's win has opened, if any."""
 
 
 @dataclass
@@ -94,7 +96,14 @@ class PickClass:
 class PickDifficulty:
     """A request from the "new run" menu page to choose a difficulty."""
 
-    level: str
+    difficulty: str
+
+
+@dataclass(frozen=True)
+class PickLevel:
+    """A request to choose a level of the ladder on the "new run" menu page."""
+
+    level: int
 
 
 @dataclass(frozen=True)
@@ -106,7 +115,7 @@ class PickWorld:
 
 @dataclass(frozen=True)
 class PickRecord:
-    """A request from the "new run" menu page to reuse the world seed, world and difficulty of an earlier run."""
+    """A request from the "new run" menu page to reuse the world seed, world, difficulty and level of a best run."""
 
     record: Record
 
@@ -117,6 +126,8 @@ class NewRunForm:
 
     classes: tuple[str, ...] | None = None
     difficulty: str = ""
+    level: int | None = None
+    """The level of the ladder. It is None until the page first opens, and then starts as the highest open level."""
     seed: str = ""
     world: str | None = None
     error: str | None = None

@@ -1,10 +1,11 @@
-"""The models of two files that configure the window: the player's settings, and the theme."""
+"""The models of the files that outlast a game: the player's settings and progress, and the theme."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, StrictInt
 
 from components.errors import UserError, suggestion
 from components.grid import Orientation
@@ -31,6 +32,8 @@ class Record(BaseModel, extra="forbid", frozen=True):
     world: str = ""
     """The id of the mod on whose world the game was played, or ""."""
     difficulty: str = ""
+    level: int = 0
+    """The level on which the game was played, in a game that has levels."""
 
 
 class Settings(BaseModel, extra="forbid", frozen=True):
@@ -62,6 +65,30 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     """The player's high scores. Any game may keep its own here."""
     keys: dict[str, Annotated[str, AfterValidator(_normalize_keys)]] = {}
     """The player's own choice of keys, keyed by binding name. Each value lists key names, separated by spaces."""
+
+
+class Progress(BaseModel, extra="forbid", frozen=True):
+    """A resource with what the player has achieved over all games, as named whole numbers that only ever rise.
+
+    Only a game in a window has this resource, so use it in panels and in systems of the phase "render", and never in
+    the rules. Pass a raised copy to `set_resource`, and the window stores it as safely as a save:
+
+        set_resource(resource(Progress).raised({"longest chase": 12}))
+    """
+
+    best: dict[str, StrictInt] = {}
+    """The highest value so far for each name. A name that was never raised is missing."""
+
+    def raised(self, values: Mapping[str, int]) -> "Progress":
+        """Returns a copy that has each of these values, unless its own value of that name is higher.
+
+        >>> Progress(best={"laps": 3}).raised({"laps": 2, "cups": 0}).best
+        {'laps': 3, 'cups': 0}
+        """
+        best = dict(self.best)
+        for name, value in values.items():
+            best[name] = max(value, best.get(name, value))
+        return Progress(best=best)
 
 
 def _check_hex_color(color: str) -> str:

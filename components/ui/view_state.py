@@ -223,7 +223,7 @@ class Worlds:
     offered: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The (name, description) of each world, by the id of its mod."""
     played: str | None = None
-    """The key in `offered` of the current game's world, or None if the game uses none of those worlds."""
+    """The id of the mod in whose world the current game began, or None for the usual world."""
 
 
 class Tween(NamedTuple):

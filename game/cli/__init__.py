@@ -50,7 +50,7 @@ def run(spec: GameSpec) -> None:
     group.help = f"{spec.tagline} With no command, opens the window of {spec.name}.".strip()
     if spec != HEXFARER:
         del group.commands["new-game"]
-    for option in group.commands["simulate"].params:
+    for option in (*group.params, *group.commands["simulate"].params):
         # These options belong to the optional plugin with Hexfarer's own game, so other games hide them.
         option.hidden = option.name in ("difficulty", "party", "level") and not spec.builds_on
     try:
@@ -118,6 +118,9 @@ def play(
     seed: SeedOption = None,
     mods: ModsOption = None,
     mode: ModeOption = None,
+    level: Annotated[
+        int | None, Option(metavar="N", help="Start on this level of the ladder, even if you have not opened it yet.")
+    ] = None,
     sandbox: Annotated[bool, Option("--sandbox", help="Open the editor, to grow or draw a world by hand.")] = False,
     save: Annotated[Path | None, Option("--load", metavar="SAVE", help="Continue a saved game.")] = None,
     map_file: MapOption = None,
@@ -134,7 +137,7 @@ def play(
     tune_garbage_collector()
     spec = current_spec()
     if context.invoked_subcommand:
-        if any(value not in (None, False, (), []) for value in context.params.values()):
+        if level is not None or any(context.params.values()):
             raise UserError(f"Put the options after the command: {spec.command} {context.invoked_subcommand} --help")
         return
     if version:
@@ -147,7 +150,8 @@ def play(
 
     choices = {"orientation": orientation, "picker": picker}
     setting_overrides = {key: choice.value for key, choice in choices.items() if choice}
-    play_in_window(seed, mods or [], EDITOR_MODE if sandbox else mode, save, map_file, setting_overrides, verbose)
+    chosen_mode = EDITOR_MODE if sandbox else mode
+    play_in_window(seed, mods or [], chosen_mode, save, map_file, level, setting_overrides, verbose)
 
 
 def _installed_version(package: str) -> str:

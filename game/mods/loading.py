@@ -50,6 +50,8 @@ class StoredMod(BaseModel):
     replaces: list[str] = []
     # The contents of each of the mod's rules files.
     sheets: list[dict[str, Any]] = []
+    # True if the game began in this mod's world. It is None in a save of release 0.1.0 or 0.2.0, which does not say.
+    is_world: bool | None = None
 
     def as_parsed_mod(self, save_path: Path) -> ParsedMod:
         """Returns this saved mod as a ParsedMod that is marked as part of the base game.
@@ -261,7 +263,7 @@ def read_rules(setup: ModSetup, pictures: PictureLoader | None = None) -> Loaded
     # The base rules are read from the disk only for a new game, because a save holds its own copy of them.
     from_disk = parsed_mods if setup.saved else [read_mod(setup.base), *parsed_mods]
     from_disk = [_qualify_names(parsed, schema, pictures) for parsed in from_disk]
-    stored_from_disk = [_to_stored_mod(parsed, setup.fingerprints.get(parsed.mod.id)) for parsed in from_disk]
+    stored_from_disk = [_to_stored_mod(parsed, setup) for parsed in from_disk]
 
     # The save's base rules, and each saved mod that is not loaded from the disk, are inserted at their original
     # positions in the load order.
@@ -319,15 +321,21 @@ def _redirect_shadowed(parsed: ParsedMod, schema: Schema, key_prefix: str = "") 
     return replace(parsed, rules_files=files)
 
 
-def _to_stored_mod(parsed: ParsedMod, code_hash: str | None) -> StoredMod:
+def _to_stored_mod(parsed: ParsedMod, setup: ModSetup) -> StoredMod:
     """Returns the copy of a mod that is written into a save."""
     path_hash = sha256(os.fsencode(os.path.realpath(parsed.mod.source))).hexdigest()[:16]
-    return StoredMod(
+    stored = StoredMod(
         id=parsed.mod.id,
         name=parsed.name,
-        code=code_hash,
+        code=setup.fingerprints.get(parsed.mod.id),
         # The path is not stored for a game's own package, which counts as the same mod wherever it is installed.
         place=None if parsed.mod.is_game else path_hash,
         replaces=parsed.header.replaces,
         sheets=[file.data for file in parsed.rules_files],
+        is_world=parsed.header.world and not parsed.has_code,
     )
+    if not setup.saved:
+        return stored
+    # A continued game keeps the world in which it began, even if the player has switched on another world since.
+    was_world = next((saved.is_world for saved in setup.saved if stored.is_version_of(saved)), False)
+    return stored.model_copy(update={"is_world": was_world})

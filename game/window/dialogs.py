@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from components import Command
 from components.errors import UserError
 from components.messages import LayTiles
 from components.resources import Seed
@@ -64,6 +65,8 @@ class OpenMap:
     mode: str | None = None
     seed: str | None = None
     use_map_orientation: bool = True
+    setup: tuple[Command, ...] = ()
+    """Commands that the new game gets after its map and before `Start`."""
 
 
 @dataclass(frozen=True)

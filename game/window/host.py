@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from components import Command, Playtest
 from components.errors import UserError
 from components.grid import Orientation
 from components.resources import DrawnMap, Seed
@@ -19,7 +20,7 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, LastClick, Menu, Notices, Pointer, Worlds
 from components.ui.widgets import NewGame, PlayAgain, PlayMap, ToTitle, button
 from game.game import Game
-from game.mods.loading import default_mode, read_rules, set_up_mods
+from game.mods.loading import StoredMod, default_mode, read_rules, set_up_mods
 from game.mods.mod import Mod, find_mod
 from game.mods.rules_warnings import startup_warnings
 from game.plugins import VIEW_PLUGINS
@@ -41,6 +42,7 @@ from game.window.dialogs import (
     show_message,
 )
 from game.window.mods_page import apply_mod_requests, enabled_mods, read_world_mods
+from game.window.progress_store import ProgressStore
 from game.window.screens_plugin import refresh_page
 from game.window.session import Session
 from systems import resource, set_resource, try_resource
@@ -70,6 +72,7 @@ class Host:
         # The open games. The last session is shown in the window. While the player tests a map from the editor, the
         # list also holds the editor's paused session, in first place.
         self._sessions: list[Session] = []
+        self._progress_store = ProgressStore()
         self._is_closed = False
         self._poster: PosterExport | None = None
         self._last_world_orientation: Orientation | None = None
@@ -115,6 +118,7 @@ class Host:
         if old_sessions:
             self._take_over_from(old_sessions)
         self._fill_page_data()
+        self._progress_store.poll()
         if isinstance(request, OpenMap) and all_warnings:
             # Warnings from opening a map file can be long, so they are shown in a dialog and not as brief notices.
             resource(Notices).short_lived.clear()
@@ -122,9 +126,18 @@ class Host:
         if isinstance(request, ToTitle):
             self._prepare_title()
 
+    def setup_for_level(self, mode: str, level: int) -> tuple[Command, ...]:
+        """Returns the commands that set a new game up on this level. Raises UserError if the mode has no levels."""
+        app = set_up_mods(self._choose_mods(mode, warnings=[]), mode, {}).app
+        playtest = next((value for value in app.resources if isinstance(value, Playtest)), None)
+        if playtest is None:
+            raise UserError(f'The mode "{mode}" has no levels, so it takes no --level.')
+        return tuple(playtest.setup(None, (), level))
+
     def poll(self) -> None:
-        """Does the work that must go on even while no frame is drawn: autosave, hot reload and poster export."""
+        """Does the work that must go on even while no frame is drawn: saving, hot reload and poster export."""
         self.session.poll()
+        self._progress_store.poll()
         try:
             if self._poster and self._poster.poll():
                 self._poster = None
@@ -141,6 +154,7 @@ class Host:
             self._last_front_page = front_page
             refresh_page(front_page)
         self._store_changed_settings()
+        self._progress_store.poll()
         self._follow_world_orientation(self.game)
         requests: list[Request] = [action for action, _ in resource(Controls).intents if isinstance(action, Request)]
         if front_page == "title" and self.settings.mods != self._mods_of_title:
@@ -160,7 +174,9 @@ class Host:
             return None
         self._is_closed = True
         try:
-            return self._save_all()
+            path = self._save_all()
+            self._progress_store.flush()
+            return path
         finally:
             if self._poster:
                 self._poster.stop()
@@ -186,6 +202,7 @@ class Host:
             if isinstance(request, Quit):
                 if not request.anyway:
                     self._save_all()
+                    self._progress_store.flush()
                 self.wants_to_quit = True
             elif isinstance(request, Export):
                 self._export(request)
@@ -244,9 +261,7 @@ class Host:
         data.has_paused_editor = len(self._sessions) > 1
         data.mode_titles = setup.modes
         data.new_game_mode = setup.app.mode if setup.app.mode in setup.modes else next(iter(setup.modes))
-        mod_ids = [mod.id for mod in self.game.loaded_mods.added]
-        if mod_ids:
-            resource(Worlds).played = next(iter(read_world_mods(mod_ids)), None)
+        resource(Worlds).played = next((mod.id for mod in self.game.loaded_mods.added if _is_world(mod)), None)
 
     def _prepare_title(self) -> None:
         """Gives a new title screen its list of saves and its key bindings, and records which mods were enabled."""
@@ -303,7 +318,7 @@ class Host:
         mods = self._choose_mods(mode, warnings=[])
         map_file = read_map(request.path, read_rules(set_up_mods(mods, mode, {})).rules)
         seed = map_file.seed if request.seed is None else request.seed
-        game = self._create_game(NewGame(mode, seed, (map_file.to_command(),)), warnings)
+        game = self._create_game(NewGame(mode, seed, (map_file.to_command(), *request.setup)), warnings)
         warnings += map_file.notes
         return game
 
@@ -371,6 +386,11 @@ class Host:
                 tell(f"The setting was not stored. {error}")
 
 
+def _is_world(mod: StoredMod) -> bool:
+    """Returns whether the game began in this mod's world. For an old save, the installed mod of that id decides."""
+    return bool(read_world_mods([mod.id])) if mod.is_world is None else mod.is_world
+
+
 def _drawn_map_orientation() -> Orientation | None:
     """Returns the hex orientation of the map file on which the game is played, or None if there is none."""
     drawn_map = try_resource(DrawnMap)
@@ -394,22 +414,24 @@ def play_in_window(
     mode: str | None,
     save: Path | None,
     map_file: Path | None,
+    level: int | None,
     setting_overrides: dict[str, str],
     verbose: bool,
 ) -> None:
     """Opens the window on the game that the command line asks for, and returns when the player has quit."""
-    if save and (seed is not None or mode or map_file):
-        raise UserError("A save has its own world, so --load takes no --seed, --mode, --sandbox or --map.")
+    if save and (seed is not None or mode or map_file or level is not None):
+        raise UserError("A save has its own world, so --load takes no --seed, --mode, --sandbox, --map or --level.")
     settings, warnings = load_settings_or_defaults()
     host = Host(settings.model_copy(update=setting_overrides), mods)
     follows_world_orientation = "orientation" not in setting_overrides
     host.follows_world_orientation = follows_world_orientation
+    setup = () if level is None else host.setup_for_level(mode or default_mode(mods), level)
     if save:
         host.begin(LoadGame(save, follows_world_orientation), warnings)
     elif map_file:
-        host.begin(OpenMap(map_file, mode or default_mode(mods), seed, follows_world_orientation), warnings)
-    elif seed is not None or mods or mode:
-        host.begin(NewGame(mode or default_mode(mods), seed), warnings)
+        host.begin(OpenMap(map_file, mode or default_mode(mods), seed, follows_world_orientation, setup), warnings)
+    elif seed is not None or mods or mode or level is not None:
+        host.begin(NewGame(mode or default_mode(mods), seed, setup), warnings)
     else:
         host.begin(ToTitle(), warnings)
     if verbose:

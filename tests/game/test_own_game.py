@@ -80,7 +80,7 @@ def give_walkers_the_skill_aim(tides):
 def test_a_new_game_has_every_command_under_its_own_name(tides, tmp_path):
     usage = tides.run("--help").out + tides.run("simulate", "--help").out
     assert "Usage: tide-pool" in usage
-    assert not re.search("hexfarer|new-game|--party", usage, re.IGNORECASE)
+    assert not re.search("hexfarer|new-game|--party|--level", usage, re.IGNORECASE)
     checked = tides.run("check").out
     assert "No faults in: the base game, Tide Pool." in checked
     assert "Warnings" not in checked

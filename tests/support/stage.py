@@ -210,6 +210,8 @@ def _tour_expedition(stage):
     stage.do()
     stage.press("Space")
     yield "end"
+    stage.click(Open("new run"))
+    yield "ladder"
 
 
 def _tour_sandbox(stage):

@@ -6,12 +6,13 @@ from components.expedition.view_state import Aim, Epilogue, HintState, NewRunFor
 from systems import App
 from systems.expedition.view.aim import SEED_KEYS, AimSystem, DisarmSystem, command_for_click
 from systems.expedition.view.cards import RevealSystem, boon_panel, encounter_panel, frozen_during_rolls
+from systems.expedition.view.end_screen import EpilogueSystem, end_page, epilogue_shapes
 from systems.expedition.view.feedback import CueSystem, PopupSystem, light_shapes
 from systems.expedition.view.framing import FramingSystem
 from systems.expedition.view.hand import hand_panel
 from systems.expedition.view.hints import HintSystem, hint_panel, hint_shapes
 from systems.expedition.view.hud import chronicle_panel, party_panel
-from systems.expedition.view.pages import DraftSystem, EpilogueSystem, end_page, epilogue_shapes, new_run_page
+from systems.expedition.view.new_run import DraftSystem, new_run_page
 from systems.expedition.view.preview import PreviewSystem
 from systems.expedition.view.race import RaceSystem
 from systems.expedition.view.results import figure_shapes, preview_shapes
@@ -31,7 +32,7 @@ def build(app: App) -> None:
     app.bind_panel_key("spend focus", "F", "Encounter: spend Focus")
     if app.has_window:
         app.add_resource(NewRunForm(), saved=False)
-        app.add_system(DraftSystem(), "picking")
+        app.add_system(DraftSystem(), "picking", after="MenuSystem")
         app.add_page("new run", new_run_page, sets_up="expedition")
     if app.mode == "expedition":
         _bind_keys(app)

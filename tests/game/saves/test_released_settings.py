@@ -35,6 +35,6 @@ def test_the_settings_of_0_2_0_open_whole_and_keep_their_best_runs_when_one_is_c
     assert settings.trusted == ("storms",)
     assert settings.keys == {"end day": "N", "walk": "Click J"}
     assert [tuple(record.model_dump().values()) for record in settings.records] == [
-        (785, "4", "lost on day 39", "", "normal"),
-        (90, "Öre 7", "lost on day 13", "archipelago", "hard"),
+        (785, "4", "lost on day 39", "", "normal", 0),
+        (90, "Öre 7", "lost on day 13", "archipelago", "hard", 0),
     ]
