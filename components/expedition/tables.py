@@ -165,6 +165,9 @@ class LegRule(Table):
         description="The least and the greatest distance in hexes between a village and the party's route to the "
         "beacon.",
     )
+    village_lead: int = Field(
+        0, ge=-20, le=20, description="The villages' veins arrive this many days before the beacon's vein does."
+    )
     village_site: SiteId | None = Field(None, description="The site whose drawing and names the villages use.")
     groups: int = Field(1, ge=0, le=6, description="The number of groups of monsters in the first leg.")
     groups_added: int = Field(1, ge=0, le=3, description="Each leg has this many more groups than the leg before.")

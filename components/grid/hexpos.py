@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from operator import index
 from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn, get_args
 
@@ -147,7 +148,8 @@ class HexPos(NamedTuple):
 
     def spiral(self, radius: int) -> list[HexPos]:
         """Returns the hexes within `radius` steps, which form a hexagon: this hex first, and then ring by ring."""
-        return [pos for distance in range(radius + 1) for pos in self.ring(distance)]
+        q, r = self
+        return [_new_tuple(HexPos, (q + dq, r + dr)) for dq, dr in _spiral_offsets(radius)]
 
     def rotate(self, sixths: int, center: HexPos | None = None) -> HexPos:
         """Returns this position turned counter-clockwise by `sixths` × 60 degrees about `center`, or about (0, 0).
@@ -266,3 +268,8 @@ def _offset_shift(across: int, up: int, layout: OffsetLayout) -> tuple[int, int]
 def opposite_side(side: int) -> int:
     """Returns the number of the side that lies across a hex from `side`. Sides are numbered from 0 to 5."""
     return (side + 3) % 6
+
+
+@lru_cache(maxsize=8)
+def _spiral_offsets(radius: int) -> tuple[HexPos, ...]:
+    return tuple(pos for distance in range(radius + 1) for pos in _ORIGIN.ring(distance))

@@ -51,6 +51,7 @@ class ErrorExplainer:
         for name, table in self._schema.tables.items():
             if table.max_entries:
                 self._valid_names[name] |= dict.fromkeys(rules.named(name))
+        self._valid_names[WORD] |= dict.fromkeys(rules.state)
 
     def errors_in(self, document: Document) -> list[ErrorDetails]:
         """Validates rules, given as parsed TOML, and returns pydantic's errors.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import esper
 
-from components import Health, HexPos
+from components import Health, HexPos, Rules
 from components.actors import (
     Acted,
     ActionRule,
@@ -23,7 +23,7 @@ from components.actors import (
     Spent,
     Use,
 )
-from systems import emit, is_known, rules, stream, tile_at
+from systems import cached, emit, is_known, rules, stream, tile_at
 from systems.actors.effects import TURN_WORTH, applicable_effects
 from systems.actors.movement import LandView, StepCost, move_to
 from systems.actors.queries import body_of, kind_name, members, perks_of, position_of, rule_of, stat
@@ -110,6 +110,8 @@ def action_range(actor: int, action: str) -> range:
     if isinstance(rule.range, list):
         nearest, furthest = rule.range
         return range(nearest, furthest + 1)
+    if isinstance(rule.range, int):
+        return range(1, rule.range + 1)
     return range(1, round(_number_or_stat(actor, rule.range, position_of(actor), ActionContext())) + 1)
 
 
@@ -127,11 +129,9 @@ def uses_of(actor: int, action: str, places: Places | None = None, context: Acti
     context = context or ActionContext()
     origin = places[body_of(actor)]
     distances = action_range(actor, action)
-    if _action_rule(action).target == "hex":
-        hexes = origin.spiral(distances.stop - 1)
-    else:
-        hexes = sorted(set(places.values()), key=lambda pos: (origin.distance(pos), pos))
-    in_range = [pos for pos in hexes if origin.distance(pos) in distances]
+    aims_at_hex = _action_rule(action).target == "hex"
+    hexes = origin.spiral(distances.stop - 1) if aims_at_hex else sorted(set(places.values()))
+    in_range = sorted((pos for pos in hexes if origin.distance(pos) in distances), key=origin.distance)
     attempts = [attempt(actor, action, pos, places, context) for pos in in_range]
     return [use for use in attempts if isinstance(use, Use)]
 
@@ -177,11 +177,11 @@ def attempt(
     reason = _why_useless(rule, body, target, context)
     if reason:
         return reason
-    use = Use(actor, action, target, origin, pos, taken=taken)
+    use = Use(actor, action, target, origin, pos, None, taken)
     if rule.is_rolled:
         return replace(use, check=_make_check(use, rule, places, context))
     if rule.power is not None:
-        return replace(use, power=_certain_power(use, rule, places, context))
+        return Use(actor, action, target, origin, pos, None, taken, _certain_power(use, rule, places, context))
     return use
 
 
@@ -283,6 +283,7 @@ def expected_worth(use: Use, focus: int = 0) -> float:
     return sum(result.chance * result.worth for result in results_of(use, focus))
 
 
+@cached(Rules)
 def _action_rule(action: str) -> ActionRule:
     return rules().entries(ActionRule)[action]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -301,8 +301,6 @@ class LandView:
         self.cells = cells or {}
         """The hexes that differ from the real land, each with the `Cell` that replaces it."""
         self._parent = parent
-        changed_hexes = [pos for pos, cell in self.cells.items() if parent and parent.cells.get(pos) != cell]
-        self._near_change = {near for pos in changed_hexes for near in (pos, *pos.neighbors())}
         # This holds, by actor, the movement cost tables that `without_costs` has put in place of the real ones.
         self._cost_tables: dict[int, Sequence[Mapping[str, float]]] = parent._cost_tables if parent else {}
         self._cell_cache = dict(self.cells)
@@ -310,6 +308,13 @@ class LandView:
         self._place_test_cache: dict[tuple[int, HexPos], bool] = {}
         self._step_cost_cache: dict[int, StepCost] = {}
         self._exit_cache: dict[tuple[int, HexPos], list[Exit]] = {}
+
+    @cached_property
+    def _near_change(self) -> set[HexPos]:
+        """The hexes that differ from the parent's, and their neighbours."""
+        old_cells = self._parent.cells if self._parent else {}
+        changed_hexes = [pos for pos, cell in self.cells.items() if old_cells.get(pos) != cell]
+        return {near for pos in changed_hexes for near in pos.spiral(1)}
 
     def with_cells(self, cells: Cells) -> "LandView":
         """Returns a new view of the land in which the hexes in `cells` are replaced too. This view is not changed."""

@@ -214,7 +214,9 @@ def coming_changes() -> tuple[ChangeBatch, ...]:
     batches. The game applies exactly this result, so it can be shown to the player beforehand.
     """
     turn = resource(Turn).number
-    if not (_any_rule_can_fire(turn) or _any_tile_has_timer()):
+    # Listing the states that really occur would visit every tile that has one, which is slow on a large map.
+    possible_states = frozenset(rules().state if States in entities_by_type() else ())
+    if not (_any_rule_can_fire(turn, possible_states) or _any_tile_has_timer()):
         return ()
     return changes_in_turn(turn, tuple(protected_hexes()))
 
@@ -243,6 +245,10 @@ def changes_around(hexes: Collection[HexPos], margin: int, cells: Cells) -> Cell
     hexes on every side.
     """
     turn = resource(Turn).number
+    states = _states_on_tiles().union(*(cell.states for cell in cells.values()))
+    has_timer = _any_tile_has_timer() or any(cell.timers or cell.reverts for cell in cells.values())
+    if not (has_timer or _any_rule_can_fire(turn, states)):
+        return {}
     return _cached_changes_around(tuple(hexes), margin, tuple(cells.items()), turn, tuple(protected_hexes()))
 
 
@@ -288,19 +294,24 @@ def is_during(*periods: str, turn: int | None = None) -> bool:
     return in_period(rules(), periods, resource(Turn).number if turn is None else turn)
 
 
-def _any_rule_can_fire(turn: int) -> bool:
+def _any_rule_can_fire(turn: int, states: frozenset[str]) -> bool:
     """Returns whether any `[change]` rule might fire in this turn. This quick check saves reading the land.
 
-    The result is False if no rule is active, or if all active rules need a tile state, such as burning, and no tile has
-    any state.
+    The result is False if every active rule needs a tile state, such as burning, that is not among `states`.
     """
-    absent_words = set() if States in entities_by_type() else rules().state.keys() - rules().terrain_words
+    absent_words = rules().state.keys() - rules().terrain_words - states
     for rule in active_change_rules(rules(), turn).values():
         if not any(absent_words.issuperset(words) for words, _ in rule.words_needed):
             return True
     return False
 
 
+@cached(Tiles)
+def _states_on_tiles() -> frozenset[str]:
+    return frozenset(state for _, states in esper.get_component(States) for state in states.ids)
+
+
+@cached(Tiles)
 def _any_tile_has_timer() -> bool:
     """Returns whether any tile has a temporary terrain or a timed tile state, which will run out in some turn."""
     return Reverts in entities_by_type() or any(states.timers for _, states in esper.get_component(States))

@@ -4,7 +4,7 @@ import esper
 
 from components import Health, HexPos, Notice, Site
 from components.actors import Faction, Kind
-from components.expedition import Monster, MonsterRule, Muster, Plant, Today, Vein
+from components.expedition import Monster, MonsterRule, Muster, Plant, TakeBoon, Today, Vein
 from game import Game
 from systems import resource, set_state, set_terrains, tile_at
 from systems.actors import move_to, spawn
@@ -189,6 +189,12 @@ def plant(game, seed, pos, turns=0):
     stores().seeds = [seed]
     resource(Today).planted = False
     game.play(Plant(seed, pos, turns))
+
+
+def take_boon(game, boon):
+    """Has the party take a boon, as if a beacon had offered it."""
+    stores().boons = [boon]
+    game.play(TakeBoon(boon))
 
 
 def stand_on(game, pos):

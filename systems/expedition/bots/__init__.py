@@ -29,7 +29,7 @@ from components.expedition import (
 from components.expedition.events import FightBegan
 from systems import App, resource, rules, site_at
 from systems.actors import StepCost, perks_of, sight_of
-from systems.expedition.bots.players import BeelineBot, CarefulBot, RandomBot, RandomPlanterBot
+from systems.expedition.bots.players import BeelineBot, CarefulBot, OffLineBot, RandomBot, RandomPlanterBot
 from systems.expedition.rules.queries import (
     beacons,
     beacons_lit,
@@ -49,11 +49,12 @@ TalliedEntry = tuple[str, str]
 
 
 def build(app: App) -> None:
-    """Registers the four bots, and tells `hexfarer simulate` how to set up a run and what to count in it."""
+    """Registers the bots, and tells `hexfarer simulate` how to set up a run and what to count in it."""
     app.add_bot("careful", CarefulBot)
     app.add_bot("beeline", BeelineBot)
     app.add_bot("random", RandomBot)
     app.add_bot("random-planter", RandomPlanterBot)
+    app.add_bot("off-line", OffLineBot)
     playtest = Playtest(
         setup=lambda difficulty, party, level: [Muster(tuple(party), difficulty, level=level)],
         turn=lambda: resource(Today).day,

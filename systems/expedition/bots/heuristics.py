@@ -1,26 +1,26 @@
-"""The careful bot's heuristics: how good a game state is, where to try planting, and what to choose in an encounter.
+"""The careful bot's heuristics: how good a game state is, which boon to take, and what to choose in an encounter.
 
 In the score of a game state, 1 equals one point of a hero's health. An encounter's options and boons are valued in gold
 coins instead, as in `Effect.worth`.
 """
 
 import math
-from collections import Counter
-from collections.abc import Collection, Iterator
 
 import esper
 
 from components import Cell, Fog, HexPos, reachable
 from components.actors import Effects
-from components.expedition import BoonRule, Choose, Encounter, Guardian, Plant, SeedRule, TakeBoon, Vein
+from components.expedition import BoonRule, Choose, Encounter, Guardian, TakeBoon, Vein
 from components.expedition.entries import starts_fight
-from systems import is_known, resource, rules
-from systems.actors import LandView, rule_of, worth_of
+from systems import resource, rules
+from systems.actors import LandView, rule_of, stat, worth_of
+from systems.expedition.rules.boons import partners_of
 from systems.expedition.rules.effects import FOCUS_WORTH, GOLD_WORTH, supplies_worth
-from systems.expedition.rules.encounters import LEAVE, Option, options
+from systems.expedition.rules.encounters import LEAVE, Option, options, waiting_events
+from systems.expedition.rules.fights import ready_heroes
 from systems.expedition.rules.queries import plant_reach, stores, the_party
 from systems.expedition.rules.routes import daily_movement
-from systems.expedition.rules.seeds import planted_cell, seed_terrain, shape_of, why_seed_fails
+from systems.expedition.rules.seeds import planted_cell, seed_number
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left
 from systems.expedition.rules.what_if import WhatIf
 
@@ -50,14 +50,10 @@ _MAX_DETOUR = 8
 _MAX_WALK_COST = 2000
 # When the bot compares the options of an encounter, it values one day at this many gold coins.
 _DAY_WORTH = 6
+# A boon is worth this many more gold coins for each of the party's boons with which it makes a pair.
+_PAIR_WORTH = 4
 # The option to leave an encounter has this tiny value, so that the bot prefers it to an option that gains nothing.
 _LEAVING_WORTH = 0.01
-# The bot shortlists this many placements of a seed for each purpose, such as slowing one vein of Blight.
-_PLANTINGS_PER_PURPOSE = 2
-# When the bot compares places to plant a seed, an impassable hex counts as costing this many movement points.
-_IMPASSABLE_COST = 6
-# The bot considers planting a seed as a combat tactic only against monsters within this many hexes.
-_FIGHT_PLANTING_RADIUS = 5
 
 
 class Evaluator:
@@ -66,8 +62,13 @@ class Evaluator:
     The unnamed numbers in its methods are tuning weights.
     """
 
-    def __init__(self, now: WhatIf) -> None:
+    def __init__(self, now: WhatIf, plants_on_lines: bool) -> None:
         self._now = now
+        self._seed_optimism = _SEED_OPTIMISM if plants_on_lines else 0
+        self.events = waiting_events()
+        self.ready_heroes = ready_heroes()
+        self._attacks = {monster: _monster_stat(monster, "attack") for monster in now.monsters}
+        self._armors = {monster: _monster_stat(monster, "armor") for monster in now.monsters}
         # The bot looks only one night ahead, so waiting always seems safe. To stop the bot from waiting for ever,
         # `score` penalises a slow plan more heavily for each day that has passed without progress.
         self.days_without_progress = 0
@@ -84,6 +85,7 @@ class Evaluator:
         self._hex_costs = {pos: self._hex_cost(now.land.cell_at(pos)) for pos in near_way}
         # Caches each hex's walking cost to the beacon. A key is the set of (hex, new cost) that a planting changes.
         self._cached_walk_costs: dict[frozenset[tuple[HexPos, float | None]], dict[HexPos, float]] = {}
+        self._walk_costs_by_land: dict[LandView, dict[HexPos, float]] = {}
         hexes_per_point = min(1, distance / max(1, self.walk_cost(now.here, now.land)))
         self._hexes_a_day = _MOVEMENT_EFFICIENCY * self._daily_movement * hexes_per_point
 
@@ -113,22 +115,23 @@ class Evaluator:
             if monster in self._guardians:
                 score -= 0.5 * health
             elif monster in what_if.hunting or pos.distance(what_if.here) <= _THREAT_RADIUS:
-                score -= 1.2 * rule_of(monster).attack + 0.3 * health + 1
+                score -= 1.2 * self._attacks[monster] + 0.3 * health + 1
             else:
-                score -= 0.6 * rule_of(monster).attack + 0.15 * health
+                score -= 0.6 * self._attacks[monster] + 0.15 * health
         return score
 
     def walk_cost(self, pos: HexPos, land: LandView) -> float:
         """Returns the movement points that the party needs to walk from a hex to a hex beside the beacon."""
         beacon = self._now.beacon or pos
-        new_costs = {
-            changed: self._hex_cost(cell) for changed, cell in land.cells.items() if changed in self._hex_costs
-        }
-        key = frozenset(new_costs.items() - self._hex_costs.items())
-        if key not in self._cached_walk_costs:
-            self._cached_walk_costs[key] = self._find_walk_costs(beacon, self._hex_costs | new_costs)
+        if land not in self._walk_costs_by_land:
+            new_costs = {pos: self._hex_cost(cell) for pos, cell in land.cells.items() if pos in self._hex_costs}
+            key = frozenset((pos, cost) for pos, cost in new_costs.items() if cost != self._hex_costs[pos])
+            if key not in self._cached_walk_costs:
+                self._cached_walk_costs[key] = self._find_walk_costs(beacon, self._hex_costs | new_costs)
+            self._walk_costs_by_land[land] = self._cached_walk_costs[key]
+        cost = self._walk_costs_by_land[land].get(pos)
         # A hex with no known route gets a high cost. That cost is lower near the beacon, to draw the bot that way.
-        return self._cached_walk_costs[key].get(pos, 20 + 3 * pos.distance(beacon))
+        return 20 + 3 * pos.distance(beacon) if cost is None else cost
 
     def days_to_light_beacon(self, morning: WhatIf, land: LandView) -> float:
         """Estimates the days that the party needs, from `morning` on, to walk to the beacon and kill its guardian."""
@@ -136,11 +139,12 @@ class Evaluator:
         wounds_needed = 0.0
         for monster, pos in morning.monsters.items():
             if pos == morning.beacon:
-                wounds_needed += morning.health[monster] * (1 + 0.7 * rule_of(monster).armor)
+                wounds_needed += morning.health[monster] * (1 + 0.7 * self._armors[monster])
             elif monster in morning.hunting:
                 wounds_needed += 0.3 * morning.health[monster]
         fighting_days = wounds_needed / (_WOUNDS_PER_HERO_A_DAY * heroes_standing)
-        walking_days = self.walk_cost(morning.here, land) / self._daily_movement / _MOVEMENT_EFFICIENCY
+        points_needed = max(0, self.walk_cost(morning.here, land) - morning.movement_gained)
+        walking_days = points_needed / self._daily_movement / _MOVEMENT_EFFICIENCY
         # The last 0.6 days of the walk count for less, since the party can strike on the day that it arrives.
         return max(0, walking_days - 0.6) + 0.4 * min(walking_days, 0.6) + fighting_days + 0.4
 
@@ -171,7 +175,8 @@ class Evaluator:
         if vein.target != morning.beacon:
             chance_of_saving = max(0, min(1, 0.6 + spare_days / 2))
             return _VILLAGE_SCORE * chance_of_saving if vein.ahead else 0
-        spare_days += _SEED_OPTIMISM * self._possible_delay(vein, morning, seeds)
+        if spare_days < 1:
+            spare_days += self._seed_optimism * self._possible_delay(vein, morning, seeds)
         return _LATE_DAY_PENALTY * min(0, spare_days) + _SPARE_DAY_SCORE * max(0, min(1, spare_days))
 
     def _possible_delay(self, vein: Vein, morning: WhatIf, seeds: list[str]) -> float:
@@ -192,95 +197,15 @@ class Evaluator:
 
         `hexes` are the hexes of the vein's path that the party can reach in time. The seed is planted on the last few.
         """
-        burns_back = rules().entries(SeedRule)[seed].burns_back
+        burns_back = seed_number(seed, "burns_back", self._now)
         if burns_back:
             return burns_back if hexes else 0
         cells = [self._now.land.cell_at(pos) for pos in hexes[-_HEXES_COVERED_BY_SEED:]]
         return sum(max(0, self._seed_entry_times[seed] - entry_time(cell)) for cell in cells) / ONE_NIGHT
 
 
-# Maps a hex to the benefit of growing a seed there, for one purpose such as slowing the Blight. Harm is negative.
-HexGains = dict[HexPos, float]
-
-
-def promising_plantings(seed: str, now: WhatIf, stops: Collection[HexPos], way: list[HexPos]) -> set[Plant]:
-    """Returns the few `Plant` commands for a seed that are worth scoring in full, out of the thousands possible today.
-
-    `stops` are the hexes that the party can walk to today, and `way` is its route to the beacon.
-    """
-    reach = plant_reach()
-    in_reach = {near for stop in stops for near in stop.spiral(reach)}
-    # Several rotations of a symmetrical shape cover the same hexes, so only the smallest such rotation is tried.
-    turns_by_shape = {frozenset(shape_of(seed, turns)): turns for turns in reversed(range(6))}
-    walk_gains = _walk_gains(seed, now, way)
-    plantings = set()
-    for gains in (*_vein_gains(seed, now), walk_gains, *_fight_gains(seed, now)):
-        scores = {}
-        middles = {near for pos, gain in gains.items() if gain > 0 for near in pos.spiral(1)}
-        for middle in sorted(middles & in_reach):
-            for shape, turns in turns_by_shape.items():
-                hexes = [middle + offset for offset in shape]
-                gain = sum(gains.get(pos, 0) for pos in hexes)
-                if gain > 0 and (gains.get(middle) or _can_grow_at(seed, middle, now)):
-                    # Among equal gains, prefer plantings that hinder the party's own walk less, and then nearer ones.
-                    walk_loss = sum(min(0, walk_gains.get(pos, 0)) for pos in hexes)
-                    scores[Plant(seed, middle, turns)] = gain + 0.1 * walk_loss - 0.01 * middle.distance(now.here)
-        plantings.update(sorted(scores, key=scores.__getitem__)[-_PLANTINGS_PER_PURPOSE:])
-    return plantings
-
-
-def _can_grow_at(seed: str, pos: HexPos, now: WhatIf) -> bool:
-    return is_known(pos) and pos != now.beacon and why_seed_fails(seed, now.land.cell_at(pos)) is None
-
-
-def _growable_cells(seed: str, hexes: Collection[HexPos], now: WhatIf) -> dict[HexPos, Cell]:
-    """Returns the current `Cell` of each of these hexes on which the seed can grow."""
-    return {pos: now.land.cell_at(pos) for pos in hexes if _can_grow_at(seed, pos, now)}
-
-
-def _vein_gains(seed: str, now: WhatIf) -> Iterator[HexGains]:
-    """Yields a dict for each moving vein of Blight, from each hex of its path to the delay from planting there."""
-    for vein in now.veins.values():
-        if not vein.ahead:
-            continue
-        gains = {}
-        for pos, cell in _growable_cells(seed, vein.ahead[:-1], now).items():
-            gains[pos] = (entry_time(planted_cell(seed, cell)) - entry_time(cell)) / ONE_NIGHT
-        head = vein.behind[-1]
-        gains[head] = rules().entries(SeedRule)[seed].burns_back
-        yield gains
-
-
-def _walk_gains(seed: str, now: WhatIf, way: list[HexPos]) -> HexGains:
-    """Returns, for each hex of the party's route `way`, the movement points that growing the seed there would save."""
-    step_cost = now.land.step_cost(now.party)
-    gains = {}
-    for pos, cell in _growable_cells(seed, way[1:-1], now).items():
-        cost_before = step_cost.cost_of_cell(cell) or _IMPASSABLE_COST
-        cost_after = step_cost.cost_of_cell(planted_cell(seed, cell)) or _IMPASSABLE_COST
-        gains[pos] = cost_before - cost_after
-    return gains
-
-
-def _fight_gains(seed: str, now: WhatIf) -> Iterator[HexGains]:
-    """Yields the hexes on which a seed could help in a fight, with one dict for each tactic."""
-    terrain = seed_terrain(seed)
-    nearby = {monster: pos for monster, pos in now.monsters.items() if pos.distance(now.here) <= _FIGHT_PLANTING_RADIUS}
-    if rules().entries(SeedRule)[seed].wounds:
-        # A seed that does damage, such as an ember, is best planted on the monsters' own hexes.
-        yield dict.fromkeys(nearby.values(), 1.0)
-    elif terrain and not rules().terrain[terrain].passable:
-        # Impassable terrain hurts a monster that is pushed into it, so the bot plants it beside as many monsters as
-        # possible, or directly behind an adjacent monster.
-        beside = Counter(near for pos in nearby.values() for near in pos.neighbors() if _can_grow_at(seed, near, now))
-        yield {pos: float(count) for pos, count in beside.items() if pos not in now.places.values()}
-        yield {pos + (pos - now.here): 1.0 for pos in nearby.values() if pos.distance(now.here) == 1}
-    elif nearby:
-        # Any other terrain may give the party high ground or cover, so the bot plants it on the party's own hex.
-        yield {now.here: 1.0}
-    for monster, pos in nearby.items():
-        if rule_of(monster).fears == seed:
-            yield {near: 1.0 for near in pos.neighbors() if _can_grow_at(seed, near, now)}
+def _monster_stat(monster: int, name: str) -> float:
+    return stat(monster, name, getattr(rule_of(monster), name))
 
 
 def best_boon() -> TakeBoon:
@@ -288,7 +213,7 @@ def best_boon() -> TakeBoon:
 
     def worth(boon: str) -> float:
         rule = rules().entries(BoonRule)[boon]
-        return rule.worth + 0.5 * worth_of(rule.gain, the_party())
+        return rule.worth + _PAIR_WORTH * len(partners_of(boon))
 
     return TakeBoon(max(stores().boons, key=worth))
 

@@ -65,7 +65,7 @@ class BeaconSystem(esper.Processor):
     """Lights the next beacon when the party stands on it and any requirement on the nearby land (its rite) is met.
 
     Reads Moved, Morning, TerrainChanged, TracesChanged and RulesChanged.
-    Writes BeaconLit, the rewards, the next hand of seeds, and BeginLeg or RunEnded.
+    Writes BeaconLit, the rewards with their ApplyEffects, the next hand of seeds, and BeginLeg or RunEnded.
     """
 
     def process(self, dt: float) -> None:

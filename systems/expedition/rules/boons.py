@@ -6,6 +6,7 @@ from components.actors import ApplyEffects, Kind, Traits
 from components.expedition import BeaconRule, BoonRule, Happened, LegBegan, Planted, Slain, TakeBoon
 from systems import draw_weighted, emit, inbox, is_known, rules, stream
 from systems.actors import perks_of
+from systems.expedition.rules.descriptions import describe_boon
 from systems.expedition.rules.queries import monsters, party_mover, refuses, stores, the_party, threatened_villages
 from systems.expedition.rules.routes import daily_movement
 from systems.expedition.rules.spawning import give_traits
@@ -72,6 +73,14 @@ def partners_of(boon: str) -> list[str]:
     """Returns those of the party's boons that make a strong pair with this one, according to their `pairs_with`."""
     entries = rules().entries(BoonRule)
     return [held for held in boons() if held in entries[boon].pairs_with or boon in entries[held].pairs_with]
+
+
+def describe_reward(boon: str) -> str:
+    """Returns the name and the text of a boon that the party could win, and says if it would complete a pair."""
+    entries = rules().entries(BoonRule)
+    partners = ", ".join(map(entries.name_of, partners_of(boon)))
+    text = f"{entries.name_of(boon)}: {describe_boon(boon)}"
+    return f"{text} Pairs with {partners}." if partners else text
 
 
 def draw_boons(count: int) -> list[str]:

@@ -7,7 +7,6 @@ impassable terrain, such as water, into open ground.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import islice
 from random import Random
 
@@ -139,7 +138,7 @@ class _LegPlanner:
         # The party walks to the hex before the beacon, and fights the guardian from there.
         last_stop = way[max(0, len(way) - 2)]
         lead = round(stat(the_party(), "lead", difficulty().lead))
-        # The veins of Blight should reach the beacon and the villages in this many nights.
+        # The Blight should reach the beacon in this many nights.
         self.nights = max(1, travel.day_at(last_stop) + self._rule.fight_days - lead)
 
     def plan(self, extra_days: int, raises_land: bool, fixed_days: int | None) -> LegLayout:
@@ -154,7 +153,7 @@ class _LegPlanner:
         # vein would block the party too.
         self._add_vein(leg, min(beacon_veins, key=lambda vein: len(set(vein.line) & set(self.way))))
         for side in self._rng.sample((-1, 1), self._rule.villages):
-            vein = self._find_village_vein(leg, side, nights)
+            vein = self._find_village_vein(leg, side, max(1, nights - self._rule.village_lead))
             if vein:
                 self._add_vein(leg, vein)
         return leg
@@ -275,7 +274,7 @@ class _LegPlanner:
     def _can_plant_by(self, pos: HexPos, day: int) -> bool:
         """Returns whether the party can walk to within planting reach of a hex by this day."""
         travel = self._travel
-        hexes_in_reach = (pos + offset for offset in _offsets_within(self._plant_reach))
+        hexes_in_reach = pos.spiral(self._plant_reach)
         return any(near in travel.times and travel.day_at(near) <= day for near in hexes_in_reach)
 
     def _is_worth_planting(self, pos: HexPos) -> bool:
@@ -286,11 +285,10 @@ class _LegPlanner:
     def _near_way(self, distance: int) -> dict[HexPos, int]:
         """Maps each hex within `distance` of the party's route to the first day on which the party comes that close."""
         if distance not in self._cached_near_way:
-            days = {}
+            days: dict[HexPos, int] = {}
             # The loop runs from the end of the route to its start, so that earlier days overwrite later ones.
             for pos in reversed(self.way[:-1]):
-                day = self._travel.day_at(pos)
-                days.update({pos + offset: day for offset in _offsets_within(distance)})
+                days |= dict.fromkeys(pos.spiral(distance), self._travel.day_at(pos))
             self._cached_near_way[distance] = days
         return self._cached_near_way[distance]
 
@@ -306,11 +304,6 @@ class _LegPlanner:
             return False
         cell = self._land.cell_at(pos)
         return bool(cell.terrain) and not cell.passable(rules())
-
-
-@cache
-def _offsets_within(distance: int) -> tuple[HexPos, ...]:
-    return tuple(HexPos(0, 0).spiral(distance))
 
 
 def _dot_product(a: HexPos, b: HexPos) -> int:

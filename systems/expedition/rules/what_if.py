@@ -3,7 +3,6 @@
 The previews and the careful bot play on such a copy, and the monsters plan their night on one.
 """
 
-from copy import copy
 from typing import Any, Self
 
 import esper
@@ -93,9 +92,12 @@ class WhatIf(ActionContext):
 
     def copy(self) -> Self:
         """Returns a copy that can be changed without changing this WhatIf."""
-        duplicate = copy(self)
+        # This is three times as quick as `copy.copy`, and the bot makes thousands of copies a day.
+        duplicate = object.__new__(type(self))
+        attributes = vars(duplicate)
+        attributes.update(vars(self))
         for name in _MUTABLE_ATTRIBUTES:
-            setattr(duplicate, name, getattr(self, name).copy())
+            attributes[name] = attributes[name].copy()
         return duplicate
 
     @property
@@ -106,7 +108,9 @@ class WhatIf(ActionContext):
     @property
     def monsters(self) -> dict[int, HexPos]:
         """The hex of each monster that is still on the map."""
-        return {unit: pos for unit, pos in self.places.items() if unit != self.party}
+        monsters = self.places.copy()
+        del monsters[self.party]
+        return monsters
 
     @property
     def is_lost(self) -> bool:
@@ -240,7 +244,7 @@ class WhatIf(ActionContext):
     def remove_dead(self) -> None:
         """Takes dead monsters off the map. Nearby monsters begin to hunt, and the party gets its rewards."""
         for monster in self.monsters:
-            if not self.health[monster]:
+            if not self.health[monster] and monster in self.places:
                 dead_pos = self.places.pop(monster)
                 alarm = rules().table(FightRule).alarm
                 self.hunting |= {other for other, pos in self.monsters.items() if pos.distance(dead_pos) <= alarm}

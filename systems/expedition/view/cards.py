@@ -51,6 +51,7 @@ from systems import (
     try_resource,
 )
 from systems.actors import describe
+from systems.expedition.rules.boons import partners_of
 from systems.expedition.rules.descriptions import describe_boon, describe_stakes, format_percent
 from systems.expedition.rules.encounters import Option, options, visit_at
 from systems.expedition.rules.queries import max_focus, stores, villages
@@ -294,9 +295,11 @@ def _boon_button(boon: str, number: int) -> Button:
     boon_rules = rules().entries(BoonRule)
     key = f"option {number}"
     immediate_gains = ", ".join(describe(boon_rules[boon].gain))
+    partners = ", ".join(map(boon_rules.name_of, partners_of(boon)))
     details = column(
         row(Label(boon_rules.name_of(boon), "heading", lines=1), Gap(), key_label(key)),
         Label(describe_boon(boon), "small"),
+        Label(f"Pairs with {partners}", "small", "accent", lines=1) if partners else None,
         Label(f"Now: {immediate_gains}", "small", "good", lines=2) if immediate_gains else None,
         dense=True,
     )

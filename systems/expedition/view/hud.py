@@ -20,13 +20,14 @@ from components.expedition import (
     BoonRule,
     DayRule,
     ItemRule,
+    LevelRule,
     PartyRule,
     Today,
 )
 from components.expedition.run_state import Chronicle
 from components.expedition.view_state import Aim
 from systems import key_label, resource, rules, shows_details, try_resource
-from systems.actors import conditions_of, describe_condition, kind_name, rule_of
+from systems.actors import ActionContext, conditions_of, describe, describe_condition, kind_name, rule_of
 from systems.expedition.rules.boons import boons
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_boon, describe_perks, pluralize
 from systems.expedition.rules.queries import (
@@ -56,7 +57,7 @@ _LOW_SUPPLIES = 3
 def party_panel() -> Panel:
     """Returns the panel that shows the day, each hero's health and combat moves, and all that the party has.
 
-    That is its status conditions, supplies, gold, Focus, gear and boons.
+    That is its status conditions, supplies, gold, Focus, level, gear and boons.
     """
     lines: list[Widget | None] = [_day_line(), _coming_days(), _days_needed(), Gap(0, 4)]
     for index, hero in enumerate(heroes()):
@@ -127,11 +128,19 @@ def _move_buttons(hero_index: int, hero: int) -> Widget | None:
             name = Label(actions.name_of(move.action), "code", lines=1) if uses else None
             content = row(Gap(), Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
             hint = describe_action(move.action, base_power(move.action, rule_of(hero), hero))
+            hint += _describe_move_bonus(move.action)
             hint = f"{hint} Ends the walk." if party_mover().points else hint
             is_selected = move == resource(Aim).move
             buttons.append(Button(content, move, enabled=bool(uses), selected=is_selected, hint=hint, tight=True))
     rows = [row(*buttons[start : start + _MOVE_COLUMNS], dense=True) for start in range(0, len(buttons), _MOVE_COLUMNS)]
     return column(*rows, dense=True)
+
+
+def _describe_move_bonus(action: str) -> str:
+    """Returns the words to add to a move's description for what the party's boons and gear add to the move."""
+    bonuses = ActionContext().perk_values(the_party(), "move_bonus")
+    extras = [text for bonus in bonuses if action in bonus for text in describe(bonus[action])]
+    return f" Also {', '.join(extras)}." if extras else ""
 
 
 def _condition_line(name: str, turns_left: int) -> Button:
@@ -168,7 +177,12 @@ def _counter(icon: str, amount: int, hint: str, is_low: bool = False) -> Button:
 def _gear_and_boon_icons() -> Widget | None:
     item_rules = rules().entries(ItemRule)
     boon_rules = rules().entries(BoonRule)
-    props_and_hints = [
+    props_and_hints: list[tuple[str | None, str]] = []
+    level = party_state().level
+    if level:
+        level_texts = [rule.text for rule in rules().entries(LevelRule).values()]
+        props_and_hints.append(("icon_ladder", f"Level {level}: {' '.join(level_texts[:level])}"))
+    props_and_hints += [
         (item_rules[item].prop, f"{item_rules.name_of(item)}: {item_rules[item].text}") for item in gear()
     ]
     for boon in boons():

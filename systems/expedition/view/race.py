@@ -34,7 +34,7 @@ from systems import (
     try_resource,
 )
 from systems.actors import LandView
-from systems.expedition.rules.descriptions import describe_boon
+from systems.expedition.rules.boons import describe_reward
 from systems.expedition.rules.encounters import waiting_events
 from systems.expedition.rules.queries import here, known_monsters, villages
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left, vein_after, veins
@@ -208,7 +208,7 @@ def _describe_stakes(target: HexPos) -> tuple[str | None, str]:
         return "icon_beacon", "Days until the vein takes the beacon, and you lose."
     if village.boon is None:
         return "icon_gold", "Days until this village falls. Light the beacon first, for a higher final score."
-    hint = f"Light the beacon in time, and this village gives: {describe_boon(village.boon)}"
+    hint = f"Light the beacon in time to gain {describe_reward(village.boon)}"
     return rules().entries(BoonRule)[village.boon].prop, hint
 
 

@@ -46,7 +46,8 @@ from systems.actors import (
     step_cost,
 )
 from systems.expedition.rules.beacons import describe_rite, rite_is_met, rite_of
-from systems.expedition.rules.descriptions import base_power, describe_action, describe_boon, pluralize
+from systems.expedition.rules.boons import describe_reward
+from systems.expedition.rules.descriptions import base_power, describe_action, pluralize
 from systems.expedition.rules.encounters import is_scenery
 from systems.expedition.rules.queries import (
     beacon_at,
@@ -140,7 +141,7 @@ def _describe_landmark(pos: HexPos) -> tuple[str, str] | None:
             return "Beacon", f"It needs {describe_rite(rite)}."
         return "Beacon", "You have lit it." if beacon.lit else "Step on it to light it. That step is free."
     if village:
-        reward = f"Its reward: {describe_boon(village.boon)}" if village.boon else "Its reward: a higher final score."
+        reward = f"Gives {describe_reward(village.boon)}" if village.boon else "Gives a higher final score."
         return village.name, _VILLAGE_FATE_TEXTS.get(village.fate, reward)
     if any(vein.ahead and vein.behind[-1] == pos for vein in veins().values()):
         return "Vein of Blight", "It crawls along its line each night. Water, rock and hills slow it."
@@ -199,9 +200,10 @@ def _monster_lines(monster: int) -> Iterator[Label]:
     for action in _actions_with_default_blow(monster):
         # Moves that a monster uses on itself, such as healing, are not listed if it has a `text`, which should describe
         # them already. Moves marked `idle` are always listed.
-        is_in_text = rule.text and actions[action].target == "self" and not actions[action].idle
+        is_own = action in rule.actions
+        is_in_text = is_own and rule.text and actions[action].target == "self" and not actions[action].idle
         if not is_in_text:
-            yield Label(describe_action(action, base_power(action, rule)), "small", "quiet")
+            yield Label(describe_action(action, base_power(action, rule, monster)), "small", "quiet")
     for condition in conditions_of(monster):
         name = rules().entries(ConditionRule).name_of(condition)
         yield Label(f"{name}: {describe_condition(condition)}", "small", "accent")

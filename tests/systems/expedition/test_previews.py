@@ -12,11 +12,13 @@ from components.expedition import (
     Act,
     AllStrike,
     BeaconRule,
+    BoonRule,
     Choose,
     ClassRule,
     Encounter,
     EndDay,
     Guardian,
+    LevelRule,
     MonsterRule,
     Muster,
     Plant,
@@ -53,7 +55,8 @@ from systems.expedition import (
     veins,
     villages,
 )
-from tests.support.meadow import health_of, kind_of, watch
+from tests.support.marks import slow_after
+from tests.support.meadow import health_of, kind_of, take_boon, watch
 from tests.support.mod_loading import rules_of
 from tests.support.run_state import (
     beacons_lit,
@@ -78,7 +81,7 @@ WORLDS = {
     "survival": (("survival",), "day = { days = 1, nights = 1 }"),
 }
 # Moves that are seldom possible get a high weight, so that they are nearly always made when they can be.
-MOVE_WEIGHTS = {"strike": 1, "shove": 20, "rockfall": 20}
+MOVE_WEIGHTS = {"strike": 1, "shove": 20, "gust": 20, "rockfall": 20}
 MAX_GAMES = 12
 DAYS = 30
 # The long test fails unless each of these situations has come up and been checked.
@@ -174,11 +177,11 @@ class Promise:
 class Trial:
     """One game, in which random days are set up and played. `seen` counts the situations that have come up."""
 
-    def __init__(self, mods, seed, classes):
+    def __init__(self, mods, seed, classes, level):
         self.rng = Random(seed)
         self.seed = seed
         self.seen = Counter()
-        self.game = Game(seed, mods, setup=[Muster(classes)])
+        self.game = Game(seed, mods, setup=[Muster(classes, level=level)])
         self.events = watch(self.game, object)
         self.leg = 0
 
@@ -458,11 +461,13 @@ class Trial:
         self.seen.update(name for name, has_occurred in situations.items() if has_occurred)
 
 
-def run_trial(mods, seed, days=DAYS):
+def run_trial(mods, seed, days=DAYS, boons=(), level=0):
     """Plays random days, and returns the situations seen. The knight is in every party, since only he pushes away."""
     others = [kind for kind in rules_of().entries(ClassRule) if kind != "knight"]
-    trial = Trial(mods, seed, ("knight", *Random(seed).sample(others, 2)))
+    trial = Trial(mods, seed, ("knight", *Random(seed).sample(others, 2)), level)
     with trial.game:
+        for boon in boons:
+            take_boon(trial.game, boon)
         for _ in range(days):
             if next_beacon():
                 trial.play_day()
@@ -489,3 +494,13 @@ def test_every_preview_is_what_then_happens(mod):
         if expected <= seen.keys():
             break
     assert expected - seen.keys() == set()
+
+
+@pytest.mark.parametrize("seed", slow_after(1, range(8)))
+def test_previews_hold_with_any_boons_on_any_level(seed):
+    """The even seeds hold every boon at once, and the odd seeds a random third of them."""
+    rng = Random(seed)
+    boons = list(rules_of().entries(BoonRule))
+    held = rng.sample(boons, len(boons) // 3) if seed % 2 else boons
+    level = rng.randint(0, len(rules_of().entries(LevelRule)))
+    assert run_trial([], f"boons {seed}", DAYS if seed else 6, held, level)["a night"] > 0
