@@ -79,8 +79,11 @@ def _add_steps_for_removed_entries(app: App) -> None:
         [
             *(f"action.{action}.afterwards" for action in ("gore", "hurl", "quake", "spear", "sweep")),
             "action.shoot.bonus",
-            "boon.long_arm.gain",
-            "boon.wayfinder.sows",
+            *(
+                f"boon.{boon}.gain"
+                for boon in ("deep_pouch", "harvest", "high_ground", "long_arm", "wayfinder", "wellspring")
+            ),
+            *(f"boon.{boon}.sows" for boon in ("harvest", "wayfinder", "wellspring")),
             "event.altar.choice.kindle.price",
             "event.shrine.choice.orchard",
             "event.sleeper.choice.larder.failure",

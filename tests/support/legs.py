@@ -209,8 +209,9 @@ def clock_faults(extra_days):
         yield f"the beacon's clock is off by {extra_days} days"
     shown = days_until_blight(next_beacon())
     for vein in veins().values():
-        if not nights_of_arrival(vein)[vein.target] == days_until_blight(vein.target) == shown:
-            yield f"the vein to {vein.target} does not arrive in {shown} nights"
+        due = shown if vein.target == next_beacon() else max(1, shown - rules().table(LegRule).village_lead)
+        if not nights_of_arrival(vein)[vein.target] == days_until_blight(vein.target) == due:
+            yield f"the vein to {vein.target} does not arrive in {due} nights"
 
 
 def blocking_faults(ways):

@@ -33,7 +33,7 @@ _LATE_DAY_PENALTY = 7.0
 # A plan's score rises by this much if the party would light the beacon at least a day before the Blight arrives.
 _SPARE_DAY_SCORE = 2.5
 # A plan's score rises by these amounts for each village that will be saved, each unplanted seed and each living hero.
-_VILLAGE_SCORE = 5.0
+_VILLAGE_SCORE = 8.0
 _SEED_SCORE = 2.2
 _HERO_SCORE = 6.0
 # The bot expects a monster within this many hexes to attack, even if the monster has not noticed the party yet.
