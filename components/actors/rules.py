@@ -65,7 +65,9 @@ class ActionRule(Entry):
         None, description="The actor can make the move only when it is hurt, and has this much health or less."
     )
     idle: bool = Field(
-        False, description="If true, a monster makes this move only when it has no other move to make that night."
+        False,
+        description="If true, a monster makes this move only when it has no other move to make that night, apart from "
+        "moves that wound the monster itself.",
     )
     above: bool = Field(False, description="The actor must stand on higher ground than the target.")
     charge: bool = Field(False, description="The actor first runs up to the target, along a straight and open line.")

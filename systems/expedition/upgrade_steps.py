@@ -11,6 +11,7 @@ from systems import App
 
 _REQUIRE_SURVIVAL = 'add requires = ["survival"] under [mod].'
 # The ids of the `[event]` entries that have moved from the base game to the mod "survival".
+_BOONS_WITHOUT_GAIN = ("deep_pouch", "harvest", "high_ground", "long_arm", "wayfinder", "wellspring")
 _SURVIVAL_EVENTS = (
     "caravan", "den", "fishers", "forge", "gambler", "granary", "harbour", "hermit", "library", "lookout", "market",
     "miners", "mushrooms", "nest", "refugees", "toll", "tomb", "well", "woodcutters",
@@ -79,10 +80,7 @@ def _add_steps_for_removed_entries(app: App) -> None:
         [
             *(f"action.{action}.afterwards" for action in ("gore", "hurl", "quake", "spear", "sweep")),
             "action.shoot.bonus",
-            *(
-                f"boon.{boon}.gain"
-                for boon in ("deep_pouch", "harvest", "high_ground", "long_arm", "wayfinder", "wellspring")
-            ),
+            *(f"boon.{boon}.gain" for boon in _BOONS_WITHOUT_GAIN),
             *(f"boon.{boon}.sows" for boon in ("harvest", "wayfinder", "wellspring")),
             "event.altar.choice.kindle.price",
             "event.shrine.choice.orchard",

@@ -35,8 +35,6 @@ WITHOUT = {
     "events": "leg.events = 0",
     "hazards": "ground.hazard = { water = 0, burning = 0, peak = 0 }",
     "height": "ground.vantage = { lookout = 0, high = 0, peak = 0 }",
-    "cover": "ground.cover = { lookout = 0, wooded = 0 }",
-    "blight-wounds": "blight.damage = 0",
     "fast-woods": "ground.blight.wooded = 1",
     "spreading-fire": "change.fire_spreads.chance = 0",
     "beacon-healing": "beacons.heals = 0",

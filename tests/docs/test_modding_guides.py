@@ -14,7 +14,7 @@ from components.actors import Inventory
 from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, WalkTo
 from game import Game
 from systems import edge_between, move_cost_at, rules, set_state, set_terrain, terrain_at, tile_at, words_at
-from systems.actors import attempt, hurt, kind_name, position_of, rule_of, step_cost
+from systems.actors import attempt, hurt, kind_name, position_of, rule_of, stat, step_cost
 from systems.expedition import (
     beacons,
     days_until_blight,
@@ -247,6 +247,23 @@ def test_the_duckboards_boon_gives_a_fen_that_is_quick_to_cross(examples):
         game.play(TakeBoon("duckboards"), Plant("fen", here()))
         assert {"swamp", "boarded"} <= set(words_at(here()))
         assert step_cost(the_party(), here()) == 1
+
+
+def test_heavy_arrows_push_and_the_quagmire_slows(examples):
+    with run_on_grass(examples("seeds.md", "Boons that change a rule")) as game:
+        for boon in ("heavy_arrows", "quagmire"):
+            stores().boons = [boon]
+            game.play(TakeBoon(boon))
+        troll = spawn_monster("troll", here() + EAST * 2)
+        game.play(Act(1, "shoot", position_of(troll)))
+        assert position_of(troll) == here() + EAST * 4
+        assert stat(troll, "movement") == -2
+
+
+def test_the_ninth_level_plays(examples, hexfarer):
+    (level,) = examples("seeds.md", "Adding a level")
+    result = hexfarer("simulate", "--mod", level, "--level", 9, "--bot", "beeline", "--games", 1)
+    assert (result.code, result.out.split()[:3]) == (0, ["The", "beeline", "bot"])
 
 
 def test_a_beacon_gets_the_new_rite(examples):

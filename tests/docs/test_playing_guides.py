@@ -8,11 +8,13 @@ import tomllib
 from pathlib import Path
 
 from components import HexPos
+from components.expedition import BoonRule, LevelRule
 from game import Game
 from systems import in_world, key_label, resource, set_terrain
 from systems.expedition import days_until_blight, next_beacon, veins
 from tests.support.desk import Desk
 from tests.support.guides import code_blocks
+from tests.support.mod_loading import rules_of
 
 
 def command_lines(page, heading):
@@ -103,3 +105,12 @@ def test_a_save_file_begins_as_the_page_shows(tmp_path):
         written = json.loads(game.save(tmp_path / "save.json").read_text("utf-8"))
     assert list(written) == list(shown)
     assert (written["format"], written["version"]) == (shown["format"], shown["version"])
+
+
+def test_the_almanac_lists_every_boon_and_level_in_its_own_words():
+    almanac = (Path(__file__).parents[2] / "docs/almanac.md").read_text("utf-8")
+    base = rules_of()
+    boons = base.entries(BoonRule)
+    rows = [f"| {boons.name_of(boon)} | {rule.text} |" for boon, rule in boons.items()]
+    rows += [f"| {number} | {rule.text} |" for number, rule in enumerate(base.entries(LevelRule).values(), 1)]
+    assert [row for row in rows if row not in almanac] == []

@@ -55,6 +55,7 @@ condition.mired = { turns = 1, movement = -3 }
 condition.delayed = { turns = 2, movement = -1 }
 
 [ground]
+cover = { wooded = 0.15 }
 hazard = { water = 4, burning = 3, peak = 3 }
 blight = { wooded = 0.5, hilly = 1.5, water = 2, peak = 2 }
 

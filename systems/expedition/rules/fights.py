@@ -16,6 +16,7 @@ from components.expedition.run_state import Engaged, Roused
 from systems import emit, has_resource, in_stage, inbox, is_known, rules
 from systems.actors import (
     TURN_WORTH,
+    WoundEffect,
     action_range,
     actions_of,
     applicable_effects,
@@ -328,12 +329,14 @@ def _add_moves_on_self(night: WhatIf, monster: int, attacks: list[Use]) -> list[
     """Returns a monster's attacks, followed by each possible combat move that targets itself, such as healing.
 
     Moves on itself do not use up the monster's attack. A move whose rule sets `idle` is kept only if the monster has
-    nothing else to do.
+    nothing else to do. Wounding itself does not count, or the party could win by waiting while a guardian crumbled.
     """
+    entries = rules().entries(ActionRule)
     self_moves = (_recheck_move(night, monster, action) for action in _actions_aimed_at(night, monster, "self"))
     uses = [*attacks, *filter(None, self_moves)]
-    non_idle = [use for use in uses if not rules().entries(ActionRule)[use.action].idle]
-    return non_idle or uses
+    non_idle = [use for use in uses if not entries[use.action].idle]
+    is_busy = any(is_attack(use) or not entries[use.action].success.find(WoundEffect) for use in non_idle)
+    return non_idle if is_busy else uses
 
 
 def _actions_aimed_at(night: WhatIf, monster: int, target: str) -> list[str]:

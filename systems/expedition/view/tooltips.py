@@ -43,6 +43,7 @@ from systems.actors import (
     describe_condition,
     kind_name,
     rule_of,
+    stat,
     step_cost,
 )
 from systems.expedition.rules.beacons import describe_rite, rite_is_met, rite_of
@@ -57,7 +58,7 @@ from systems.expedition.rules.queries import (
 )
 from systems.expedition.rules.run import forage_at
 from systems.expedition.rules.stats import ground_values
-from systems.expedition.rules.veins import days_until_blight, veins
+from systems.expedition.rules.veins import blight_damage, days_until_blight, veins
 from systems.expedition.view.preview import Preview
 from systems.land import land_facts
 
@@ -179,7 +180,7 @@ def _rule_facts(pos: HexPos) -> Iterator[str]:
     days = days_until_blight(pos)
     facts = {
         f"A vein comes in {pluralize(days or 0, 'day')}": days,
-        "A night here wounds you": days == 0,
+        "A night here wounds you": days == 0 and blight_damage(stat(the_party(), "blight_ward")),
         "Speeds a vein": days != 0 and ground.blight < 1,
         "Slows a vein": days != 0 and ground.blight > 1,
         f"A push into it does {pluralize(ground.hazard, 'wound')}": ground.hazard > 0,

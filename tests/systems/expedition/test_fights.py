@@ -20,7 +20,7 @@ from components.expedition import (
 from game import Game
 from systems import has_resource, resource, set_state, set_terrain, terrain_at
 from systems.actors import attempt, conditions_of, hurt, position_of
-from systems.expedition import here, heroes, monsters, next_beacon, the_party
+from systems.expedition import here, heroes, monsters, next_beacon, spawn_monster, the_party
 from tests.support.meadow import (
     EAST,
     arena,
@@ -417,3 +417,14 @@ def test_a_move_that_only_pushes_is_not_offered_against_a_guardian(mod):
     troll = put_monster("troll", EAST * 3)
     esper.add_component(troll, Guardian())
     assert attempt(heroes()[0], "lure", position_of(troll)) == "It cannot be moved."
+
+
+def test_a_guardian_that_is_left_alone_beside_water_mends_as_fast_as_it_crumbles(mod):
+    game = arena(mod)
+    colossus = spawn_monster("colossus", here() + EAST * 4, Guardian())
+    lay(game, "pond", [here() + EAST * 4 + HexPos(0, -1)])
+    game.play(EndDay(), EndDay(), EndDay())
+    assert health_of(colossus) == 13 - 3
+    stand_on(game, here() + EAST)
+    game.play(EndDay())
+    assert health_of(colossus) == 13 - 6

@@ -58,10 +58,12 @@ def test_all_three_legs_are_as_designed_and_the_party_can_get_in_front_of_every_
 
 def test_a_leg_gets_no_extra_day_where_its_lines_can_be_blocked_without_one(mod):
     for lead in (-1, 0):
-        arena(mod, f"leg = {{ villages = 2, fight_days = 2 }}\ndifficulty.normal.lead = {lead}", has_veins=True)
+        leg = "leg = { villages = 2, fight_days = 2, village_lead = 1 }"
+        arena(mod, f"{leg}\ndifficulty.normal.lead = {lead}", has_veins=True)
         # The party walks four hexes a day, and the last step onto the beacon is free.
         days_of_walking = math.ceil((here().distance(next_beacon()) - 1) / 4)
-        assert [days_until_blight(vein.target) for vein in veins().values()] == [days_of_walking + 2 - lead] * 3
+        due = days_of_walking + 2 - lead
+        assert [days_until_blight(vein.target) for vein in veins().values()] == [due, due - 1, due - 1]
 
 
 def test_a_leg_gets_extra_days_where_no_line_could_be_blocked_otherwise(mod):
