@@ -79,13 +79,16 @@ class LastingPerks(Perks, Entry):
     move_bonus: dict[ActionId, Effects] = Field(
         {},
         description="More effects on the target when a hero's move succeeds, by the move's id: "
-        "`{ shoot = { push = 1 } }`.",
+        "`{ shoot = { push = 1, bump = 1 } }`. A move pushes only once, so use `force` to lengthen its own push.",
     )
     seed_bonus: dict[SeedId, SeedBonus] = Field(
         {}, description="What is added to a seed's numbers, by the seed's id: `{ ember = { wounds = 2 } }`."
     )
+    force: SmallBonus = Field(0, description="The heroes' pushes and pulls go this many hexes further.")
     impact: SmallBonus = Field(0, description="Extra wounds when a hero pushes a monster into a hazard or a monster.")
-    chains: bool = Field(False, description="If true, a monster that a hero's push bumps into is pushed on in turn.")
+    chains: bool = Field(
+        False, description="If true, a hero's push that has `bump` is passed on to the monster that it bumps into."
+    )
     each_leg: Effects | None = Field(
         None, description="Effects on the party when each leg begins. A boon also has them when it is taken."
     )
@@ -159,8 +162,8 @@ class BoonRule(RunPerks):
     )
     pairs_with: list[Annotated[str, name_in("boon")]] = Field(
         [],
-        description="The boons with which this one is much stronger. If the party has one of a pair, a lit beacon "
-        "offers the other, and the card says so. Name a pair in only one of its two boons.",
+        description="The boons with which this one is much stronger. A lit beacon offers one boon that completes "
+        "a pair, if there is any, and the card says so. Name a pair in only one of its two boons.",
     )
     worth: float = Field(10, ge=0, le=1000, description="How much a bot values this boon, measured in gold coins.")
 
@@ -171,3 +174,5 @@ class LevelRule(RunPerks):
     The levels are numbered from 1, in the order in which the rules define them. A run on level 3 has the rules of the
     levels 1, 2 and 3.
     """
+
+    text: Text = Field(description="The line that tells the player the level's rule.")

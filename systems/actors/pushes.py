@@ -97,9 +97,10 @@ class PushEffect(Effect):
         """Returns where the push would take the hit's target, and what the target would collide with."""
         if hit.origin is None or hit.pos is None or hit.origin == hit.pos:
             return PushResult([])
-        line_end = hit.pos + (hit.pos - hit.origin) * self.push if self.push > 0 else hit.origin
+        distance = max(0, abs(self.push) + round(_pusher_stat(hit, "force", context)))
+        line_end = hit.pos + (hit.pos - hit.origin) * distance if self.push > 0 else hit.origin
         costs = context.land.step_cost(hit.target)
-        force = abs(self.push) * hit.times
+        force = distance * hit.times if self.push else 0
         max_steps = force - context.stat(hit.target, "footing", 0, hit.pos)
         if max_steps < 0:
             return PushResult([])

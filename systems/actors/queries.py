@@ -122,7 +122,8 @@ def stat(entity: int, name: str, base: float = 0, at: HexPos | None = None) -> f
     | `height` | 0 | An attacker above its target gains one power or dice slot, and may use moves that have `above` |
     | `hazard` | 0 | The wounds that the actor takes when it is pushed into the hex |
     | `footing` | 0 | The hexes taken off every push against the actor |
-    | `impact` | 0 | The extra wounds when a push by the actor, or by one of its members, ends in harm |
+    | `force` | 0 | The extra hexes of each push or pull by the actor, or by one of its members |
+    | `impact` | 0 | The extra wounds when such a push ends in harm |
     | `chains` | 0 | If it is not 0, an actor that such a push bumps into is pushed on in turn |
 
     To give the ground an effect on a stat, adjust the stat by position:

@@ -235,7 +235,10 @@ def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]
         others = [other.area for other in (*visible, *panels[index + 1 :])]
         if placed.layer > _MODAL_LAYER:
             # A notice does not dodge the pointer, or a click that was meant for the notice would land on the map.
-            moved = _step_aside(placed, solid + figures, others) or _step_aside(placed, solid, others)
+            # It keeps its distance from units, since a hex cannot be pointed at while a panel overlaps its middle.
+            units = [figure.grown((figure.top - figure.bottom) / 2) for figure in figures]
+            moved = _step_aside(placed, solid + units, others) or _step_aside(placed, solid + figures, others)
+            moved = moved or _step_aside(placed, solid, others)
             visible.append(moved or placed)
             continue
         # A panel at the bottom centre moves up into the middle of the map, so it must also avoid the units there.

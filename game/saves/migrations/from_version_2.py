@@ -37,7 +37,7 @@ _DELETED_KEYS = {
     "rite": "days",
 }
 _NEW_TABLES = ("leg", "level", "trait")
-_NEW_PERK_KEYS = "movement taught_to move_bonus seed_bonus impact chains each_leg on_plant on_slay on_attacked"
+_NEW_PERK_KEYS = "movement taught_to move_bonus seed_bonus force impact chains each_leg on_plant on_slay on_attacked"
 _NEW_KEYS = {
     "blight": "prop",
     "fight": "guardian_level_health",

@@ -23,6 +23,7 @@ _PERK_FORMATS = {
     "most_focus": "{:+g} room for Focus",
     "most_seeds": "{:+g} seed in each leg",
     "plant_reach": "{:+g} reach in planting",
+    "force": "pushes go {:g} further",
     "impact": "{:+g} wounds from a push into harm",
     "lead": "the veins come {:g} days sooner",
     "groups": "{:+g} groups of monsters",

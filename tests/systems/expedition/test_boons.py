@@ -7,7 +7,7 @@ from components import Health, HexPos, UserError
 from components.actors import Mover
 from components.expedition import Act, BoonRule, EndDay, Guardian, LevelRule, Muster
 from game import Game
-from systems import terrain_at
+from systems import cell_at, terrain_at
 from systems.actors import actions_of, position_of, stat
 from systems.expedition import (
     boons,
@@ -124,6 +124,13 @@ def test_impact_worsens_a_collision_and_a_chain_passes_the_push_on(mod, keys, lo
     assert [20 - health_of(wolf) for wolf in wolves] == losses
 
 
+def test_force_lengthens_a_moves_own_push(mod):
+    game = with_boon(mod, "force = 1", "knight")
+    wolf = put_monster("wolf", EAST, health=20)
+    game.play(Act(0, "shove", here() + EAST))
+    assert position_of(wolf) == here() + EAST * 4
+
+
 def test_a_push_that_hits_nothing_has_no_impact(mod):
     game = with_boon(mod, "impact = 2", "knight")
     wolf = put_monster("wolf", EAST, health=20)
@@ -162,8 +169,8 @@ def test_a_beacon_offers_the_other_half_of_a_pair(mod, seed):
 
 
 LADDER = """
-level.first = { groups = 1, beacon_heals = -1 }
-level.second = { lead = 2, monster_trait = "tough" }
+level.first = { text = "One.", groups = 1, beacon_heals = -1 }
+level.second = { text = "Two.", lead = 2, monster_trait = "tough" }
 trait.tough.most_health = 5
 beacons.heals = 3
 """
@@ -227,3 +234,32 @@ def test_each_base_boon_and_level_says_what_it_does_in_one_short_line():
 def test_a_mods_change_can_look_for_blighted_land(mod):
     change = 'change.rot = { beside = ["blighted"], to = "swamp" }'
     assert rules_of(mod(change)).change["rot"].beside == ["blighted"]
+
+
+def facts_of_a_busy_day(mod, boon):
+    """Takes a boon of the base game, plants every seed among monsters, fights and sleeps. Returns what came of it."""
+    meadow = MEADOW.replace(', "boon"]', "]")
+    mods = [mod(meadow, "meadow.toml"), mod(GARDEN + ONE_HEX_SEEDS)]
+    game = Game(1, mods, setup=[Muster(("knight", "ranger", "scout"))])
+    if boon:
+        take_boon(game, boon)
+    set_health(5, 5, 5)
+    facts = [list(stores().seeds), stat(the_party(), "plant_reach"), stat(the_party(), "movement")]
+    facts += [actions_of(hero) for hero in heroes()]
+    wolves = [put_monster("wolf", step, health=20) for step in (EAST, EAST * 2, -EAST, HexPos(0, 1))]
+    put_monster("wolf", HexPos(0, -2), health=1)
+    for seed, step in {"hill": -EAST, "ember": HexPos(0, 1), "moat": HexPos(-1, -1)}.items():
+        plant(game, seed, here() + step)
+    facts.append(esper.component_for_entity(the_party(), Mover).points)
+    game.play(Act(0, "shove", here() + EAST), Act(1, "shoot", here() + HexPos(0, -2)))
+    facts += [stat(heroes()[0], "strike_slots"), esper.component_for_entity(the_party(), Mover).points]
+    game.play(EndDay())
+    land = [cell_at(pos) for pos in here().spiral(3)]
+    return [*facts, *land, health(), [health_of(wolf) for wolf in wolves], days_until_blight(next_beacon())]
+
+
+@pytest.mark.slow
+def test_each_boon_of_the_base_game_changes_what_happens(mod):
+    plain = facts_of_a_busy_day(mod, None)
+    assert [boon for boon in rules_of().entries(BoonRule) if facts_of_a_busy_day(mod, boon) == plain] == []
+    assert facts_of_a_busy_day(mod, None) == plain

@@ -124,7 +124,7 @@ def test_an_attack_shows_the_walking_that_it_gives_up_and_the_night_says_what_wo
 
 
 def test_the_tooltip_says_why_a_shot_into_a_wood_is_weaker(mod):
-    desk = garden_desk(mod, 'class.plain.actions = ["shoot"]')
+    desk = garden_desk(mod, 'class.plain.actions = ["shoot"]\nground.cover.wooded = 0.15')
     pos = position_of(put_monster("wolf", EAST * 2, health=9))
     lay(desk.game, "wood", [pos])
     desk.click_button("Shoot")

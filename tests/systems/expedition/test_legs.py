@@ -7,11 +7,10 @@ import esper
 import pytest
 
 from components import Ending, Fog, Health, HexPos, NewGame, Open, Seed, Settings, Site, ToTitle, UserError
-from components.actors import Traits
-from components.expedition import BeaconRule, BoonRule, EndDay, Guardian, RunEnded, TakeBoon, Today, Vein, WalkTo
+from components.expedition import BeaconRule, EndDay, Guardian, RunEnded, TakeBoon, Today, Vein, WalkTo
 from game import Game
-from systems import emit, has_resource, resource, rules, terrain_at, terrain_rule_at, words_at
-from systems.actors import hurt, rule_of, stat, step_cost
+from systems import emit, has_resource, resource, rules, terrain_at, terrain_rule_at
+from systems.actors import hurt, rule_of
 from systems.expedition import (
     beacons,
     boons,
@@ -40,7 +39,6 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
-from tests.support.mod_loading import rules_of
 from tests.support.run_state import chronicle_lines, gear, party_mover, party_state, place_vein
 from tests.support.stage import Stage
 from tests.support.user import texts
@@ -166,29 +164,6 @@ def test_a_village_that_stands_gives_the_boon_that_it_showed_and_on_the_last_leg
     reach_beacon(game)
     assert boons() == [saved.boon]
     assert [village.boon for village in villages().values() if village.fate == "threatened"] == [None, None]
-
-
-@pytest.mark.slow
-def test_each_boon_of_the_base_game_changes_the_party_or_what_its_seeds_do(mod):
-    game = Game(2, [mod("shaping.toss = 0\nleg.groups = 0")])
-    beds = [pos for pos in here().spiral(2)[1:] if days_until_blight(pos) != 0][:5]
-
-    def facts(*taken):
-        """Returns the party's stats, and what five seeds do, when the party has only these boons."""
-        esper.try_remove_component(the_party(), Traits)
-        set_health(1, 1, 1)
-        stores().boons = list(taken)
-        game.play(*map(TakeBoon, taken))
-        keys = ("toss", "plant_reach", "most_seeds", "movement", "strike_slots")
-        found = [health(), *(stat(the_party(), key) for key in keys)]
-        for seed, pos in zip(("pass", "moat", "hill", "larder", "crag"), beds, strict=True):
-            plant(game, seed, pos)
-            found += [words_at(pos), step_cost(the_party(), pos)]
-        return found
-
-    plain = facts()
-    assert [boon for boon in rules_of().entries(BoonRule) if facts(boon) == plain] == []
-    assert facts() == plain
 
 
 def test_with_only_impassable_terrain_an_expedition_is_refused_but_the_sandbox_works(mod):

@@ -287,7 +287,7 @@ def test_wild_land_keeps_still_and_a_page_lists_each_answer_that_is_in_use():
     desk = Desk(mode="expedition")
     answers = [rule for rule in rules().change.values() if not rule.at_birth]
     for rule in answers:
-        assert any({"planted", "burning", "ash"} >= set(words) for words, _ in rule.words_needed)
+        assert any({"planted", "burning", "ash", "welling"} >= set(words) for words, _ in rule.words_needed)
     desk.press("J")
     listed = {rule.name for rule in answers} & set(desk.texts())
     assert listed

@@ -49,10 +49,12 @@ def test_doing_and_undoing_commands_leaves_the_same_game_as_never_having_done_th
     careful = bot_named("careful")
     trying = Game(seed, mods)
     undone_count = 0
+    played_count = 0
     for _ in range(positions):
         plain.activate()
         if has_resource(Ending):
             break
+        played_count += 1
         command = careful()
         commands = rng.sample([command, *random_commands(rng)], 3)
         path = trying.save(tmp_path / "trying.json")
@@ -67,7 +69,7 @@ def test_doing_and_undoing_commands_leaves_the_same_game_as_never_having_done_th
             checksums.append(event_checksum())
         assert checksums[0] == checksums[1]
         assert saved_state(trying) == saved_state(plain)
-    assert undone_count >= positions // 4
+    assert undone_count >= max(3, played_count // 4)
     assert replay(trying.save(), mods).differences == []
 
 

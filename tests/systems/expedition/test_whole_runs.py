@@ -142,7 +142,7 @@ def careful_commands(seed, terrain, monster_kind=None):
 @pytest.mark.slow
 def test_the_careful_bot_knows_nothing_of_the_mist():
     compared = 0
-    for seed in (1, 2, 3):
+    for seed in range(1, 7):
         calm = careful_commands(seed, "grass")
         assert careful_commands(seed, "swamp", "troll") == calm
         compared += len(calm)
