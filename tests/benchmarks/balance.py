@@ -55,9 +55,8 @@ class Row:
 
 
 def only_boons(*kept):
-    """Returns a row in which the first beacon gives the party these boons, and nothing gives it any other."""
-    gifts = "\n".join(f"boon.{boon}.weight = 0" for boon in BOONS if boon not in kept)
-    return Row(toml=gifts)
+    """Returns a row in which villages and beacons can give only these boons."""
+    return Row(toml="\n".join(f"boon.{boon}.weight = 0" for boon in BOONS if boon not in kept))
 
 
 ROWS = {
