@@ -130,13 +130,15 @@ def cursor_keys(start, goal):
 
 
 @pytest.mark.parametrize("by", ["mouse", "keyboard"])
-def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_path, home, by):
+def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_path, home, monkeypatch, by):
     mod(MEADOW, "home/mods/meadow.toml")
     mod(SHORT_RUN, "home/mods/short.toml")
     mod('mods = ["meadow", "short"]\nreduced_motion = true', "home/settings.toml")
     screen = screens()
     screen.start(log=tmp_path / "log")
     # A twin game in this process takes the same steps. It tells where the buttons are and what the screen should show.
+    # The twin keeps its own progress. Otherwise only the game that wins first would announce the newly opened level.
+    monkeypatch.setattr("game.window.progress_store.user_folder", lambda name: tmp_path / "twin" / name)
     twin = Stage(window)
     twin.move_pointer(400, 719 - 300)
 
