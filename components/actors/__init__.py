@@ -32,7 +32,7 @@ from components.actors.parts import (
     Use,
     Vision,
 )
-from components.actors.rules import ActionId, ActionRule, ActorRule, ConditionRule, Costs
+from components.actors.rules import ActionId, ActionRule, ActorRule, ConditionRule, Costs, Protection
 from components.rules.values import ChanceEffects, Effect, Effects, Foreseen, Hit
 
 __all__ = [
@@ -64,6 +64,7 @@ __all__ = [
     "MemberOf",
     "Moved",
     "Mover",
+    "Protection",
     "Revived",
     "Roll",
     "Spent",

@@ -196,7 +196,14 @@ class ActorRule(Entry):
         return [Health(self.health, self.health), Mover(self.movement, dict(self.costs)), Vision(self.sight), marker]
 
 
-class ConditionRule(Entry):
+class Protection(Entry):
+    """The base class for entries that the key `unless` may name, such as status conditions.
+
+    An actor is protected while the entry is one of its perks (see `perks_of`), or one of its group's.
+    """
+
+
+class ConditionRule(Protection):
     """A status effect, such as a fever, that stays on an actor or a party for some turns.
 
     Conditions do not stack. If an actor gets a condition that it already has, the duration starts again.

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from components import Chance, Entry, Health, PropId, Table
-from components.actors import ActionId, Costs, Effects
+from components.actors import ActionId, Costs, Effects, Protection
 from components.expedition.tables import Bonus, Positive, SeedId
 from components.rules import StateId, Text, Weight, name_in
 
@@ -118,7 +118,7 @@ class TraitRule(Entry):
     actions: list[ActionId] = Field([], description="Extra combat moves, which come after the monster's own.")
 
 
-class ClassRule(LastingPerks):
+class ClassRule(LastingPerks, Protection):
     """A kind of hero. The party has the class's bonuses for as long as the hero is alive."""
 
     health: Positive = Field(8, description="The hero's full health.")
@@ -143,7 +143,7 @@ class ConditionKeys(Perks):
     attack: SmallBonus = Field(0, description="Added to the `attack` of a monster that has the condition.")
 
 
-class ItemRule(LastingPerks):
+class ItemRule(LastingPerks, Protection):
     """A piece of gear. The party can have only one of each item."""
 
     weight: Weight = Field(
@@ -153,7 +153,7 @@ class ItemRule(LastingPerks):
     )
 
 
-class BoonRule(RunPerks):
+class BoonRule(RunPerks, Protection):
     """A boon, which is a bonus for the rest of the run. A saved village gives one, and a lit beacon offers a choice."""
 
     weight: Weight = Field(1, description="The relative chance that this boon is offered.")

@@ -26,6 +26,7 @@ class PartyRule(Table):
     difficulty: Annotated[str, name_in("difficulty")] | None = Field(
         None, description="The difficulty, unless the player chooses another."
     )
+    items: list[Annotated[str, name_in("item")]] = Field([], description="The gear that the party starts with.")
     gold: Count = Field(0, description="The gold that the party starts with.")
     focus: Count = Field(
         0, description="The Focus that the party starts with. Spending one Focus makes one dice slot of a roll pass."

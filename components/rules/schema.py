@@ -143,6 +143,10 @@ class Schema:
         """Returns the name of the table that this model describes, or adds keys to."""
         return next(name for name, spec in self.tables.items() if model in spec.models)
 
+    def tables_of(self, base: type[Table]) -> list[str]:
+        """Returns the names of the tables whose own model is a subclass of `base`."""
+        return [name for name, spec in self.tables.items() if issubclass(spec.models[0], base)]
+
     def model_of(self, name: str) -> type[Table]:
         """Returns the model for one table, or for one of its entries, with all keys that plugins have added."""
         return _table_model(self.tables[name], self.effects)

@@ -32,6 +32,7 @@ TERRAIN_OR_TAG = "terrain or tag"
 WORD = "terrain, tag, site or state"
 TERRAIN_KEY = "terrain key"
 STAT = "stat"
+PROTECTION = "entry that protects"
 
 # A validation error of this type makes a mod fail to load. In the rules stored in a save it is tolerated, because the
 # saved game was already played with those rules.
@@ -383,12 +384,17 @@ class Effects(Table):
 
 
 class ChanceEffects(Effects):
-    """A table that takes all the keys of Effects, and also the chance that they happen.
+    """A table that takes all the keys of Effects, and also the chance that they happen and what prevents them.
 
     Effects that make sense only for the party, such as gaining gold, do nothing to other actors. If you use this type
-    in a table of your own, your code must roll the chance.
+    in a table of your own, call `roll_effects`, which honours `chance` and `unless`.
     """
 
     chance: Chance = Field(
         1, description="The probability that the effects happen. A party rolls once for all its heroes."
+    )
+    unless: list[Annotated[str, name_in(PROTECTION)]] = Field(
+        [],
+        description="The effects do not happen to an actor that has any of these status conditions or, in the "
+        "expedition, any of these items, boons or living heroes' classes.",
     )

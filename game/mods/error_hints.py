@@ -11,10 +11,11 @@ from PIL import ImageColor
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from components.actors import Protection
 from components.errors import closest_match, quoted, suggestion
 from components.rules import Document, Rules, Table
 from components.rules.schema import annotations_of
-from components.rules.values import STAT, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
+from components.rules.values import PROTECTION, STAT, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
 from game.mods.media import PictureLoader
 from game.mods.merging import MergedRules
 from game.mods.mod import installed_mods
@@ -22,6 +23,7 @@ from game.mods.mod_code import guess_declared_names
 from game.mods.rules_files import ParsedMod, RulesProblem, read_mod
 from game.toml_files import KeyPath, describe_error, format_key, split_at_commas
 from systems import App
+from systems.terrain.places import join_with_or
 
 _MAX_TABLES_IN_HINT = 3
 _ANY_ENTRY = "*"
@@ -203,6 +205,8 @@ class ErrorExplainer:
         name = value[0] if isinstance(value, list) else value
         if table == "picture":
             return self._pictures.errors.get(name, "a picture's key must be called `picture` or `pictures`.")
+        if table == PROTECTION:
+            return self._unknown_protection_message(name)
         real_tables = {TERRAIN_OR_TAG: ["terrain"], WORD: ["terrain", "site", "state"]}.get(table, [table])
         remover = self._mod_that_removed(name, real_tables, could_be_tag=table in (TERRAIN_OR_TAG, WORD))
         if remover:
@@ -221,6 +225,16 @@ class ErrorExplainer:
         if not hint and "," in name:
             hint = self._suggest_value(key)
         return f"there is no {table} {quoted(name)}. {hint or suggestion(name, self._valid_names.get(table, ()))}"
+
+    def _unknown_protection_message(self, name: str) -> str:
+        """Returns the message for a name in `unless` that is no status condition, nor an entry such as an item."""
+        tables = self._schema.tables_of(Protection)
+        remover = self._mod_that_removed(name, tables, could_be_tag=False)
+        if remover:
+            return f'{quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
+        mod_hints = filter(None, (self._suggest_mod((table, name)) for table in tables))
+        hint = next(mod_hints, None) or suggestion(name, self._valid_names[PROTECTION])
+        return f"there is no {join_with_or([table.lstrip('@') for table in tables])} {quoted(name)}. {hint}"
 
     def _mod_that_removed(self, name: str, tables: list[str], could_be_tag: bool) -> str | None:
         """Returns the name of the mod that removed the entry or terrain tag `name`, or None if no mod removed it."""
@@ -295,6 +309,7 @@ def _valid_names(merged: MergedRules, app: App, pictures: PictureLoader) -> dict
     models = [model for table in tables.values() for model in table.models]
     actor_models = [model for model in models if hasattr(model, "components")]
     names[STAT] = [*app.play.stats, *_numeric_keys(actor_models), *_numeric_keys(models)]
+    names[PROTECTION] = [name for table in app.schema.tables_of(Protection) for name in names[table]]
     names["pass"] = list(app.passes.by_name)
     names["picture"] = list(pictures.data)
     return {table: dict.fromkeys(table_names) for table, table_names in names.items()}

@@ -48,6 +48,7 @@ from systems.actors.effects import (
     conditions_of,
     describe,
     describe_condition,
+    roll_effects,
     signed,
     worth_of,
 )
@@ -75,6 +76,7 @@ from systems.actors.movement import (
     refill,
     step_cost,
 )
+from systems.actors.protections import prevented_by, protections_of
 from systems.actors.pushes import PushEffect, PushResult, RetreatEffect, chained_hit
 from systems.actors.queries import (
     actors_at,
@@ -135,10 +137,13 @@ __all__ = [
     "perform",
     "perks_of",
     "position_of",
+    "prevented_by",
+    "protections_of",
     "refill",
     "results_of",
     "reveal",
     "revive",
+    "roll_effects",
     "rule_of",
     "sight_of",
     "signed",

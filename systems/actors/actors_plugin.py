@@ -6,7 +6,7 @@ from components import HexPos, Marker
 from components.actors import Acted, ActionRule, Collided, ConditionRule, Damaged, Died, Kind, Moved, Use, parts
 from components.ui.view_state import Notices
 from systems import App, inbox, resource, rules, terrain_rule_at
-from systems.actors.effects import ConditionEffect, ConditionSystem, CureEffect, EffectSystem
+from systems.actors.effects import ConditionEffect, ConditionSystem, CountdownSystem, CureEffect, EffectSystem
 from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, WoundEffect, health_share
 from systems.actors.movement import MovementEffect
 from systems.actors.pushes import PushEffect, RetreatEffect
@@ -30,6 +30,7 @@ def build(app: App) -> None:
     app.add_system(SightSystem(), after="RulesSystem")
     for system in (HealthSystem, EffectSystem, ConditionSystem):
         app.add_system(system(), after="SightSystem")
+    app.add_system(CountdownSystem(), after="ConditionSystem")
     app.add_system(DeathSystem(), "generation")
     app.add_system(FogSystem(), "generation")
     if app.has_window:

@@ -1,7 +1,7 @@
 """Applies and describes effects such as "+2 gold", estimates their value for bots, and runs status conditions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated
 
 import esper
@@ -20,6 +20,7 @@ from components.actors import (
 )
 from components.rules import name_in
 from systems import emit, inbox, rules, stream
+from systems.actors.protections import describe_exceptions, prevented_by
 from systems.core.turns import in_stage, turn_word
 
 TURN_WORTH = 5
@@ -56,9 +57,11 @@ def applicable_effects(effects: Effects, target: int) -> Iterator[Effect]:
 def roll_effects(entity: int, effects: ChanceEffects, cause: str, cause_name: str) -> None:
     """Applies a table of effects to an entity with the probability `effects.chance`, and reports this to the player.
 
-    `cause` is the id of what caused the effects, such as a terrain, and `cause_name` is the name that the player reads
-    for that id.
+    Nothing happens if the entity has something that `effects.unless` names. `cause` is the id of what caused the
+    effects, such as a terrain, and `cause_name` is the name that the player reads for that id.
     """
+    if prevented_by(effects, entity):
+        return
     if effects.chance < 1 and stream("ground").random() >= effects.chance:
         return
     emit(ApplyEffects(effects, entity, cause))
@@ -72,12 +75,21 @@ def roll_effects(entity: int, effects: ChanceEffects, cause: str, cause_name: st
     emit(EffectsReported(entity, report))
 
 
-def worth_of(effects: Effects, target: int, turn_worth: float = TURN_WORTH, but: tuple[type, ...] = ()) -> float:
+def worth_of(
+    effects: Effects,
+    target: int,
+    turn_worth: float = TURN_WORTH,
+    but: tuple[type, ...] = (),
+    protections: Collection[str] | None = None,
+) -> float:
     """Returns the value in coins that a bot on the target's side puts on a table of effects. Harm is negative.
 
-    The value of `ChanceEffects` is multiplied by their chance. `turn_worth` is the value of one turn, and effects of
-    the classes in `but` are left out.
+    The value of `ChanceEffects` is multiplied by their chance, and is 0 if the target is protected from them.
+    `turn_worth` is the value of one turn, and effects of the classes in `but` are left out. `protections` are the ids
+    to use in place of the target's real ones, as in `prevented_by`.
     """
+    if prevented_by(effects, target, protections):
+        return 0
     counted_effects = (effect for effect in applicable_effects(effects, target) if not isinstance(effect, but))
     worth = math.fsum(effect.worth(target, turn_worth) for effect in counted_effects)
     return worth * effects.chance if isinstance(effects, ChanceEffects) else worth
@@ -105,9 +117,9 @@ def signed(amount: float, what: str) -> str:
 
 
 class ConditionSystem(esper.Processor):
-    """Applies the `each_turn` effects of status conditions, such as a fever, and counts their remaining turns down.
+    """Applies the `each_turn` effects of status conditions, such as a fever.
 
-    It runs in the stage "rest" of a turn's end. Writes Conditions, ApplyEffects and EffectsReported.
+    It runs in the stage "rest" of a turn's end. Writes ApplyEffects and EffectsReported.
     """
 
     def process(self, dt: float) -> None:
@@ -119,6 +131,18 @@ class ConditionSystem(esper.Processor):
                 effects = entries[name].each_turn
                 if effects:
                     roll_effects(entity, effects, name, entries.name_of(name))
+
+
+class CountdownSystem(esper.Processor):
+    """Counts down the remaining turns of status conditions, in the stage "rest" of a turn's end. Writes Conditions.
+
+    It runs after that stage's effects have been rolled, so that a condition still protects in its last turn.
+    """
+
+    def process(self, dt: float) -> None:
+        if not in_stage("rest"):
+            return
+        for _, conditions in esper.get_component(Conditions):
             conditions.turns_left = {name: turns - 1 for name, turns in conditions.turns_left.items() if turns > 1}
 
 
@@ -136,8 +160,9 @@ def describe_condition(name: str) -> str:
     """
     rule = rules().entries(ConditionRule)[name]
     parts = [signed(bonus, key.replace("_", " ")) for key, bonus in _stat_bonuses(rule).items()]
-    if rule.each_turn:
+    if rule.each_turn and describe(rule.each_turn):
         parts += [f"{text} at a {turn_word()}'s end" for text in describe(rule.each_turn)]
+        parts[-1] += describe_exceptions(rule.each_turn)
     return getattr(rule, "text", "") or ", ".join(parts)
 
 

@@ -47,15 +47,21 @@ class StepCost:
 
     `tables` are the walker's `costs` tables, each of which maps a terrain id, tag, site or state (such as "wooded") to
     the most that such a hex costs. `walker` is the entity for which the harm of ground such as fire is estimated.
-    `cells` maps hexes to contents that replace the real ones, to preview a change to the land.
+    `cells` maps hexes to contents that replace the real ones, to preview a change to the land. `protections` replace
+    the walker's real ones in the same way (see `prevented_by`).
     """
 
     def __init__(
-        self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None, cells: Cells | None = None
+        self,
+        tables: Sequence[Mapping[str, float]] = (),
+        walker: int | None = None,
+        cells: Cells | None = None,
+        protections: Collection[str] | None = None,
     ) -> None:
         self.tables = tables
         """The walker's tables of movement costs, such as `{"wooded": 1}`. The lowest cost that fits a hex is used."""
         self._walker = walker
+        self._protections = protections
         self._rules = rules()
         self._cell_cost = _cell_cost_function(tuple(tuple(table.items()) for table in tables if table))
         changed_cells = cells or {}
@@ -131,7 +137,8 @@ class StepCost:
         if hidden_traps and esper.has_component(self._walker, Explorer):
             hidden_traps = []
         known_effects = (effects for name, effects in cell.effects(self._rules, key) if name not in hidden_traps)
-        return max(0, -math.fsum(worth_of(effects, self._walker) for effects in known_effects))
+        worths = (worth_of(effects, self._walker, protections=self._protections) for effects in known_effects)
+        return max(0, -math.fsum(worths))
 
     def _crossing_cost(self, a: HexPos, b: HexPos) -> float | None:
         """Returns a step's extra cost for crossing an edge or joining a road, or None if the step is impossible."""
@@ -303,6 +310,7 @@ class LandView:
         self._parent = parent
         # This holds, by actor, the movement cost tables that `without_costs` has put in place of the real ones.
         self._cost_tables: dict[int, Sequence[Mapping[str, float]]] = parent._cost_tables if parent else {}
+        self._protections: dict[int, Collection[str]] = parent._protections if parent else {}
         self._cell_cache = dict(self.cells)
         self._sight_cache: dict[tuple[HexPos, HexPos], bool] = {}
         self._place_test_cache: dict[tuple[int, HexPos], bool] = {}
@@ -327,8 +335,25 @@ class LandView:
         """
         tables = list(self.step_cost(entity).tables)
         tables.remove(lost)
+        view = self._without_caches()
+        view._cost_tables[entity] = tables
+        return view
+
+    def with_protections(self, entity: int, protections: Collection[str]) -> "LandView":
+        """Returns a view of the same land in which an actor has other protections (see `prevented_by`).
+
+        For example, a soaked monster no longer goes round fire that has `unless = ["soaked"]`.
+        """
+        if not _has_ground_with_exceptions():
+            return self
+        view = self._without_caches()
+        view._protections[entity] = protections
+        return view
+
+    def _without_caches(self) -> "LandView":
         view = LandView(self.cells)
-        view._cost_tables = {**self._cost_tables, entity: tables}
+        view._cost_tables = dict(self._cost_tables)
+        view._protections = dict(self._protections)
         return view
 
     def cell_at(self, pos: HexPos) -> Cell:
@@ -354,7 +379,7 @@ class LandView:
         """Returns an actor's movement costs in this view."""
         if entity not in self._step_cost_cache:
             tables = self._cost_tables.get(entity) or StepCost.of(entity).tables
-            self._step_cost_cache[entity] = StepCost(tables, entity, self.cells)
+            self._step_cost_cache[entity] = StepCost(tables, entity, self.cells, self._protections.get(entity))
         return self._step_cost_cache[entity]
 
     def exits(self, entity: int, pos: HexPos) -> list[Exit]:
@@ -374,6 +399,13 @@ class LandView:
     def is_trap(self, pos: HexPos) -> bool:
         """Returns whether a hex has a tile state with `traps = true`, which stops a push or a monster's walk."""
         return any(state.traps for state in self.cell_at(pos).state_rules(rules()).values())
+
+
+@cached(Rules)
+def _has_ground_with_exceptions() -> bool:
+    """Returns whether any terrain or tile state uses `unless`. If none does, protections cannot change a route."""
+    grounds = [*rules().terrain.values(), *rules().state.values()]
+    return any(effects and effects.unless for ground in grounds for effects in (ground.on_enter, ground.on_rest))
 
 
 class MovementEffect(Effect):

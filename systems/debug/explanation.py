@@ -17,10 +17,12 @@ from systems.debug.diagrams import diagram_panel, is_diagram_shown
 from systems.generation.endless import EndlessWorld, trace_birth
 from systems.generation.growth import GrowthModel
 from systems.generation.spawn_points import recorded_birth_at
+from systems.land.ground_view import ground_effect_lines
 from systems.terrain.changes import change_chances, evaluate_change, in_period, roll_for_change
 from systems.terrain.climate import sample_climate
 from systems.terrain.land import Floats
 from systems.terrain.places import join_with_or, place_conditions
+from systems.terrain.tile_access import cell_at
 from systems.terrain.tile_grid import coming_change_at, current_tile_grid, protected_hexes, read_land
 
 _TERRAIN_PANEL_WIDTH = 440
@@ -231,17 +233,19 @@ def changes_panel() -> Panel | None:
     Returns None if the "explain" overlay is off, no tile is hovered, or there is nothing to report.
     """
     pos = resource(Hover).tile
-    return _cached_changes_panel(pos) if pos and is_diagram_shown("explain") else None
+    if not (pos and is_diagram_shown("explain")):
+        return None
+    return _cached_changes_panel(pos, tuple(ground_effect_lines(cell_at(pos))))
 
 
 @cached(Rules, Tiles, Turn, Landmarks, max_size=1)
-def _cached_changes_panel(pos: HexPos) -> Panel | None:
+def _cached_changes_panel(pos: HexPos, ground_lines: tuple[Label, ...]) -> Panel | None:
     """Builds the panel that says which `[change]` rule fires on a hex this turn, and why the others do not."""
     rule_ids_by_verdict: dict[str, list[str]] = {}
     for rule_id, verdict in change_verdicts(pos):
         rule_ids_by_verdict.setdefault(verdict, []).append(rule_id)
     last_change = _describe_last_change(pos)
-    if not (rule_ids_by_verdict or last_change):
+    if not (rule_ids_by_verdict or last_change or ground_lines):
         return None
     # Sort the rule that fires to the top. Rules that apply only to other terrains go last, as the least interesting.
     verdicts = sorted(
@@ -253,7 +257,9 @@ def _cached_changes_panel(pos: HexPos) -> Panel | None:
     ]
     unlisted = [rule_id for verdict in verdicts[_MAX_VERDICTS_LISTED:] for rule_id in rule_ids_by_verdict[verdict]]
     footer = Label(f"Nor do these fire: {', '.join(unlisted)}", "quiet", lines=3) if unlisted else None
-    panel = diagram_panel(f"Changes in turn {resource(Turn).number}", last_change, fact_table(*rows), footer)
+    panel = diagram_panel(
+        f"Changes in turn {resource(Turn).number}", last_change, fact_table(*rows), footer, *ground_lines
+    )
     return replace(panel, anchor="left")
 
 

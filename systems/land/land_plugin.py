@@ -45,7 +45,7 @@ def build(app: App) -> None:
 def _build_ground_effects(app: App) -> None:
     """Builds the plugin "ground effects", through which terrain and tile states affect the actors who stand on them."""
     app.require_plugins("land", "actors")
-    app.add_system(GroundSystem(), after="LandSystem")
+    app.add_system(GroundSystem(), after="LandSystem", before="CountdownSystem")
     app.add_system(StrandingSystem(), after="GroundSystem")
     if app.has_window and app.mode != "title":
         app.add_system(GroundTextSystem(), "render", before="FloatingTextSystem")

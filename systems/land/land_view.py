@@ -12,8 +12,8 @@ from components.ui.camera import Camera, Rect
 from components.ui.view_state import Controls
 from components.ui.widgets import Back, Column, Gap, Label, Panel, Row, Swatch, Widget, button, column, row
 from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
-from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word
+from systems.land.ground_view import acting_ground_rows, ground_effect_lines
 from systems.terrain.places import describe_place, join_with_or
 from systems.terrain.tile_access import becomes_impassable, cell_at
 from systems.terrain.tile_grid import changes_in_turn, coming_change_at, coming_changes, protected_hexes
@@ -104,7 +104,7 @@ def land_tooltip(pos: HexPos) -> Column | None:
     They cover its tile states, its effects on actors, its edges (such as cliffs), and how it changes after this turn.
     """
     cell = cell_at(pos)
-    lines = [*_state_lines(cell), *_ground_effect_lines(cell), *_edge_lines(pos), *_coming_change_lines(pos, cell)]
+    lines = [*_state_lines(cell), *ground_effect_lines(cell), *_edge_lines(pos), *_coming_change_lines(pos, cell)]
     return column(*lines) if lines else None
 
 
@@ -115,7 +115,7 @@ def land_facts(pos: HexPos) -> list[str]:
     its tile states. A state with neither a colour nor a text is left out.
     """
     cell = cell_at(pos)
-    facts = [label.text for label in (*_ground_effect_lines(cell), *_coming_change_lines(pos, cell), *_edge_lines(pos))]
+    facts = [label.text for label in (*ground_effect_lines(cell), *_coming_change_lines(pos, cell), *_edge_lines(pos))]
     for state_id, state in cell.state_rules(rules()).items():
         name = rules().state.name_of(state_id)
         if state.text or state.color:
@@ -130,17 +130,6 @@ def _state_lines(cell: Cell) -> Iterator[Widget]:
         yield row(swatch, Label(rules().state.name_of(state_id), "heading", lines=2))
         if state.text:
             yield Label(f"{_upper_first(state.text)}.", "small", "quiet")
-
-
-def _ground_effect_lines(cell: Cell) -> Iterator[Label]:
-    """Yields tooltip lines that say what happens to an actor who enters a hex, or ends a turn on it."""
-    for trigger, when in (("on_enter", "Entering"), ("on_rest", f"Ending a {turn_word()} here")):
-        for _, effects in cell.effects(rules(), trigger):
-            phrases = describe(effects)
-            if phrases:
-                chance = f"{effects.chance:.0%} chance of " if effects.chance < 1 else ""
-                color = "danger" if are_unwelcome(effects) else "accent"
-                yield Label(f"{when}: {chance}{', '.join(phrases)}", color=color)
 
 
 def _edge_lines(pos: HexPos) -> Iterator[Label]:
@@ -173,14 +162,14 @@ def _coming_change_lines(pos: HexPos, cell: Cell) -> Iterator[Label]:
 
 
 def changes_page() -> Panel:
-    """Returns the menu page that explains the `[change]` rules to the player, including the rules that mods add."""
+    """Returns the menu page that explains the `[change]` rules to the player, and then the ground that acts."""
     rule_ids = [rule_id for rule_id, rule in rules().change.items() if rule.chance and not rule.at_birth]
-    ids_on_page, pager = paged(rule_ids, _RULES_PER_PAGE)
+    rows, pager = paged([*map(_change_rule_row, rule_ids), *acting_ground_rows()], _RULES_PER_PAGE)
     subtitle = Label(f"At each {turn_word()}'s end. A dot on a tile shows that it will change then.", "quiet")
     content = column(
         row(Label("The land answers", "title"), Gap(), subtitle),
-        *map(_change_rule_row, ids_on_page),
-        None if ids_on_page else "This land never changes.",
+        *rows,
+        None if rule_ids else "This land never changes.",
         pager,
         button("Back", Back(), "Escape"),
     )

@@ -39,6 +39,7 @@ _DELETED_KEYS = {
 _NEW_TABLES = ("leg", "level", "trait")
 _NEW_PERK_KEYS = "movement taught_to move_bonus seed_bonus force impact chains each_leg on_plant on_slay on_attacked"
 _NEW_KEYS = {
+    "party": "items",
     "blight": "prop",
     "fight": "guardian_level_health",
     "action": "power",

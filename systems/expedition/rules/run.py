@@ -192,7 +192,8 @@ def _spawn_party(muster: Muster, legs: int) -> int:
     state = Party(muster.difficulty or "", first_run=muster.first_run, legs=legs, level=muster.level)
     levels = list(rules().entries(LevelRule))[: muster.level]
     traits = Traits([Kind(rules().schema.name_of(LevelRule), level) for level in levels])
-    party = spawn(PartyRule, "", HexPos(0, 0), state, traits, Inventory(), Explorer(), _HEROES_FACTION)
+    inventory = Inventory(list(dict.fromkeys(rule.items)))
+    party = spawn(PartyRule, "", HexPos(0, 0), state, traits, inventory, Explorer(), _HEROES_FACTION)
     esper.add_component(party, Stores(difficulty().supplies, rule.gold, rule.focus))
     for kind in muster.classes:
         spawn(ClassRule, kind, MemberOf(party), _HEROES_FACTION)

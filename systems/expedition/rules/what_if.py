@@ -3,12 +3,13 @@
 The previews and the careful bot play on such a copy, and the monsters plan their night on one.
 """
 
+from collections import Counter
 from typing import Any, Self
 
 import esper
 
 from components import Cells, Health, HexPos
-from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Foreseen, Hit, Hunting, Mover, Use
+from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Foreseen, Hit, Hunting, Kind, Mover, Use
 from components.expedition import DayRule, FightRule, Fooled
 from components.expedition.run_state import BLIGHTED
 from systems import cell_at, changes_around, rules, tile_at
@@ -27,11 +28,13 @@ from systems.actors import (
     chained_hit,
     conditions_of,
     nearest_free_hex,
+    prevented_by,
+    protections_of,
     rule_of,
     stat,
     triggered_effects,
 )
-from systems.expedition.rules.effects import BlightEffect, FoolEffect, LeaveEffect, SuppliesEffect
+from systems.expedition.rules.effects import BlightEffect, FoolEffect, ItemEffect, LeaveEffect, SuppliesEffect
 from systems.expedition.rules.queries import here, heroes, known_monsters, next_beacon, plant_reach, stores, the_party
 from systems.expedition.rules.stats import GROUND_STATS, ground_values
 from systems.expedition.rules.veins import blight_damage, vein_after, veins
@@ -71,6 +74,7 @@ class WhatIf(ActionContext):
         self.veins = veins()
         self.supplies = stores().supplies
         self.plant_reach = plant_reach()
+        self._found_items: tuple[str, ...] = ()
         # The movement points that effects have given to the party on this copy, or have taken from it.
         self.movement_gained = 0
         # The combat moves that have been made on this copy of the game.
@@ -151,6 +155,17 @@ class WhatIf(ActionContext):
             return [value for value in values if not any(value is lost_value for lost_value in lost)]
         return values
 
+    def protections(self, unit: int) -> set[str]:
+        """Returns the ids that protect a unit on this copy, from effects that name them in `unless`."""
+        lost = list(conditions_of(unit))
+        gained = list(self.conditions[unit])
+        if unit == self.party:
+            lost += [esper.component_for_entity(hero, Kind).id for hero in self._newly_fallen()]
+            gained += self._found_items
+        # Two heroes may have one class, which then protects for as long as either lives.
+        kept = Counter(protections_of(unit)) - Counter(lost)
+        return {*kept, *gained}
+
     def trigger(self, key: str) -> None:
         """Applies to the party the effects that its perks have under a key, such as "on_plant"."""
         for effects in self.perk_values(self.party, key):
@@ -209,8 +224,22 @@ class WhatIf(ActionContext):
 
     def apply_ground_effects(self, unit: int, trigger: str) -> None:
         """Applies the effects of the hex under the party or a monster. `trigger` is "on_enter" or "on_rest"."""
-        for _, effects in self.land.cell_at(self.places[unit]).effects(rules(), trigger):
+        for effects in self.unprevented(unit, self.ground_effects(unit, trigger)):
             self.apply(effects, Hit(unit))
+
+    def ground_effects(self, unit: int, trigger: str) -> list[ChanceEffects]:
+        return [effects for _, effects in self.land.cell_at(self.places[unit]).effects(rules(), trigger)]
+
+    def unprevented(self, unit: int, tables: list[ChanceEffects]) -> list[ChanceEffects]:
+        """Returns those tables of effects from which nothing protects a unit now.
+
+        The real game judges all the tables of one step or one night before it applies any, so a caller must too.
+        """
+        return [
+            effects
+            for effects in tables
+            if not (effects.unless and prevented_by(effects, unit, self.protections(unit)))
+        ]
 
     def apply(self, effects: Effects, hit: Hit) -> None:
         """Applies effects to the target of a hit. Effects that happen only by chance are assumed not to happen."""
@@ -261,9 +290,17 @@ class WhatIf(ActionContext):
         self.health[actor] = max(0, min(self._real_health[actor].most, self.health[actor] + change))
         if actor in self.heroes and not self.health[actor]:
             # The party loses the bonuses of a fallen hero's class, including any lower movement costs.
-            self._perks_changed = True
+            self._note_changed_perks(self.party)
             if rule_of(actor).costs:
                 self.land = self.land.without_costs(self.party, rule_of(actor).costs)
+
+    def _note_changed_perks(self, unit: int) -> None:
+        self._perks_changed = True
+        self.land = self.land.with_protections(unit, self.protections(unit))
+
+    def _newly_fallen(self) -> list[int]:
+        """Returns the heroes who are alive in the real game, but have fallen on this copy."""
+        return [hero for hero in self.heroes if self._real_health[hero].current and not self.health[hero]]
 
     def _change_in_perks(self, unit: int, name: str) -> float:
         """Returns the difference in a unit's bonus to the stat `name` between this copy and the real game.
@@ -274,8 +311,7 @@ class WhatIf(ActionContext):
         added = [entries[condition] for condition in self.conditions[unit]]
         removed = [entries[condition] for condition in conditions_of(unit)]
         if unit == self.party:
-            newly_fallen = [hero for hero in self.heroes if self._real_health[hero].current and not self.health[hero]]
-            removed += map(rule_of, newly_fallen)
+            removed += map(rule_of, self._newly_fallen())
         gain: float = sum(vars(rule).get(name, 0) for rule in added)
         loss: float = sum(vars(rule).get(name, 0) for rule in removed)
         return gain - loss
@@ -315,11 +351,14 @@ class WhatIf(ActionContext):
                     self._displace(unit, (refuge,))
             case ConditionEffect(condition=str(name)):
                 self.conditions[unit] = self.conditions[unit] | {name: rules().entries(ConditionRule)[name].turns}
-                self._perks_changed = True
+                self._note_changed_perks(unit)
             case CureEffect():
                 conditions = self.conditions[unit]
                 self.conditions[unit] = {name: turns for name, turns in conditions.items() if name != effect.cure}
-                self._perks_changed = True
+                self._note_changed_perks(unit)
+            case ItemEffect(item=str(item)):
+                self._found_items += (item,)
+                self._note_changed_perks(unit)
             case BlightEffect():
                 self.advance_veins(-effect.blight * hit.times)
             case SuppliesEffect():
@@ -405,17 +444,17 @@ def _forecast_rest(night: WhatIf) -> None:
     Each status condition also loses one turn of its duration.
     """
     old_places = dict(night.places)
-    old_conditions = dict(night.conditions)
+    entries = rules().entries(ConditionRule)
+    of_conditions: list[tuple[int, Effects]] = []
+    of_ground: list[tuple[int, Effects]] = []
     for unit in old_places:
-        night.conditions[unit] = {name: turns - 1 for name, turns in old_conditions[unit].items() if turns > 1}
-    for unit in old_places:
-        for condition in old_conditions[unit]:
-            effects = rules().entries(ConditionRule)[condition].each_turn
-            if effects:
-                night.apply(effects, Hit(unit))
-    for unit in old_places:
+        each_turn = filter(None, (entries[name].each_turn for name in night.conditions[unit]))
+        of_conditions += [(unit, effects) for effects in night.unprevented(unit, list(each_turn))]
+        of_ground += [(unit, effects) for effects in night.unprevented(unit, night.ground_effects(unit, "on_rest"))]
+        night.conditions[unit] = {name: turns - 1 for name, turns in night.conditions[unit].items() if turns > 1}
+    for unit, effects in of_conditions + of_ground:
         if unit in night.places:
-            night.apply_ground_effects(unit, "on_rest")
+            night.apply(effects, Hit(unit))
     night.resolve_displacements(old_places)
 
 

@@ -35,6 +35,7 @@ ENGINE_SYSTEMS = {
     "GroundSystem",
     "StrandingSystem",
     "ConditionSystem",
+    "CountdownSystem",
     "DeliverySystem",
     "RulesSystem",
     "LayingSystem",
