@@ -72,8 +72,8 @@ class Game:
 
     - `seed` is any integer or text. The same seed, rules and commands always give the same game.
     - `mods` lists the mods to load, each as a path or as the name of a bundled or installed mod. Later mods win.
-    - `mode` is a mode of the spec or of a mod, or `"sandbox"` for the editor. The default is the first mode of the
-      last mod that declares modes, or else the spec's first mode.
+    - `mode` is a mode of the spec or of a mod, `"sandbox"` for the editor, or `"world"` for the world view. The
+      default is the first mode of the last mod that declares modes, or else the spec's first mode.
     - `setup` lists commands that are played before `Start`, such as the player's choice of a party.
     - `spec` says which game this is. Pass your own `GameSpec` to run a game of your own.
     - `view` has the plugins that draw the game and take input, and is for the engine's own use.
@@ -387,6 +387,8 @@ class Game:
         Taking a snapshot is quick, because the slow encoding is deferred until some thread writes the save.
         """
         self.activate()
+        if self.loaded_mods.mod_setup.is_world_view:
+            raise UserError("The mode world only shows the land, so it cannot be saved.")
         if self._has_failed:
             raise UserError("A system failed part of the way through a frame, so this game cannot be saved.")
         if not self.can_snapshot:

@@ -11,12 +11,12 @@ from systems.land import land_plugin
 from systems.picking import picking_system
 from systems.render import render_plugin
 from systems.render.map_view import Offscreen
-from systems.sandbox import sandbox_plugin
+from systems.sandbox import sandbox_plugin, world_view_plugin
 from systems.ui import ui_plugin
 
 # An import rule lets no other module of `game` import the renderer. The code that exports a map as a poster needs the
-# renderer's `Offscreen`, so that class is re-exported here.
-__all__ = ["KERNEL_PLUGINS", "OPTIONAL_PLUGINS", "PLAY_PLUGINS", "VIEW_PLUGINS", "Offscreen"]
+# renderer's `Offscreen`, so that class is re-exported here. So is the world view, which is built after the mods.
+__all__ = ["KERNEL_PLUGINS", "OPTIONAL_PLUGINS", "PLAY_PLUGINS", "VIEW_PLUGINS", "Offscreen", "world_view_plugin"]
 
 # These plugins are built only when the game has a window.
 VIEW_PLUGINS: dict[str, Plugin] = {

@@ -13,6 +13,10 @@ from unicodedata import normalize
 # Every game has these two modes.
 EDITOR_MODE = "sandbox"
 TITLE_MODE = "title"
+# Every game also has the world view. A game or a mod may have a mode "world" of its own, so the window's buttons use an
+# id with a space, which nobody can declare. "world" means the world view only where it means nothing else.
+WORLD_VIEW_MODE = "world view"
+WORLD_VIEW_ALIAS = "world"
 # A mode's id and a game's shell command must match this pattern, because both are used in file and folder names.
 SAFE_NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 _RANDOM_SEED_LIMIT = 1_000_000
@@ -43,7 +47,8 @@ class GameSpec:
     """The ways to play: the id of each mode, with the text of its button on the title screen.
 
     An example is `{"duel": "Duel"}`. The first mode is the default. `build(app)` finds the chosen id in `app.mode`.
-    Every game also has the modes `"sandbox"` (the editor) and `"title"`, which must not be listed here.
+    Every game also has the modes `"sandbox"` (the editor) and `"title"`, which must not be listed here. It has
+    the mode `"world"` too, which shows the generated world, unless a mode of that name is listed here.
     """
 
     package: str | None = None
@@ -127,6 +132,19 @@ def normalize_seed(seed: int | str) -> str:
 def seed_or_random(seed: str | None) -> str:
     """Returns the normalized world seed, or a random world seed if `seed` is None."""
     return normalize_seed(randrange(_RANDOM_SEED_LIMIT) if seed is None else seed)
+
+
+def next_seed(seed: str) -> str:
+    """Returns the world seed that follows a normalized one, by counting up the number at its end.
+
+    >>> [next_seed(seed) for seed in ("7", "-1", "moor", "moor 9")]
+    ['8', '0', 'moor 2', 'moor 10']
+    """
+    numbered = re.fullmatch(r"(.* |)(-?[0-9]{1,18})", seed)
+    if numbered is None:
+        return f"{seed} 2"
+    words, number = numbered.groups()
+    return f"{words}{int(number) + 1}"
 
 
 def parse_typed_seed(text: str) -> str:

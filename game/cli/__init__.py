@@ -100,10 +100,8 @@ ModsOption = Annotated[
         help="Load a mod: a folder, a .zip, a .toml file or a bundled mod's name. Can be repeated; later mods win.",
     ),
 ]
-ModeOption = Annotated[
-    str | None,
-    Option(metavar="ID", help="The mode to play. Default: the first mode of the last mod with modes, or of the game."),
-]
+_MODE_HELP = "The mode to play. Default: the first mode of the last mod with modes, or of the game."
+ModeOption = Annotated[str | None, Option(metavar="ID", help=_MODE_HELP)]
 MapOption = Annotated[
     Path | None, Option("--map", metavar="FILE", help="Use a drawn map: a Tiled hex map or a CSV file.")
 ]
@@ -117,7 +115,10 @@ def play(
     context: typer.Context,
     seed: SeedOption = None,
     mods: ModsOption = None,
-    mode: ModeOption = None,
+    mode: Annotated[
+        str | None,
+        Option(metavar="ID", help=f"{_MODE_HELP} `world` shows the world, and regrows it as you edit a mod."),
+    ] = None,
     level: Annotated[
         int | None, Option(metavar="N", help="Start on this level of the ladder, even if you have not opened it yet.")
     ] = None,

@@ -122,6 +122,8 @@ class PageData:
     mod_to_trust: str | None = None
     """The id of the mod whose Python code the player is being asked to allow, on the menu page "trust"."""
     has_paused_editor: bool = False
+    is_editor: bool = False
+    is_world_view: bool = False
     mode_titles: dict[str, str] = field(default_factory=dict)
     """The text of the button that starts each mode."""
     new_game_mode: str = ""

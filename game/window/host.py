@@ -19,13 +19,14 @@ from components.ui.input import Bindings, FocusLost, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, LastClick, Menu, Notices, Pointer, Worlds
 from components.ui.widgets import NewGame, PlayAgain, PlayMap, ToTitle, button
+from components.world_view import EditMap
 from game.game import Game
-from game.mods.loading import StoredMod, default_mode, read_rules, set_up_mods
+from game.mods.loading import StoredMod, default_mode, read_rules, resolve_mode, set_up_mods
 from game.mods.mod import Mod, find_mod
 from game.mods.rules_warnings import startup_warnings
 from game.plugins import VIEW_PLUGINS
 from game.saves.save_file import SaveError
-from game.spec import EDITOR_MODE, TITLE_MODE, current_spec, seed_or_random
+from game.spec import EDITOR_MODE, TITLE_MODE, WORLD_VIEW_MODE, current_spec, seed_or_random
 from game.terminal import say, shell_command, warn
 from game.toml_files import load_settings_or_defaults, save_changed_settings
 from game.window import screens_plugin
@@ -50,7 +51,7 @@ from systems.core.app import Plugin
 from systems.view.presentation import tell
 
 # The menu requests that make the window switch from the current game to another game.
-StartRequest = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
+StartRequest = NewGame | PlayAgain | PlayMap | EditMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = StartRequest | Export | Quit
 
 WINDOW_PLUGINS: dict[str, Plugin] = {**VIEW_PLUGINS, "screens": screens_plugin.build}
@@ -116,7 +117,7 @@ class Host:
             self._sessions = [*self._sessions_to_keep(request), Session(game, self.settings, all_warnings)]
         self._last_front_page = None
         if old_sessions:
-            self._take_over_from(old_sessions)
+            self._take_over_from(old_sessions, keeps_zoom=isinstance(request, EditMap))
         self._fill_page_data()
         self._progress_store.poll()
         if isinstance(request, OpenMap) and all_warnings:
@@ -125,6 +126,12 @@ class Host:
             show_message("\n".join(all_warnings))
         if isinstance(request, ToTitle):
             self._prepare_title()
+
+    def mode_meant_by(self, mode: str | None) -> str:
+        """Returns the id of the mode that the option --mode means, or the default mode for None."""
+        if mode is None:
+            return default_mode(self._command_line_mods)
+        return resolve_mode(mode, self._choose_mods(mode, warnings=[]))
 
     def setup_for_level(self, mode: str, level: int) -> tuple[Command, ...]:
         """Returns the commands that set a new game up on this level. Raises UserError if the mode has no levels."""
@@ -241,7 +248,7 @@ class Host:
             return self._sessions[:-1]
         return []
 
-    def _take_over_from(self, old_sessions: list[Session]) -> None:
+    def _take_over_from(self, old_sessions: list[Session], keeps_zoom: bool) -> None:
         """Closes the sessions that have ended, and gives the new game the window's size and the pointer's position."""
         old_sessions[-1].game.activate()
         old_camera = resource(Camera)
@@ -250,6 +257,8 @@ class Host:
             session.close()
         self.game.activate()
         resource(Camera).resize(old_camera.width, old_camera.height, old_camera.pixel_ratio)
+        if keeps_zoom:
+            resource(Camera).zoom = old_camera.zoom
         resource(Pointer).point = point
         # If the player double-clicked the button that started this game, the new game must ignore the second click.
         resource(Pointer).last_click = LastClick(resource(Clock).now, point, had_effect=True)
@@ -259,6 +268,8 @@ class Host:
         setup = self.game.loaded_mods.mod_setup
         data = resource(PageData)
         data.has_paused_editor = len(self._sessions) > 1
+        data.is_world_view = setup.is_world_view
+        data.is_editor = setup.app.mode == EDITOR_MODE and not setup.is_world_view
         data.mode_titles = setup.modes
         data.new_game_mode = setup.app.mode if setup.app.mode in setup.modes else next(iter(setup.modes))
         resource(Worlds).played = next((mod.id for mod in self.game.loaded_mods.added if _is_world(mod)), None)
@@ -268,7 +279,8 @@ class Host:
         self._mods_of_title = self.settings.mods
         refresh_page("title")
         # The Keys menu page of the title screen lists the key bindings of every game mode, so each mode is built here.
-        apps = (set_up_mods((), mode, WINDOW_PLUGINS).app for mode in (EDITOR_MODE, *self.spec.modes))
+        modes = (WORLD_VIEW_MODE, EDITOR_MODE, *self.spec.modes)
+        apps = (set_up_mods((), mode, WINDOW_PLUGINS).app for mode in modes)
         resource(Bindings).of_other_modes = [binding for app in apps for binding in app.bindings.by_name.values()]
 
     def _create_game(self, request: StartRequest, warnings: list[str]) -> Game:
@@ -277,6 +289,9 @@ class Host:
             case PlayMap():
                 mode = default_mode(self.game.loaded_mods.mod_setup.named)
                 return self.game.new_game_with_same_rules(mode, [request.tiles], WINDOW_PLUGINS, resource(Seed).text)
+            case EditMap():
+                seed = resource(Seed).text
+                return self.game.new_game_with_same_rules(EDITOR_MODE, [request.tiles], WINDOW_PLUGINS, seed)
             case PlayAgain():
                 mode = self.game.loaded_mods.app.mode
                 seed = resource(Seed).text if request.same_seed else seed_or_random(None)
@@ -349,7 +364,9 @@ class Host:
         world_mods = [parsed.mod for parsed in read_world_mods([world] if world else []).values()]
         # A mod that is marked optional and declares game modes is loaded only in those modes, which never include the
         # editor. A mod from the command line must load in the editor too, so for the editor it is not marked optional.
-        named_mods = [replace(find_mod(mod), optional=mode != EDITOR_MODE) for mod in self._command_line_mods]
+        # The same holds for the world view.
+        is_optional = mode not in (EDITOR_MODE, WORLD_VIEW_MODE)
+        named_mods = [replace(find_mod(mod), optional=is_optional) for mod in self._command_line_mods]
         return [*world_mods, *settings_mods, *named_mods]
 
     def _choose_orientation(self, request: StartRequest, game: Game) -> None:
@@ -357,7 +374,7 @@ class Host:
         map_orientation = _drawn_map_orientation()
         if isinstance(request, OpenMap | LoadGame) and request.use_map_orientation and map_orientation:
             self.settings = self.settings.model_copy(update={"orientation": map_orientation})
-        if not isinstance(request, PlayMap | PlayAgain):
+        if not isinstance(request, PlayMap | PlayAgain | EditMap):
             self._last_world_orientation = None
             self._follow_world_orientation(game)
 
@@ -425,13 +442,15 @@ def play_in_window(
     host = Host(settings.model_copy(update=setting_overrides), mods)
     follows_world_orientation = "orientation" not in setting_overrides
     host.follows_world_orientation = follows_world_orientation
-    setup = () if level is None else host.setup_for_level(mode or default_mode(mods), level)
     if save:
         host.begin(LoadGame(save, follows_world_orientation), warnings)
-    elif map_file:
-        host.begin(OpenMap(map_file, mode or default_mode(mods), seed, follows_world_orientation, setup), warnings)
-    elif seed is not None or mods or mode or level is not None:
-        host.begin(NewGame(mode or default_mode(mods), seed, setup), warnings)
+    elif map_file or seed is not None or mods or mode or level is not None:
+        mode = host.mode_meant_by(mode)
+        if map_file and mode == WORLD_VIEW_MODE:
+            raise UserError("The mode world shows generated land, so it takes no --map. Open a map with --sandbox.")
+        setup = () if level is None else host.setup_for_level(mode, level)
+        on_map = OpenMap(map_file, mode, seed, follows_world_orientation, setup) if map_file else None
+        host.begin(on_map or NewGame(mode, seed, setup), warnings)
     else:
         host.begin(ToTitle(), warnings)
     if verbose:

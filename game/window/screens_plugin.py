@@ -30,7 +30,7 @@ from components.ui.widgets import (
 )
 from game.mods.mod import installed_mods
 from game.saves.save_file import SaveEntry, list_saves
-from game.spec import EDITOR_MODE, TITLE_MODE, current_spec
+from game.spec import EDITOR_MODE, TITLE_MODE, WORLD_VIEW_MODE, current_spec
 from game.window.dialogs import (
     BACK_BUTTON,
     BackToEditor,
@@ -118,6 +118,7 @@ def title_page() -> Panel:
         _continue_button(latest_save) if latest_save else None,
         *(_start_button(mode, text) for mode, text in data.mode_titles.items()),
         button("Sandbox and map editor", NewGame(EDITOR_MODE)),
+        button("See the world", NewGame(WORLD_VIEW_MODE)),
         button("Saves", Open("saves")),
         button("Mods", Open("mods")),
         button("Settings", Open("settings")),
@@ -140,14 +141,17 @@ def _start_button(mode: str, text: str) -> Button:
 def pause_page() -> Panel:
     data = resource(PageData)
     mode_title = data.mode_titles[data.new_game_mode]
+    seed = resource(Seed).text
+    about_saving = "Nothing is saved here." if data.is_world_view else "The game saves itself."
     return dialog(
         "pause",
         300,
         Label("Paused", "title"),
-        Label(f"World code {resource(Seed).text}. The game saves itself.", "quiet", lines=3),
+        Label(f"World code {seed}. {about_saving}", "quiet", lines=3),
         Gap(0, 2),
         button("Resume", Back(), "Escape"),
         button("Back to the editor", BackToEditor()) if data.has_paused_editor else None,
+        button("See the world", NewGame(WORLD_VIEW_MODE, seed)) if data.is_editor else None,
         _start_button(data.new_game_mode, mode_title if mode_title.startswith("New") else "New game"),
         button("Saves", Open("saves")),
         button("Keys", Open("keys")),

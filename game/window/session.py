@@ -1,39 +1,33 @@
 """Runs one game in the window: saves it, reloads its rules when their files change, and survives errors in its mods."""
 
-import time
 import traceback
-from contextlib import suppress
 from dataclasses import is_dataclass
 from pathlib import Path
 
-from components import Panel
+from components import Layout, Panel
 from components.errors import UserError
-from components.rules import Rules
-from components.ui.settings import Settings
-from components.ui.view_state import Clock, Notices, Playback
+from components.ui.camera import Camera
+from components.ui.input import RawInput
+from components.ui.settings import Progress, Settings
+from components.ui.view_state import Clock, Controls, Menu, Notices, Playback, Pointer, Worlds
 from game.game import Game
-from game.mods.loading import LoadedMods, read_rules
-from game.mods.media import PictureLoader, find_sounds
-from game.mods.mod import SOUND_SUFFIXES
-from game.mods.mod_code import ModError, as_mod_error, code_fingerprint, source_location
-from game.mods.rules_warnings import find_warnings
-from game.mods.survey import fallback_warning
+from game.mods.mod_code import ModError, as_mod_error, source_location
 from game.saves.encoding import matches_type
-from game.spec import EDITOR_MODE, TITLE_MODE
-from game.storage import file_stamp, user_folder
+from game.spec import TITLE_MODE
 from game.terminal import warn
 from game.window.autosave import Autosave
+from game.window.dialogs import PageData
+from game.window.hot_reload import HotReloader, WorldRegrower
 from systems import inbox, resource, set_resource
 from systems.core.registries import ModDisplay
 from systems.core.schedule import SystemSlot
 from systems.core.values import field_types
 from systems.view.presentation import tell
 
-POLL_SECONDS = 0.12
-
 _HALTED_MESSAGE = "Play is paused. The last save is as it was: mend the code, and load it."
-_RELOAD_FAILED_MESSAGE = "The rules have a fault. The last good ones are still in force."
-_WATCHED_SUFFIXES = (".toml", ".toml.txt", ".py", *SOUND_SUFFIXES)
+_WORLD_HALTED_MESSAGE = "The world has stopped. Mend the code and save it."
+# A regrown world takes these resources over from the world before it, so that the window goes on as it was.
+_KEPT_RESOURCES = (Camera, Clock, Controls, Layout, Menu, Notices, PageData, Pointer, Progress, RawInput, Worlds)
 # A mod's "display" is an overlay, panel, menu page, tooltip or status line that the mod has added. This table says
 # which kinds of display each of the renderer's systems draws.
 _DISPLAY_KINDS_BY_SYSTEM = {"OverlaySystem": {"overlay"}, "PanelSystem": {"panel", "page", "tooltip", "status line"}}
@@ -46,18 +40,36 @@ class Session:
     """
 
     def __init__(self, game: Game, settings: Settings, warnings: list[str]) -> None:
-        self.game = game
         self._view_failures: list[tuple[SystemSlot, BaseException]] = []
         self._reported_failures: set[str] = set()
         self._needs_rescue_save = False
+        self._open(game, settings)
+        is_world_view = game.loaded_mods.mod_setup.is_world_view
+        self.reloader = WorldRegrower(game, self._show_regrown) if is_world_view else HotReloader(game)
+        is_saved = not is_world_view and game.loaded_mods.app.mode != TITLE_MODE
+        self.autosave = Autosave(game) if is_saved else None
+        for warning in warnings:
+            tell(warning)
+
+    def _open(self, game: Game, settings: Settings) -> None:
+        self.game = game
         self._has_mod_code = bool(game.loaded_mods.mod_setup.modules)
         if self._has_mod_code:
             game.on_view_failure = lambda slot, error: self._view_failures.append((slot, error))
         game.open_view(settings)
-        self.reloader = HotReloader(game)
-        self.autosave = Autosave(game) if game.loaded_mods.app.mode != TITLE_MODE else None
-        for warning in warnings:
-            tell(warning)
+
+    def _show_regrown(self, game: Game) -> None:
+        """Puts a regrown world in the place of the world view's game, and closes the old game."""
+        self.game.activate()
+        settings = resource(Settings)
+        kept = [resource(kind) for kind in _KEPT_RESOURCES]
+        self.game.close()
+        self._open(game, settings)
+        for value in kept:
+            set_resource(value)
+        resource(Notices).problems.pop(_WORLD_HALTED_MESSAGE, None)
+        self._reported_failures.clear()
+        resource(Clock).stay_awake()
 
     @property
     def needs_idle_frames(self) -> bool:
@@ -92,6 +104,8 @@ class Session:
         self._handle_view_failures()
         if self.autosave:
             self.autosave.after_frame()
+        if isinstance(self.reloader, WorldRegrower) and resource(Controls).pressed("next world"):
+            self.reloader.try_next_seed()
 
     def save(self) -> Path | None:
         """Saves any unsaved changes, and returns the path of the game's save, if it has one. Raises if saving fails."""
@@ -130,7 +144,8 @@ class Session:
                 lines.append(f"What you did since the last save could not be saved. {save_error}")
         if error:
             warn("".join(traceback.format_exception(error.__cause__)) + str(error))
-            resource(Notices).problems[_HALTED_MESSAGE] = "\n".join(lines)
+            is_world_view = self.game.loaded_mods.mod_setup.is_world_view
+            resource(Notices).problems[_WORLD_HALTED_MESSAGE if is_world_view else _HALTED_MESSAGE] = "\n".join(lines)
 
     def _handle_view_failures(self) -> None:
         """Disables each mod's drawing system, input system, overlay or panel that has raised an exception.
@@ -214,90 +229,3 @@ def _find_wrong_type(value: object) -> str | None:
         if wrong_type:
             return wrong_type
     return None
-
-
-class HotReloader:
-    """Reloads a game's rules, pictures and sounds when their files change.
-
-    The files are polled. Unlike notifications from the file system, polling also works on network drives, and with
-    editors that save by renaming a file.
-    """
-
-    def __init__(self, game: Game) -> None:
-        self._game = game
-        self._picture_paths = game.loaded_mods.inputs
-        self._stamps_at_last_poll = self._read_stamps()
-        self._stamps_at_last_reload = self._stamps_at_last_poll
-        self._next_poll_time = 0.0
-
-    def poll(self) -> None:
-        if time.monotonic() >= self._next_poll_time:
-            self._next_poll_time = time.monotonic() + POLL_SECONDS
-            self.look_for_changes()
-
-    def look_for_changes(self) -> None:
-        """Reloads the rules if their files have changed.
-
-        The reload waits until two polls in a row see the same files, so that a half-written file is not read.
-        """
-        stamps = self._read_stamps()
-        is_stable = stamps == self._stamps_at_last_poll
-        self._stamps_at_last_poll = stamps
-        if is_stable and stamps != self._stamps_at_last_reload:
-            self._stamps_at_last_reload = stamps
-            self._reload()
-
-    def _read_stamps(self) -> dict[Path, object]:
-        """Returns a stamp for each file that hot reload watches.
-
-        A file's stamp changes whenever the file is written.
-        """
-        paths = {*self._picture_paths, user_folder("mods")}
-        for mod in (self._game.loaded_mods.mod_setup.base, *self._game.loaded_mods.mods):
-            try:
-                paths.update([mod.path] if mod.is_zip else mod.files(_WATCHED_SUFFIXES))
-            except UserError:
-                paths.add(mod.path)
-        return {path: file_stamp(path) for path in paths}
-
-    def _reload(self) -> None:
-        """Reads the mods again and switches the game to them. After an error, the game keeps its current rules."""
-        self._game.activate()
-        resource(Clock).stay_awake()
-        problems = resource(Notices).problems
-        old_mods = self._game.loaded_mods
-        pictures = PictureLoader(checked=old_mods.pictures.files)
-        try:
-            new_mods = read_rules(old_mods.mod_setup, pictures)
-        except UserError as error:
-            problems[_RELOAD_FAILED_MESSAGE] = str(error)
-            return
-        finally:
-            # Missing pictures are watched too, so that adding one reloads the rules.
-            self._picture_paths = [*pictures.paths.values(), *pictures.awaited]
-        problems.pop(_RELOAD_FAILED_MESSAGE, None)
-        if new_mods.pictures.files != old_mods.pictures.files:
-            set_resource(new_mods.pictures)
-        set_resource(find_sounds(new_mods.mods))
-        self._game.switch_rules(new_mods)
-        _report_reload(old_mods.rules, new_mods)
-
-
-def _report_reload(old_rules: Rules, new_mods: LoadedMods) -> None:
-    """Tells the player that the rules were reloaded, and warns of mistakes and of edits that cannot take effect."""
-    setup = new_mods.mod_setup
-    with suppress(UserError):
-        edited = [mod.id for mod in new_mods.mods if code_fingerprint(mod) != setup.fingerprints.get(mod.id)]
-        tell(f"The code of {edited[0]} has changed. Restart to run it." if edited else "Rules reloaded")
-    warnings = [*map(str, find_warnings(new_mods)), fallback_warning(new_mods.rules)]
-    for warning in filter(None, warnings):
-        tell(warning)
-    in_editor = new_mods.app.mode == EDITOR_MODE
-    if in_editor and _rules_unused_by_editor(old_rules) != _rules_unused_by_editor(new_mods.rules):
-        command = setup.spec.command
-        tell(f"The sandbox has no sites, rivers or changes at birth. See them in a run, or with `{command} map`.")
-
-
-def _rules_unused_by_editor(rules: Rules) -> object:
-    """Returns the generation rules that the editor ignores: sites, rivers and `[change]` rules with `at_birth`."""
-    return rules.site, rules.rivers, [rule for rule in rules.change.values() if rule.at_birth]

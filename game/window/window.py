@@ -14,8 +14,8 @@ from components.ui.view_state import Controls
 from game.spec import current_spec
 from game.storage import atomic_write, make_folder, user_folder
 from game.window.host import Host
+from game.window.hot_reload import POLL_SECONDS
 from game.window.platforms import PLATFORMS, X11, Keyboard, Modifiers, Platform
-from game.window.session import POLL_SECONDS
 from systems import resource
 from systems.view.presentation import tell
 

@@ -63,7 +63,7 @@ class App:
 
     A game's own `build` also runs for the title screen, with the mode `"title"`. Every mode reads the same rules files,
     so declare your tables in every mode, before any `if app.mode` check. Check the mode before you name a system that
-    only one mode has.
+    only one mode has. The mode `world` is built as the editor, and takes only its generation passes from a run.
     """
     has_window: bool
     """False in tests, bot games and replays. Check it before you name a system that exists only with a window."""

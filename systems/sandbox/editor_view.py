@@ -1,4 +1,4 @@
-"""The editor's interface: its two panels, the page for a site's name, and the brush and marks on the map."""
+"""The editor's interface: its panel of tools, the page for a site's name, and the brush and marks on the map."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,6 @@ from typing import Any
 
 from components import Figure, Hover, Layout, Shape, Tag, Wash
 from components.features import MAX_NAME_LENGTH, Landmarks
-from components.resources import Seed, Turn
 from components.rules import SiteRule, TerrainRule
 from components.sandbox import (
     BRUSH_TOOLS,
@@ -19,9 +18,6 @@ from components.sandbox import (
     ToolSelection,
     tool_hints,
 )
-from components.ui.input import Bindings
-from components.ui.settings import Theme
-from components.ui.view_state import Controls
 from components.ui.widgets import Back, Button, Gap, Label, Panel, Swatch, Widget, button, column, row, table
 from systems import can_undo, key_button, resource, rules
 from systems.core.tiles import Tiles
@@ -103,31 +99,6 @@ def _tool_options(selection: ToolSelection) -> Widget | None:
         size = Label(f"Size {selection.radius + 1}")
         return row(size, Gap(), key_button("smaller brush", "Less"), key_button("larger brush", "More"))
     return None
-
-
-def turns_panel() -> Panel:
-    """Returns the editor's panel with the turn number and the buttons that let turns pass.
-
-    The panel stands under the minimap, on the right, to leave room on the left for tooltips under the tools panel.
-    """
-    switched_on = resource(Controls).switched_on
-    is_running = "run turns" in switched_on
-    changes_button = None
-    if "coming changes" in resource(Bindings).by_name:
-        changes_button = key_button("coming changes", "Show changes", selected="coming changes" in switched_on)
-    content = column(
-        row(
-            Label(f"Turn {resource(Turn).number:,}", "heading", lines=1),
-            Gap(),
-            Label(f"World {resource(Seed).text}", "small", "quiet", lines=1),
-        ),
-        key_button("pass turn", "Pass a turn"),
-        key_button("run turns", "Stop" if is_running else "Run turns", selected=is_running),
-        changes_button,
-    )
-    spacing = resource(Theme).spacing
-    minimap_panel_width = round(spacing.minimap[0] + 2 * spacing.padding)
-    return Panel(content, "top-right", minimap_panel_width, filled=True, last=True)
 
 
 def name_page() -> Panel:

@@ -12,8 +12,8 @@ from components.ui.view_state import Notices
 from game.mods.loading import load_mods
 from game.mods.mod import find_mod
 from game.mods.rules_warnings import find_warnings
+from game.window.hot_reload import HotReloader
 from game.window.mods_page import enabled_mods, mod_entries
-from game.window.session import HotReloader
 from systems import resource
 from systems.view.media import Pictures
 
