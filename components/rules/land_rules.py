@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
 
 from components.rules.values import (
+    MAX_PLACE_TEST_RADIUS,
     PAIR,
     TERRAIN_KEY,
     TERRAIN_OR_TAG,
@@ -32,6 +33,7 @@ MAX_OVERHANG = 0.8
 # The range of heights at which ground can be drawn, in steps above level ground.
 MIN_HEIGHT = -2
 MAX_HEIGHT = 6
+MAX_SPACING = 24
 
 TerrainId = Annotated[str, name_in("terrain")]
 """The type of a key that must name a `[terrain.ID]` table."""
@@ -45,6 +47,7 @@ AnimationId = Annotated[str, name_in("animation")]
 """The type of a key that must name an `[animation.ID]` table."""
 _PeriodId = Annotated[str, name_in("period")]
 _Turns = Annotated[int, Field(ge=1, le=100_000)]
+ExactCount = Annotated[int, Field(ge=0, le=1000)]
 
 
 def _check_any_is_known(names: list[str], info: ValidationInfo) -> list[str]:
@@ -284,6 +287,21 @@ class ChangeRule(PlaceTest, Entry):
     at_birth: bool = Field(
         False, description="Makes the change fire once, while the world is generated, and never during play."
     )
+    spacing: int = Field(
+        1,
+        ge=1,
+        le=MAX_SPACING,
+        description="The minimum distance between two hexes that the change fires on, at birth or in one turn. "
+        f"Without `at_birth`, it may be at most {MAX_PLACE_TEST_RADIUS}.",
+    )
+    count: ExactCount | None = Field(
+        None,
+        description="With `at_birth`, in a finite world: the change fires on exactly so many hexes, which are spread "
+        "out. It takes the place of `chance`.",
+    )
+    after: Annotated[str, name_in("change")] | None = Field(
+        None, description="With `at_birth`: another such change. This change reads the land as that one left it."
+    )
     text: Text = Field("", description="A message for the player, shown when the change fires on known land.")
     animation: AnimationId | None = Field(
         None, description='The animation that plays on each changed hex in view. If left out, it is "change".'
@@ -298,7 +316,16 @@ class ChangeRule(PlaceTest, Entry):
         keys_for_play = {"during", "lasts", "text", "animation"} & self.model_fields_set
         if self.at_birth and keys_for_play:
             raise ValueError(f"`{min(keys_for_play)}` has no effect with `at_birth`, which comes before any turn")
+        if not self.at_birth and (self.count is not None or self.after):
+            raise ValueError(f"`{'after' if self.after else 'count'}` works only with `at_birth = true`")
+        if not self.at_birth and self.spacing > MAX_PLACE_TEST_RADIUS:
+            raise ValueError(f"without `at_birth`, `spacing` may be at most {MAX_PLACE_TEST_RADIUS}")
         return self
+
+    @property
+    def reach(self) -> int:
+        """Returns how many hexes away the change looks: to its rivals within `spacing`, and at their surroundings."""
+        return self.furthest + self.spacing - 1
 
 
 class PeriodRule(Entry):

@@ -15,13 +15,23 @@ from components.rules.land_rules import (
     TerrainRule,
 )
 from components.rules.schema import Schema, shadow_key
-from components.rules.values import Effect, Effects, Keys, Table
-from components.rules.world_rules import FieldRule, GenerationRule, RiverRule, RoadRule, SiteRule, WorldRule
+from components.rules.values import SLOPES, Effect, Effects, Keys, Table, Toward
+from components.rules.world_rules import (
+    FIELD_PICTURES,
+    FieldPicture,
+    FieldRule,
+    GenerationRule,
+    RiverRule,
+    RoadRule,
+    SiteRule,
+    WorldRule,
+)
 
 Document = dict[str, Any]
 """Rules as plain dicts and lists, as a TOML parser gives them: `{"terrain": {"forest": {"move_cost": 2}}}`."""
 
 T = TypeVar("T", bound=Table)
+_COMPASS_POINTS = Toward.model_fields.keys() - SLOPES
 
 
 class Catalog(dict[str, T]):
@@ -171,16 +181,32 @@ class Rules:
                 retired[name] = {key: entry for key, entry in before.items() if key not in document.get(name, {})}
         return Rules(self.schema, document, {name: entries for name, entries in retired.items() if entries})
 
-    @property
+    @cached_property
     def orientation(self) -> Orientation | None:
         """Returns the hex orientation that this world requires, or None if the player's setting may decide.
 
-        A rectangular world, or one whose climate depends on latitude, has a north and is "pointy" by default.
+        A world that has a north is "pointy" by default. It has one if it is a rectangle, if its climate depends on
+        latitude or comes from a picture, or if a rule names a compass point.
         """
         if self.world.orientation:
             return self.world.orientation
-        has_north = self.world.size or any(rule.shape == "latitude" for rule in self.field.values())
+        climate_has_north = any(rule.shape == "latitude" or rule.picture for rule in self.field.values())
+        has_north = self.world.size or climate_has_north or _names_compass_point(self.document)
         return "pointy" if has_north else None
+
+    @cached_property
+    def field_pictures(self) -> dict[str, FieldPicture]:
+        """For the engine's own use. Returns the pixels of each climate field's `picture`, keyed by the field's id."""
+        stored = self.document.get(FIELD_PICTURES, {})
+        return {name: FieldPicture.model_validate(picture) for name, picture in stored.items()}
+
+    @cached_property
+    def whole_world_keys(self) -> list[tuple[str, ...]]:
+        """For the engine's own use. Returns the path of each key that needs the whole world to be generated at once."""
+        keys: list[tuple[str, ...]] = [("world", "connected")] if self.world.connected else []
+        keys += [("change", name, "count") for name, rule in self.change.items() if rule.count]
+        keys += [("site", name, "count") for name, rule in self.site.items() if rule.count]
+        return keys
 
     @cached_property
     def no_terrain(self) -> TerrainRule:
@@ -246,3 +272,15 @@ class Rules:
     def fallback(self) -> str:
         """Returns the id of the terrain that grows where no other fits."""
         return self.generation.fallback or self.possible_fallbacks[0]
+
+
+def _names_compass_point(table: Document) -> bool:
+    """Returns whether a key `toward` at any depth of some parsed TOML names a compass point."""
+    for key, value in table.items():
+        for child in value if isinstance(value, list) else [value]:
+            if not isinstance(child, dict):
+                continue
+            is_compass_test = key == "toward" and not _COMPASS_POINTS.isdisjoint(child)
+            if is_compass_test or _names_compass_point(child):
+                return True
+    return False

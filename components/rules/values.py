@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -19,6 +19,7 @@ from pydantic import (
     TypeAdapter,
     ValidationInfo,
     WrapValidator,
+    field_validator,
 )
 from pydantic_core import PydanticCustomError
 
@@ -38,6 +39,9 @@ PROTECTION = "entry that protects"
 # saved game was already played with those rules.
 MOD_ONLY_ERROR = "slip"
 MAX_PLACE_TEST_RADIUS = 12
+# These directions of `toward` follow the climate field ELEVATION. All other directions are compass points.
+SLOPES = ("higher", "lower", "upstream")
+ELEVATION = "elevation"
 
 Keys = TypeVar("Keys", bound="Table")
 
@@ -197,6 +201,57 @@ _Distances = Annotated[
 ]
 _CountRange = Annotated[list[Annotated[int, Field(ge=0, le=6)]], whole_range("[2, 6]"), PAIR]
 _NeighborCounts = dict[Word, _CountRange]
+_WordList = Annotated[list[Word], Field(min_length=1)]
+_WordSteps = dict[Word, Annotated[int, Field(ge=1, le=MAX_PLACE_TEST_RADIUS)]]
+_Sought = Annotated[_WordList | _WordSteps, by_type(_WordList, dict=_WordSteps)] | None
+
+
+class DirectedSearch(NamedTuple):
+    """One condition of `toward`: a hex at most `distance` steps away in `direction` must have one of `words`."""
+
+    direction: str
+    words: list[str]
+    distance: int
+
+
+class Toward(Table):
+    """What must lie in a direction from a hex, for the key `toward` of a place test.
+
+    Each key takes a list of words, one of which the neighbour in that direction must have: `west = ["dune"]`. It also
+    takes words with distances, each of which must occur within that many steps: `west = { peak = 6 }`.
+    """
+
+    north: _Sought = Field(None, description="Up the screen. On pointy hexes, either neighbour on that side counts.")
+    northeast: _Sought = Field(None, description="Up and to the right.")
+    east: _Sought = Field(None, description="To the right. On flat hexes, either neighbour on that side counts.")
+    southeast: _Sought = Field(None, description="Down and to the right.")
+    south: _Sought = Field(None, description="Down the screen. On pointy hexes, either neighbour on that side counts.")
+    southwest: _Sought = Field(None, description="Down and to the left.")
+    west: _Sought = Field(None, description="To the left. On flat hexes, either neighbour on that side counts.")
+    northwest: _Sought = Field(None, description="Up and to the left.")
+    higher: _Sought = Field(None, description="Any hex where the climate field `elevation` is greater than here.")
+    lower: _Sought = Field(None, description="Any hex where the climate field `elevation` is less than here.")
+    upstream: _Sought = Field(
+        None, description="Any hex that drains to this one. A hex drains to its lowest neighbour, if that lies lower."
+    )
+
+    @field_validator(*SLOPES)
+    @classmethod
+    def _check_has_elevation(cls, sought: object, info: ValidationInfo) -> object:
+        if info.context is not None and ELEVATION not in info.context["field"]:
+            raise ValueError(f"a slope is read from the climate field `{ELEVATION}`, so add [field.{ELEVATION}]")
+        return sought
+
+    @cached_property
+    def searches(self) -> list[DirectedSearch]:
+        """Returns the conditions that this table sets."""
+        searches = []
+        for direction, sought in self.model_dump(exclude_none=True).items():
+            if isinstance(sought, dict):
+                searches += [DirectedSearch(direction, [word], distance) for word, distance in sought.items()]
+            else:
+                searches.append(DirectedSearch(direction, sought, 1))
+        return searches
 
 
 class PlaceTest(Table):
@@ -228,20 +283,33 @@ class PlaceTest(Table):
         description="No terrain, tag, site or tile state named here may occur within its distance. "
         "`{ water = 0 }` rules out water on the hex itself.",
     )
+    toward: Toward | None = Field(
+        None,
+        description='What must lie in a compass direction, or up or down the slope: `{ west = ["dune"] }`.',
+    )
     where: dict[FieldId, Range] = Field(
         {}, description="Each climate field must lie in its range at the hex: `{ elevation = [0.5, 1.0] }`."
     )
 
+    @property
+    def searches(self) -> list[DirectedSearch]:
+        """For the engine's own use. Returns the conditions of `toward`."""
+        return self.toward.searches if self.toward else []
+
     @cached_property
     def furthest(self) -> int:
-        """Returns the distance to the furthest hex that this place test's `beside`, `near` and `far_from` look at."""
-        neighbor_distance = 0 if self.beside is None else 1
-        return max([neighbor_distance, *self.near.values(), *self.far_from.values()])
+        """Returns the distance to the furthest hex that this place test looks at."""
+        distances = [0 if self.beside is None else 1, *self.near.values(), *self.far_from.values()]
+        for search in self.searches:
+            # Where a hex drains to depends on all of its neighbours, which lie one step further away.
+            distances.append(search.distance + 1 if search.direction == "upstream" else search.distance)
+        return max(distances)
 
     @property
     def words_named(self) -> set[str]:
-        """Returns every terrain id, tag, site or tile state named in `on`, `beside`, `near` or `far_from`."""
-        return {*(self.on or ()), *(self.beside or ()), *self.near, *self.far_from}
+        """Returns every terrain id, tag, site or tile state that this place test names."""
+        sought = [word for search in self.searches for word in search.words]
+        return {*(self.on or ()), *(self.beside or ()), *self.near, *self.far_from, *sought}
 
     @cached_property
     def words_needed(self) -> list[tuple[list[str], int]]:
@@ -258,6 +326,7 @@ class PlaceTest(Table):
         elif self.beside is not None:
             needed.append((self.beside, 1))
         needed += [([word], distance) for word, distance in self.near.items()]
+        needed += [(search.words, search.distance) for search in self.searches]
         return needed
 
 

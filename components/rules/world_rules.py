@@ -1,18 +1,23 @@
 """The rule tables for world generation: growth, the world's shape, climate fields, rivers, sites and roads."""
 
 import math
+from base64 import b64decode
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from components.grid import HexPos, OffsetLayout, Orientation, parallelogram
-from components.rules.land_rules import Ground, PropId, TerrainId
+from components.rules.land_rules import MAX_SPACING, ExactCount, Ground, PropId, TerrainId
 from components.rules.values import (
     PAIR,
     Chance,
     Color,
     Entry,
     FieldId,
+    Picture,
     PlaceTest,
     Range,
     Table,
@@ -26,6 +31,9 @@ from components.rules.values import (
 _MAX_WORLD_SIZE = 1000
 # Fractions that are meant to add up to 1 may miss it by this much as floats.
 _ROUNDING_TOLERANCE = 1e-9
+FIELD_PICTURES = "@field_pictures"
+# The value of a white pixel in a FieldPicture.
+WHITE = 65535
 
 _ColumnsAndRows = Annotated[
     list[Annotated[int, Field(ge=1, le=_MAX_WORLD_SIZE)]],
@@ -55,8 +63,8 @@ class GenerationRule(Table):
     )
     skip_passes: list[Annotated[str, name_in("pass")]] = Field(
         [],
-        description='Generation passes to switch off: "inside", "rivers", "changes", "sites", "roads", '
-        "or a pass that a mod adds.",
+        description='Generation passes to switch off: "inside", "rivers", "changes", "passages", "sites", '
+        '"roads", or a pass that a mod adds.',
     )
 
 
@@ -68,14 +76,29 @@ class WorldRule(Table):
     orientation: Orientation | None = Field(
         None,
         description='Which way up the hexes are laid out and shown. If left out, it is "pointy" for a world with '
-        'a `size` or a climate field of the shape "latitude", and otherwise follows the player\'s '
-        "setting.",
+        'a `size`, a climate field with a `picture` or the shape "latitude", or a compass point in some `toward`. '
+        "Otherwise it follows the player's setting.",
     )
     deck: dict[TerrainId, Annotated[int, Field(ge=0, le=10_000_000)]] = Field(
         {},
         description="Deals the terrains like shuffled cards instead of growing them: `{ forest = 3, grass = 4 }`. "
-        "The counts must add up to the number of hexes in the world.",
+        "A deck with fewer tiles than the world is dealt round hex 0,0, and the rest grows as usual.",
     )
+    connected: list[Ground] = Field(
+        [],
+        description="In a finite world: joins all hexes with these terrain ids or tags into one region, by cutting "
+        "short passages of the first one.",
+    )
+
+    @property
+    def deck_size(self) -> int:
+        """Returns the number of tiles in the `deck`."""
+        return sum(self.deck.values())
+
+    @property
+    def is_all_dealt(self) -> bool:
+        """Returns whether the `deck` has a tile for every hex of the world, so that no terrain grows."""
+        return self.is_finite and self.deck_size >= self.hex_count
 
     @property
     def is_finite(self) -> bool:
@@ -135,6 +158,17 @@ class WorldRule(Table):
             inside = inside & (steps >= 0)
         return inside
 
+    @property
+    def columns_and_rows(self) -> tuple[int, int]:
+        """For the engine's own use. Returns the size of the smallest rectangle of hexes that holds a finite world."""
+        side = 2 * (self.radius or 0) + 1
+        columns, rows = self.size or (side, side)
+        return columns, rows
+
+    def column_and_row(self, q: Any, r: Any) -> tuple[Any, Any]:
+        """For the engine's own use. Returns the offset coordinates of the hex (q, r). Takes numbers or numpy arrays."""
+        return (q, r + q // 2) if self.orientation == "flat" else (q + r // 2, r)
+
     def steps_to_edges(self, q: Any, r: Any) -> list[Any]:
         """For the engine's own use.
 
@@ -144,7 +178,7 @@ class WorldRule(Table):
         hexagonal world gives three, one for each pair of opposite edges.
         """
         if self.size:
-            column, row = (q, r + q // 2) if self.orientation == "flat" else (q + r // 2, r)
+            column, row = self.column_and_row(q, r)
             first_column, last_column = _centered_ends(self.size[0])
             first_row, last_row = _centered_ends(self.size[1])
             return [column - first_column, last_column - column, row - first_row, last_row - row]
@@ -162,7 +196,7 @@ class FieldRule(Table):
     """A climate field, such as elevation or moisture, that gives every hex a smoothly varying value from 0 to 1.
 
     The values of a plain noise field are spread evenly, so [0.0, 0.6] covers 60% of the world. That is not true of a
-    field that has another `shape`, or a `mix`.
+    field that has another `shape`, a `picture` or a `mix`.
     """
 
     shape: Literal["noise", "latitude", "radial", "rim"] = Field(
@@ -170,6 +204,11 @@ class FieldRule(Table):
         description='"noise" is random. "latitude" rises from 0 on the equator to 1 at `scale` hexes north or south. '
         '"radial" rises from 0 at hex 0,0 to 1 at a distance of `scale`. '
         '"rim" falls from 1 on a finite world\'s edge to 0 at `scale` hexes inside it.',
+    )
+    picture: Picture | None = Field(
+        None,
+        description="A PNG, JPEG or WebP file that is stretched over a finite world, in place of the `shape`. "
+        "Black is 0 and white is 1.",
     )
     scale: float = Field(
         40,
@@ -213,7 +252,24 @@ class FieldRule(Table):
     @property
     def is_plain(self) -> bool:
         """For the engine's own use. Returns whether the climate field is pure noise, with no other field mixed in."""
-        return self.shape == "noise" and not any(self.mix.values())
+        return self.shape == "noise" and not self.picture and not any(self.mix.values())
+
+
+class FieldPicture(Table):
+    """A climate field's picture, resized to one pixel for each hex.
+
+    The merged rules hold these under the key FIELD_PICTURES, so a save keeps its world when the picture's file is gone.
+    """
+
+    columns: int = Field(ge=1)
+    pixels: str
+    """The rows from south to north, as 16-bit little-endian numbers in Base64."""
+
+    @cached_property
+    def values(self) -> NDArray[np.float32]:
+        """Returns the pixels as numbers from 0 to 1, indexed by [row, column]."""
+        pixels = np.frombuffer(b64decode(self.pixels), "<u2").reshape(-1, self.columns)
+        return pixels.astype(np.float32) / np.float32(WHITE)
 
 
 class RiverRule(Table):
@@ -254,7 +310,14 @@ class SiteRule(PlaceTest, Entry):
         description="The chance that a suitable tile becomes a candidate for this site. `spacing` then thins the "
         "candidates out.",
     )
-    spacing: int = Field(6, ge=1, le=24, description="The minimum distance between two sites of this kind, in hexes.")
+    spacing: int = Field(
+        6, ge=1, le=MAX_SPACING, description="The minimum distance between two sites of this kind, in hexes."
+    )
+    count: ExactCount | None = Field(
+        None,
+        description="In a finite world: there are exactly so many sites of this kind, spread out. It takes the place "
+        "of `chance`, and of any `spacing` that your mod does not set itself.",
+    )
     likes: dict[Word, Annotated[float, Field(gt=0, le=1000)]] = Field(
         {},
         description="`{ water = 3 }` triples the chance on hexes beside a hex with the terrain, tag, site or tile "

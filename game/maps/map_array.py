@@ -17,7 +17,7 @@ from components.messages import LayTiles
 from components.rules import Rules, TerrainRule
 from systems.generation.endless import EndlessWorld
 from systems.terrain.cell_grid import BlockKey, CellGrid, Codes, block_key, block_keys_in
-from systems.terrain.changes import run_land_turn
+from systems.terrain.changes import reach_in_play, run_land_turn
 from systems.terrain.land import BLOCK_SIZE
 from systems.view.media import Pictures
 
@@ -186,7 +186,7 @@ def let_turns_pass(land: MapArray, turns: int, beyond: EndlessWorld | None, prog
     width, height = land.terrain.shape
     # A turn changes only the blocks of hexes that the grid has loaded. So load every block under the map, and under a
     # margin as wide as the furthest distance that any `[change]` rule tests.
-    margin = max((change.furthest for change in land.rules.change.values()), default=0)
+    margin = reach_in_play(land.rules)
     for key in block_keys_in(land.corner - HexPos(margin, margin), (width + 2 * margin, height + 2 * margin)):
         grid.block_codes(key)
 

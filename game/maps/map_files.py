@@ -15,6 +15,7 @@ from game.storage import FileError, atomic_write, file_stamp
 from systems.view.media import Pictures
 
 _READABLE_SUFFIXES = (".tmx", ".tmj", ".json", ".csv")
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff")
 _WRITABLE_SUFFIXES = (".png", ".csv", ".tmx", ".tmj")
 
 
@@ -24,6 +25,9 @@ def read_map(path: Path, rules: Rules) -> MapReader:
     Call the reader's `to_command()` to get the LayTiles command. Its `notes` then list what could not be imported.
     """
     suffix = path.suffix.lower()
+    if suffix in _PICTURE_SUFFIXES:
+        keys = f'[world] size = [120, 80] and [field.elevation] picture = "{path.name}"'
+        raise FileError(path, f"is a picture. To grow land from it, put a mod beside it with {keys}, and use --mod.")
     if suffix not in _READABLE_SUFFIXES:
         raise FileError(path, f"a map to open must end in {_list_with_or(_READABLE_SUFFIXES)}")
     reader = MapReader(path, rules)

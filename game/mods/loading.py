@@ -15,16 +15,17 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from components.errors import UserError, suggestion
-from components.rules import Rules
+from components.rules import Document, Rules
 from components.rules.schema import Schema, redirect_shadowed_keys
+from game.mods.field_pictures import with_field_pictures
 from game.mods.media import PictureLoader, map_picture_names
 from game.mods.merging import MergedRules
 from game.mods.mod import BASE_MOD, Mod, find_mod, game_package_mod, installed_mods
 from game.mods.mod_code import build_mod, code_fingerprint, find_entry_file
 from game.mods.rules_files import ModHeader, ParsedMod, RulesError, RulesFile, RulesProblem, read_in_order, read_mod
 from game.mods.validation import validate_rules
-from game.plugins import KERNEL_PLUGINS, OPTIONAL_PLUGINS, PLAY_PLUGINS, VIEW_PLUGINS
-from game.spec import EDITOR_MODE, TITLE_MODE, GameSpec, current_spec
+from game.plugins import KERNEL_PLUGINS, OPTIONAL_PLUGINS, PLAY_PLUGINS, VIEW_PLUGINS, world_view_plugin
+from game.spec import EDITOR_MODE, TITLE_MODE, WORLD_VIEW_ALIAS, WORLD_VIEW_MODE, GameSpec, current_spec
 from systems import App
 from systems.core.app import Plugin
 from systems.view.media import Pictures
@@ -96,6 +97,12 @@ class ModSetup:
     # unless that mod is loaded from the disk.
     saved: tuple[StoredMod, ...] = ()
     save_path: Path = field(default_factory=Path)
+    # The merged rules that the save holds.
+    saved_rules: Document = field(default_factory=dict)
+    # True for the world view. Its `app.mode` is that of the editor, for which the mods' code was built.
+    is_world_view: bool = False
+    # The window's plugins, which are none without a window.
+    view: Mapping[str, Plugin] = field(default_factory=dict)
 
     @property
     def base(self) -> Mod:
@@ -156,10 +163,10 @@ def set_up_mods(
     spec = current_spec()
     requested = _resolve_mods(mods)
     parsed_mods = read_in_order(requested)
-    modes = dict(spec.modes)
-    for parsed in parsed_mods:
-        modes |= parsed.header.modes
-    mode = mode or _default_mode_of(parsed_mods)
+    modes = _declared_modes(parsed_mods)
+    mode = _mode_meant(mode, parsed_mods)
+    if mode == WORLD_VIEW_MODE and in_save is None:
+        return _set_up_world_view(requested, view, run_code)
     if in_save is None and mode not in (*modes, EDITOR_MODE, TITLE_MODE):
         raise _unknown_mode_error(mode, modes, parsed_mods)
     unused_paths = _mods_for_other_modes(parsed_mods, mode, in_save or ())
@@ -181,7 +188,41 @@ def set_up_mods(
             app.building_game = mod.is_game
             modules[mod.id] = build_mod(app, mod)
             fingerprints[mod.id] = code_fingerprint(mod)
-    return ModSetup(spec, app, tuple(requested), modes, modules, fingerprints, skipped)
+    return ModSetup(spec, app, tuple(requested), modes, modules, fingerprints, skipped, view=view)
+
+
+def _set_up_world_view(mods: list[Mod], view: Mapping[str, Plugin], run_code: bool) -> ModSetup:
+    """Builds the editor with all its mods, and then puts the world view in the editor's place.
+
+    Many mods and games take every mode but "sandbox" and "title" for one that is played, so their code must not meet a
+    third such mode. They may add a generation pass only where it is played, so the passes are those of a run.
+    """
+    setup = set_up_mods(mods, EDITOR_MODE, view, run_code=run_code)
+    app = setup.app
+    if setup.modules:
+        run = set_up_mods(setup.named, None, {}, run_code=run_code)
+        app.passes.by_name = run.app.passes.by_name
+    app.building_mods = False
+    app.add_plugin(WORLD_VIEW_MODE, world_view_plugin.build)
+    return replace(setup, is_world_view=True)
+
+
+def resolve_mode(mode: str | None, mods: ModList) -> str:
+    """Returns the id of the mode that `--mode` means with these mods. None means the default mode."""
+    return _mode_meant(mode, read_in_order(_resolve_mods(mods)))
+
+
+def _mode_meant(mode: str | None, parsed_mods: list[ParsedMod]) -> str:
+    if mode == WORLD_VIEW_ALIAS and mode not in _declared_modes(parsed_mods):
+        return WORLD_VIEW_MODE
+    return mode or _default_mode_of(parsed_mods)
+
+
+def _declared_modes(parsed_mods: list[ParsedMod]) -> dict[str, str]:
+    modes = dict(current_spec().modes)
+    for parsed in parsed_mods:
+        modes |= parsed.header.modes
+    return modes
 
 
 def default_mode(mods: ModList) -> str:
@@ -214,7 +255,7 @@ def _unknown_mode_error(mode: str, modes: dict[str, str], parsed_mods: list[Pars
     for name, mod in installed_mods().items():
         if mode in read_mod(mod).header.modes:
             return UserError(f'There is no mode "{mode}" here. Add --mod {name}.')
-    return UserError(f'There is no mode "{mode}" here. {suggestion(mode, [*modes, EDITOR_MODE])}')
+    return UserError(f'There is no mode "{mode}" here. {suggestion(mode, [*modes, EDITOR_MODE, WORLD_VIEW_ALIAS])}')
 
 
 def _mods_for_other_modes(parsed_mods: list[ParsedMod], mode: str, in_save: Container[str]) -> set[Path]:
@@ -282,6 +323,7 @@ def read_rules(setup: ModSetup, pictures: PictureLoader | None = None) -> Loaded
         merged.add(parsed, list(schema.tables))
     is_incomplete = any(parsed.is_incomplete for parsed in parsed_mods)
     rules, unchecked_keys = validate_rules(merged, setup.app, pictures, is_incomplete, setup.skipped)
+    rules = with_field_pictures(rules, merged, pictures.data, setup.saved_rules)
     inputs = [file.path for parsed in from_disk for file in parsed.rules_files]
     inputs += pictures.paths.values()
     return LoadedMods(setup, parsed_mods, stored, merged, rules, Pictures(pictures.data), inputs, unchecked_keys)

@@ -15,6 +15,10 @@ from components.rules import Document
 from game.mods.rules_files import ParsedMod, RulesFile, RulesProblem
 from game.toml_files import KeyPath, format_key
 
+# Each row is a table, a key, and an earlier mod's key that this key sets aside. The base game's `spacing` of ports
+# would leave no room for nine on a small board, and its `middle` of the elevation would drown a picture's mid-grey.
+_SUPERSEDED_KEYS = (("site", "count", "spacing"), ("field", "picture", "middle"))
+
 
 class Override(NamedTuple):
     """A record that a later file changed a value which an earlier file had set."""
@@ -121,6 +125,7 @@ class MergedRules:
     def _merge_table(self, target: Document, source: Document, path: KeyPath, file: RulesFile, mod_name: str) -> None:
         """Merges a file's table `source` into `target`, recursively. A subtable with `remove = true` is deleted."""
         self._last_changed_by[path] = file.path
+        self._drop_superseded_keys(target, source, path, file)
         for name, value in source.items():
             key = (*path, name)
             if not isinstance(value, dict):
@@ -136,6 +141,16 @@ class MergedRules:
                 target[name] = {}
                 self.origins[key] = file
             self._merge_table(target[name], value, key, file, mod_name)
+
+    def _drop_superseded_keys(self, target: Document, source: Document, path: KeyPath, file: RulesFile) -> None:
+        """Deletes the keys of an entry that earlier mods tuned for a way of generating it which `source` replaces."""
+        for table, new_key, old_key in _SUPERSEDED_KEYS:
+            if not (len(path) == 2 and path[0] == table and new_key in source and old_key in target):
+                continue
+            # A save's mods all count as one mod, the base game, so their keys are always set aside.
+            if self.origins[*path, old_key].mod != file.mod or file.is_base:
+                del target[old_key]
+                del self.origins[*path, old_key]
 
     def _set_value(self, table: Document, key: KeyPath, value: Any, file: RulesFile) -> None:
         """Sets one value and records which file set it. Two files of one mod may not set different values for a key."""

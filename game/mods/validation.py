@@ -23,9 +23,13 @@ from game.mods.mod_code import guess_declared_names
 from game.mods.rules_files import RulesError, RulesProblem
 from game.toml_files import PYDANTIC_KEY_MARKER, KeyPath, format_key
 from systems import App
-from systems.generation import site_pass
+from systems.generation import change_pass, site_pass
 
-_MAX_SITE_REACH = 120
+# The passes that place sites and apply changes at birth may each look this many hexes away.
+_MAX_PASS_REACH = 120
+# A world with a `count` or with `connected` is generated in one piece, so its size is limited.
+_MAX_HEXES_IN_ONE_PIECE = 250_000
+_MAX_DECK_SIZE = 3_100_000
 
 
 @dataclass
@@ -72,6 +76,9 @@ def validate_rules(
     if not is_incomplete and (rules.terrain or not problems):
         world_keys_are_valid = all(problem.key[:1] != ("world",) for problem in problems)
         problems += _world_shape_problems(merged, rules, world_keys_are_valid)
+        if world_keys_are_valid:
+            problems += _finite_world_problems(merged, rules)
+        problems += _birth_order_problems(merged, rules)
         problems += _field_mix_problems(merged, rules)
         problems += _fallback_problems(merged, rules)
         problems += _river_and_site_problems(merged, rules)
@@ -198,7 +205,7 @@ def _conflict(merged: MergedRules, keys: Sequence[KeyPath], message: str) -> Rul
 
 
 def _world_shape_problems(merged: MergedRules, rules: Rules, world_keys_are_valid: bool) -> Iterator[RulesProblem]:
-    """Yields a problem if `[world]` has both a radius and a size, or a `deck` that does not have one tile per hex."""
+    """Yields a problem if `[world]` has both a radius and a size, or a `deck` with more tiles than hexes."""
     world = rules.world
     if world.radius is not None and world.size:
         advice = 'Over another mod\'s world, start afresh with mod.replaces = ["world"].'
@@ -206,16 +213,43 @@ def _world_shape_problems(merged: MergedRules, rules: Rules, world_keys_are_vali
         yield _conflict(merged, [("world", "radius"), ("world", "size")], message)
         return
     # The deck's size is not checked if [world] has other errors, because the number of hexes may then be wrong.
-    if not (world.deck and world_keys_are_valid):
-        return
-    deck_size = sum(world.deck.values())
-    if not world.is_finite:
-        yield merged.problem_at(("world", "deck"), "a deck needs a finite world. Add world.radius or world.size.")
-    elif deck_size != world.hex_count:
-        verb = "Add" if deck_size < world.hex_count else "Take out"
-        advice = f"{verb} {abs(deck_size - world.hex_count):,}."
-        message = f"the deck has {deck_size:,} tiles, but the world has {world.hex_count:,} hexes. {advice}"
+    room = world.hex_count if world.is_finite else _MAX_DECK_SIZE
+    if world.deck_size > room and world_keys_are_valid:
+        limit = f"the world has {room:,} hexes" if world.is_finite else f"the limit is {room:,}"
+        message = f"the deck has {world.deck_size:,} tiles, but {limit}. Take out {world.deck_size - room:,}."
         yield _conflict(merged, [("world", "size" if world.size else "radius"), ("world", "deck")], message)
+
+
+def _finite_world_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
+    """Yields a problem for each key that needs a finite world, if the world is endless or too large for that key."""
+    world = rules.world
+    if not world.is_finite:
+        pictures = [("field", name, "picture") for name, rule in rules.field.items() if rule.picture]
+        for key in (*rules.whole_world_keys, *pictures):
+            yield merged.problem_at(key, "needs a finite world. Add world.radius or world.size.")
+    elif world.hex_count > _MAX_HEXES_IN_ONE_PIECE:
+        limit = f"works in a world of up to {_MAX_HEXES_IN_ONE_PIECE:,} hexes, and this one has {world.hex_count:,}."
+        for key in rules.whole_world_keys:
+            yield merged.problem_at(key, limit)
+
+
+def _birth_order_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
+    """Yields a problem for each `after` that cannot be followed, or if the changes at birth look too far in all."""
+    for name, rule in rules.change.items():
+        earlier = rules.change.get(rule.after or "")
+        if earlier and not earlier.at_birth:
+            yield merged.problem_at(("change", name, "after"), f"change.{rule.after} needs `at_birth = true` too.")
+    try:
+        TopologicalSorter({name: [rule.after] for name, rule in rules.change.items() if rule.after}).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        chain = f"{cycle[0]} comes after {', which comes after '.join(cycle[1:])}"
+        keys = [("change", name, "after") for name in cycle]
+        yield _conflict(merged, keys, f"changes may not form a ring, but {chain}. Take one `after` out.")
+    reach = change_pass.reach(rules)
+    if reach > _MAX_PASS_REACH:
+        message = f"changes that follow each other look {reach} hexes away in all, over the limit of {_MAX_PASS_REACH}."
+        yield merged.problem_at(("change",), f"{message} Chain fewer, or lower their `spacing` and their distances.")
 
 
 def _field_mix_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
@@ -261,6 +295,6 @@ def _river_and_site_problems(merged: MergedRules, rules: Rules) -> Iterator[Rule
         message = f"min_length ({rivers.min_length}) is over max_length ({rivers.max_length})."
         yield _conflict(merged, [("rivers", "min_length"), ("rivers", "max_length")], message)
     reach = site_pass.reach(rules)
-    if reach > _MAX_SITE_REACH:
-        message = f"sites that name each other look {reach} hexes away in all, over the limit of {_MAX_SITE_REACH}."
+    if reach > _MAX_PASS_REACH:
+        message = f"sites that name each other look {reach} hexes away in all, over the limit of {_MAX_PASS_REACH}."
         yield merged.problem_at(("site",), f"{message} Name fewer, or lower their `spacing`, `near` and `far_from`.")

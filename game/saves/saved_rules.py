@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from components.errors import UserError
 from components.rules import Document
+from components.rules.world_rules import FIELD_PICTURES
 from game.mods.loading import LoadedMods, ModList, StoredMod, read_rules, set_up_mods
 from game.mods.media import PictureLoader
 from game.mods.mod import BASE_MOD
@@ -38,9 +39,10 @@ def load_mods_of_save(
     for plugin in save.removed_plugins:
         with suppress(UserError):
             setup.app.remove_plugin(plugin)
-    current = read_rules(replace(setup, saved=tuple(save.mods), save_path=path))
+    current = read_rules(replace(setup, saved=tuple(save.mods), save_path=path, saved_rules=save.state.rules))
     as_saved = with_saved_rules(current, save.state.rules)
-    if _rules_as_text(save.mods) == _rules_as_text(current.stored):
+    has_same_pictures = current.rules.document.get(FIELD_PICTURES) == save.state.rules.get(FIELD_PICTURES)
+    if has_same_pictures and _rules_as_text(save.mods) == _rules_as_text(current.stored):
         return as_saved, as_saved
     return as_saved, current
 
@@ -96,6 +98,10 @@ def describe_changes_since_save(save: SaveFile, loaded: LoadedMods) -> Iterator[
 
     # Removed keys of the rules are listed last, because they are often just a side effect of another change.
     changes = sorted(changed_keys(save.state.rules, loaded.rules.document), key=lambda change: change.is_removed)
+    repainted = sorted({str(change.key[1]) for change in changes if change.key[0] == FIELD_PICTURES and change.key[1:]})
+    if repainted:
+        yield f"The picture of the field {_list_first_names(repainted)} has changed since the save."
+    changes = [change for change in changes if change.key[0] != FIELD_PICTURES]
     if changes:
         cause = "The mods change these rules of" if loaded.added else "These rules have changed since"
         yield f"{cause} the save: {_list_first_names([format_key(change.key) for change in changes])}."

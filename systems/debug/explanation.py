@@ -9,11 +9,14 @@ import numpy as np
 
 from components import Fog, HexPos, Hover, Landmarks, Layout, Line, Rules, Turn
 from components.features import BirthContext, Changed, Reverts, Wild
-from components.resources import Journal
+from components.resources import DrawnMap, Journal
 from components.rules import ChangeRule
 from components.ui.widgets import Grid, Label, Panel, Swatch, Widget, fact_table, row
 from systems import Tiles, cached, has_resource, in_world, is_known, resource, rules, terrain_at, tile_at, try_resource
+from systems.debug.birth_explanation import birth_verdicts, first_unmet_condition
 from systems.debug.diagrams import diagram_panel, is_diagram_shown
+from systems.generation import change_pass
+from systems.generation.deck import dealt_terrains
 from systems.generation.endless import EndlessWorld, trace_birth
 from systems.generation.growth import GrowthModel
 from systems.generation.spawn_points import recorded_birth_at
@@ -21,7 +24,7 @@ from systems.land.ground_view import ground_effect_lines
 from systems.terrain.changes import change_chances, evaluate_change, in_period, roll_for_change
 from systems.terrain.climate import sample_climate
 from systems.terrain.land import Floats
-from systems.terrain.places import join_with_or, place_conditions
+from systems.terrain.places import join_with_or
 from systems.terrain.tile_access import cell_at
 from systems.terrain.tile_grid import coming_change_at, current_tile_grid, protected_hexes, read_land
 
@@ -29,6 +32,7 @@ _TERRAIN_PANEL_WIDTH = 440
 _MAX_CANDIDATES_LISTED = 8
 _MAX_RULED_OUT_LISTED = 16
 _MAX_VERDICTS_LISTED = 10
+_MAX_BIRTH_RULES_LISTED = 5
 _NO_NEIGHBORS = BirthContext((None,) * 6, None)
 
 
@@ -43,6 +47,7 @@ class TerrainExplanation:
     ruled_out: dict[str, list[str]]
     # True if no terrain could grow on the hex, so that it got the rules' `fallback` terrain.
     nothing_fits: bool
+    is_dealt: bool = False
 
 
 class _Explanation(NamedTuple):
@@ -115,6 +120,7 @@ def _cached_explanation(pos: HexPos, is_wild: bool, has_unseen_neighbor: bool) -
         title,
         _summarize_origin(terrain, birth, grew_as, reasons),
         fact_table(("parent", parent), *_climate_rows(reasons)),
+        *_birth_widgets(pos),
         *_candidate_widgets(reasons),
         max_width=_TERRAIN_PANEL_WIDTH,
     )
@@ -126,7 +132,7 @@ def _summarize_origin(terrain: str, birth: BirthContext | None, grew_as: str, re
     enclosing_terrains = rules().terrain[terrain].inside
     if birth is None:
         return "It was set by hand, or by a change. Left to grow, it would have had these odds."
-    if terrain == grew_as and terrain in rules().world.deck:
+    if terrain == grew_as and reasons.is_dealt:
         return "It was dealt from the deck."
     if enclosing_terrains is not None:
         return f"Its six neighbours all match {', '.join(enclosing_terrains)}, so it replaced what grew here."
@@ -140,7 +146,24 @@ def _summarize_origin(terrain: str, birth: BirthContext | None, grew_as: str, re
 
 
 def _climate_rows(reasons: TerrainExplanation) -> list[tuple[str, str]]:
-    return [(field, f"{value:.2f}") for field, value in reasons.climate.items()]
+    rows = []
+    for field, value in reasons.climate.items():
+        source = ", from its picture" if field in rules().field_pictures else ""
+        rows.append((field, f"{value:.2f}{source}"))
+    return rows
+
+
+def _birth_widgets(pos: HexPos) -> Iterator[Widget]:
+    """Yields panel rows on the changes at birth, the passage and the site that the world's generator gave a hex."""
+    # No generation pass runs on tiles that were grown in the editor or drawn on a map.
+    if has_resource(Journal) or has_resource(DrawnMap):
+        return
+    if has_resource(Fog) and any(map(_is_unseen, pos.spiral(change_pass.reach(rules())))):
+        return
+    verdicts = sorted(birth_verdicts(pos), key=lambda pair: pair[1].startswith(("needs", "suits")))
+    if verdicts:
+        yield Label("At birth", "heading")
+        yield fact_table(*((name, Label(text, "small", lines=2)) for name, text in verdicts[:_MAX_BIRTH_RULES_LISTED]))
 
 
 def _candidate_widgets(reasons: TerrainExplanation) -> Iterator[Widget | str]:
@@ -171,7 +194,7 @@ def explain_terrain(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> Te
     growth = world.growth
     fields = sample_climate(world.seed, growth.rules, np.array([pos.q]), np.array([pos.r]))
     climate = {name: float(values[0]) for name, values in fields.items()}
-    if growth.rules.world.deck:
+    if dealt_terrains(world.seed, growth, np.array([pos.q]), np.array([pos.r]))[0] != growth.none:
         return _explain_deck(growth.rules, climate)
 
     neighbors, parents = growth.neighbors_and_parents([birth])
@@ -195,11 +218,11 @@ def explain_terrain(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> Te
 
 
 def _explain_deck(world_rules: Rules, climate: dict[str, float]) -> TerrainExplanation:
-    """Explains a hex in a world that is dealt from a deck, where a terrain's odds are its share of the deck."""
-    odds = {terrain: count / world_rules.world.hex_count for terrain, count in world_rules.world.deck.items() if count}
+    """Explains a hex that is dealt from a deck, where a terrain's odds are its share of the deck."""
+    odds = {terrain: count / world_rules.world.deck_size for terrain, count in world_rules.world.deck.items() if count}
     missing = [terrain for terrain in world_rules.terrain if terrain not in odds]
     ruled_out = {"not in the deck": missing} if missing else {}
-    return TerrainExplanation(climate, _likeliest_first(odds), ruled_out, nothing_fits=False)
+    return TerrainExplanation(climate, _likeliest_first(odds), ruled_out, nothing_fits=False, is_dealt=True)
 
 
 def _why_ruled_out(
@@ -291,25 +314,27 @@ def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | No
     `winner` is the id of the rule that does fire there, if any.
     """
     turn = resource(Turn).number
-    land = read_land([pos], rule.furthest)
-    center = (rule.furthest, rule.furthest)
+    land = read_land([pos], rule.reach)
+    center = (rule.reach, rule.reach)
     if rule.during is not None and not in_period(rules(), rule.during, turn):
         return f"only during {join_with_or(rule.during)}"
     if rule.on is not None and not land.matches(*rule.on)[center]:
         return f"needs to be on {join_with_or(rule.on)}"
     reads_ungrown_land = current_tile_grid().ungrown_land is not None
-    if reads_ungrown_land and any(map(_is_unseen, pos.spiral(rule.furthest))):
+    if reads_ungrown_land and any(map(_is_unseen, pos.spiral(rule.reach))):
         return "looks at land that you have not seen"
-    for condition, holds in place_conditions(rule, land):
-        if not holds[center]:
-            return f"needs {condition}"
+    unmet = first_unmet_condition(rule, land, pos)
+    if unmet:
+        return unmet
     chance = float(np.mean(change_chances(land, rule, np.array([land.codes[center]]))))
     (roll,) = roll_for_change(land.seed, rule_id, turn, np.array([pos.q]), np.array([pos.r]))
     if roll >= chance:
         return f"suits, but its {100 * chance:.3g}% chance fails"
-    only_center = np.pad([[True]], rule.furthest)
+    only_center = np.pad([[True]], rule.reach)
     if winner and len(evaluate_change(rule_id, land, only_center, turn, protected_hexes()).qs):
         return f"loses to {winner}, written later"
     if len(evaluate_change(rule_id, land, only_center, turn, protect=False).qs):
         return "would close ground that must stay open"
+    if rule.spacing > 1:
+        return f"suits, but has a rival nearer than {rule.spacing}"
     return "would leave it as it is"

@@ -4,6 +4,8 @@ Each hex takes its terrain from a neighbour, its parent, yet the result must not
 hash assigns each hex to one of nine waves, and the hex's parent is a neighbour from an earlier wave. A hex then depends
 on nothing more than eight hexes away, and any block of hexes can be grown by itself with that margin. The generation
 passes, which add rivers, sites and roads, run afterwards.
+
+The keys `count` and `connected` cannot be met block by block. A finite world with such a key is generated in one piece.
 """
 
 from collections.abc import Callable
@@ -22,8 +24,9 @@ from components.rules import Rules
 from systems import emit, inbox, resource, rules, set_resource
 from systems.core.registries import GenerationPasses
 from systems.core.tiles import Tiles, default_sprite
+from systems.generation.deck import dealt_mask, dealt_terrains
 from systems.generation.growth import GrowthModel
-from systems.terrain.cell_grid import block_corner
+from systems.terrain.cell_grid import block_corner, block_key
 from systems.terrain.climate import sample_climate
 from systems.terrain.land import BLOCK_SIZE, Floats, Indices, Ints, Land, Mask, neighbor_offsets
 from systems.terrain.tile_access import UngrownLand
@@ -46,16 +49,32 @@ class EndlessWorld:
         self.seed = seed
         self.growth = GrowthModel(rules)
         self._passes = [
-            (generation_pass.run, generation_pass.reach(rules))
+            (name, generation_pass.run, generation_pass.reach(rules))
             for name, generation_pass in passes.by_name.items()
             if name not in rules.generation.skip_passes
         ]
+        self._is_one_piece = bool(rules.whole_world_keys)
         self._patches = _PatchCache(seed, self.growth)
         self._cached_block = lru_cache(_MAX_CACHED_BLOCKS)(self._generate_block)
 
     def generate(self, corner: HexPos, q_count: int, r_count: int) -> Land:
-        """Generates any parallelogram of the world, with its climate and all generation passes. Nothing is cached."""
+        """Generates any parallelogram of the world, with its climate and all generation passes."""
+        if self._is_one_piece:
+            return self._whole_world.part(corner, q_count, r_count)
         return self._grow_and_run_passes(partial(grow_block, self.seed, self.growth), corner, q_count, r_count)
+
+    def check(self) -> None:
+        """Raises UserError now, and not when land is first read, if this seed's world cannot meet a `count`."""
+        if self._is_one_piece:
+            self.land_at(HexPos(0, 0))
+
+    def land_before_passes(self, pos: HexPos) -> dict[str, Land]:
+        """Returns the land round a hex as each generation pass found it, keyed by the pass's name. This is slow."""
+        snapshots: dict[str, Land] = {}
+        block = (block_corner(block_key(pos)), (BLOCK_SIZE, BLOCK_SIZE))
+        corner, shape = self.growth.rules.world.box if self._is_one_piece else block
+        self._grow_and_run_passes(self._patches.read, corner, *shape, snapshots)
+        return snapshots
 
     def land_at(self, pos: HexPos) -> Land:
         """Returns the cached block of land that holds a hex. To save memory, the block's climate fields are dropped."""
@@ -65,11 +84,19 @@ class EndlessWorld:
     def _generate_block(self, column: int, row: int) -> Land:
         """Generates one block of land. Near the origin, each block after the first is cut from `_central_blocks`."""
         corner = block_corner((column, row))
+        if self._is_one_piece:
+            return replace(self.generate(corner, BLOCK_SIZE, BLOCK_SIZE), climate={})
         is_near_origin = max(abs(column), abs(row)) <= 1
         is_first_block = self._cached_block.cache_info().currsize == 0
         if is_near_origin and not is_first_block:
             return self._central_blocks.part(corner, BLOCK_SIZE, BLOCK_SIZE)
         return self._generate_square(corner, BLOCK_SIZE)
+
+    @cached_property
+    def _whole_world(self) -> Land:
+        """Returns all the land of a finite world, generated in one piece."""
+        corner, shape = self.growth.rules.world.box
+        return self._grow_and_run_passes(partial(grow_block, self.seed, self.growth), corner, *shape)
 
     @cached_property
     def _central_blocks(self) -> Land:
@@ -85,17 +112,24 @@ class EndlessWorld:
         return replace(self._grow_and_run_passes(self._patches.read, corner, side, side), climate={})
 
     def _grow_and_run_passes(
-        self, grow: Callable[[HexPos, int, int], Land], corner: HexPos, q_count: int, r_count: int
+        self,
+        grow: Callable[[HexPos, int, int], Land],
+        corner: HexPos,
+        q_count: int,
+        r_count: int,
+        snapshots: dict[str, Land] | None = None,
     ) -> Land:
         """Returns a finished block of land: grows its terrain with `grow`, and then runs all generation passes.
 
         The block starts with a margin round it. After each pass, a border as wide as that pass's reach is cut off,
-        because the pass's results are unreliable there.
+        because the pass's results are unreliable there. `snapshots` is given a copy of the land before each pass.
         """
-        margin = sum(reach for _, reach in self._passes)
+        margin = sum(reach for _, _, reach in self._passes)
         land = grow(corner - HexPos(margin, margin), q_count + 2 * margin, r_count + 2 * margin)
-        for run, reach in self._passes:
+        for name, run, reach in self._passes:
             land.reach = reach
+            if snapshots is not None:
+                snapshots[name] = land.part(land.corner, *land.shape)
             run(land)
             # The reach is reset to 1, because code that reads the finished land may call `Land.toward`, which raises an
             # error while the reach is 0.
@@ -112,11 +146,12 @@ def grow_block(seed: str, growth: GrowthModel, corner: HexPos, q_count: int, r_c
     outer_corner = corner - HexPos(_GROWTH_MARGIN, _GROWTH_MARGIN)
     land = Land(seed, growth, outer_corner, np.full(shape, growth.none, np.uint8), {})
     land.climate = sample_climate(seed, growth.rules, *land.coordinates)
-    deck = growth.deck(seed)
-    if deck:
-        land.terrain = deck.terrains_at(*land.coordinates)
-    else:
+    if not growth.rules.world.is_all_dealt:
         _grow_in_waves(land, growth)
+    # The deck is laid over the grown land. If tiles grew from dealt ones, they would add to the deck's exact counts.
+    if growth.rules.world.deck:
+        dealt = dealt_terrains(seed, growth, *land.coordinates)
+        land.terrain = np.where(dealt == growth.none, land.terrain, dealt)
     return land.trimmed(_GROWTH_MARGIN)
 
 
@@ -127,7 +162,7 @@ def trace_birth(seed: str, growth: GrowthModel, pos: HexPos) -> tuple[BirthConte
     """
     # Grow a block of 3 by 3 hexes, which has `pos` in its middle, at the index [1, 1].
     land = grow_block(seed, growth, pos - HexPos(1, 1), 3, 3)
-    if growth.rules.world.deck:
+    if dealt_mask(land)[1, 1]:
         return BirthContext((None,) * 6, None), land.terrain_at(pos)
     waves = _birth_waves(land)
     is_older = land.around(waves)[:, 1, 1] < waves[1, 1]

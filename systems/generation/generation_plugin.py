@@ -4,6 +4,7 @@ The two systems in this module create many tiles at once. One takes requested ti
 other lays out a map that was drawn in the editor.
 """
 
+from collections.abc import Container, Iterable
 from typing import TypeVar
 
 import esper
@@ -13,11 +14,12 @@ from components.features import Landmarks, Reverts
 from components.messages import LayTiles, TilesWanted
 from components.resources import DrawnMap
 from systems import App, Tiles, grow_tile, inbox, resource, rules, set_resource, set_terrain, tile_at, try_resource
-from systems.generation import river_pass, road_pass, site_pass
+from systems.generation import change_pass, passage_pass, river_pass, road_pass, site_pass
 from systems.generation.endless import RulesSystem
 from systems.generation.generation_system import GenerationSystem
-from systems.generation.growth import INSIDE_REACH, apply_birth_changes, birth_changes_reach, place_inside_terrains
+from systems.generation.growth import INSIDE_REACH, place_inside_terrains
 from systems.generation.spawn_points import JournalSystem, SpawnPointSystem
+from systems.terrain.tile_access import UngrownLand, note_generated
 
 T = TypeVar("T")
 
@@ -31,7 +33,8 @@ def build(app: App) -> None:
     app.add_system(GenerationSystem(), "generation", after="JournalSystem")
     app.add_pass("inside", place_inside_terrains, INSIDE_REACH)
     app.add_pass("rivers", river_pass.place_rivers, river_pass.reach)
-    app.add_pass("changes", apply_birth_changes, birth_changes_reach)
+    app.add_pass("changes", change_pass.apply_birth_changes, change_pass.reach)
+    app.add_pass("passages", passage_pass.cut_passages, passage_pass.reach)
     app.add_pass("sites", site_pass.place_sites, site_pass.reach)
     app.add_pass("roads", road_pass.place_roads, road_pass.reach)
 
@@ -41,9 +44,24 @@ class TileRequestSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for request in inbox(TilesWanted):
-            for pos in request.hexes:
-                if tile_at(pos) is None and rules().world.holds(*pos):
-                    grow_tile(pos)
+            grow_tiles(request.hexes)
+
+
+def grow_tiles(hexes: Iterable[HexPos]) -> None:
+    """Creates the endless world's tiles on those of these hexes that lie in the world and have no tile yet."""
+    tiles = resource(Tiles)
+    world = rules().world
+    land_at = resource(UngrownLand).land_at
+    for pos in hexes:
+        if pos in tiles.at or not world.holds(*pos):
+            continue
+        land = land_at(pos)
+        if land.components_at(pos):
+            grow_tile(pos)
+        else:
+            # A bare tile has nothing to copy or to check, so it is created in the quicker way.
+            note_generated(pos)
+            tiles.create(pos, land.terrain_at(pos))
 
 
 class LayingSystem(esper.Processor):
@@ -65,33 +83,38 @@ class LayingSystem(esper.Processor):
             set_resource(DrawnMap(drawn.orientation))
 
 
-def tiles_as_drawn_map() -> LayTiles:
-    """Returns a `LayTiles` command that would recreate the current tiles, with all their features, in a new game."""
+def tiles_as_drawn_map(hexes: Container[HexPos] | None = None) -> LayTiles:
+    """Returns a `LayTiles` command that would recreate the tiles on `hexes`, with all their features, in a new game.
+
+    If `hexes` is None, the command has all tiles.
+    """
     tiles = resource(Tiles)
+    chosen = {pos: tile for pos, tile in tiles.at.items() if hexes is None or pos in hexes}
     drawn_map = try_resource(DrawnMap) or DrawnMap()
-    states = [(pos, States(old.ids, _from_turn_one(old.timers))) for pos, old in _in_entity_order(States)]
-    reverts = [(pos, Reverts(_from_turn_one(old.steps))) for pos, old in _in_entity_order(Reverts)]
+    states = [(pos, States(old.ids, _from_turn_one(old.timers))) for pos, old in _in_entity_order(States, chosen)]
+    reverts = [(pos, Reverts(_from_turn_one(old.steps))) for pos, old in _in_entity_order(Reverts, chosen)]
     return LayTiles(
-        tiles=tuple((pos, tiles.terrains[pos].id) for pos in tiles.at),
-        sites=_in_tile_order(Site),
-        rivers=_in_tile_order(River),
+        tiles=tuple((pos, tiles.terrains[pos].id) for pos in chosen),
+        sites=_in_tile_order(Site, chosen),
+        rivers=_in_tile_order(River, chosen),
         landmarks=try_resource(Landmarks) or Landmarks(),
         orientation=drawn_map.orientation,
         states=tuple(states),
-        roads=_in_entity_order(Road),
+        roads=_in_entity_order(Road, chosen),
         reverts=tuple(reverts),
     )
 
 
-def _in_tile_order(kind: type[T]) -> tuple[tuple[HexPos, T], ...]:
-    """Returns (hex, component) for every tile with a component of the class `kind`, in the order of `Tiles.at`."""
-    pairs = ((pos, esper.try_component(tile, kind)) for pos, tile in resource(Tiles).at.items())
+def _in_tile_order(kind: type[T], tiles: dict[HexPos, int]) -> tuple[tuple[HexPos, T], ...]:
+    """Returns (hex, component) for each of these tiles that has a component of the class `kind`, in their order."""
+    pairs = ((pos, esper.try_component(tile, kind)) for pos, tile in tiles.items())
     return tuple((pos, component) for pos, component in pairs if component)
 
 
-def _in_entity_order(kind: type[T]) -> tuple[tuple[HexPos, T], ...]:
-    """Returns all components of one class with their hexes, in the order of their entities' ids."""
-    return tuple((pos, component) for _, (pos, component) in sorted(esper.get_components(HexPos, kind)))
+def _in_entity_order(kind: type[T], hexes: Container[HexPos]) -> tuple[tuple[HexPos, T], ...]:
+    """Returns the components of one class on these hexes, with their hexes, in the order of their entities' ids."""
+    found = sorted(esper.get_components(HexPos, kind))
+    return tuple((pos, component) for _, (pos, component) in found if pos in hexes)
 
 
 def _from_turn_one(timers: tuple[tuple[str, int], ...]) -> tuple[tuple[str, int], ...]:

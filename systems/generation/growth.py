@@ -1,12 +1,11 @@
-"""Chooses the terrain of new tiles: from their neighbours or, in some finite worlds, from a shuffled deck.
+"""Chooses the terrain of new tiles from their neighbours.
 
 The growth rule is this. A new tile, the child, grows from a neighbouring tile, its parent. The child keeps its parent's
 terrain or, with the probability `change_chance`, takes a different terrain that fits there, drawn by weight. A terrain
 fits if the hex's climate is within the terrain's `where` ranges, and no `never_beside` forbids it next to one of the
 neighbouring tiles.
 
-Two generation passes then replace some grown terrain. The pass "inside" puts a terrain in the midst of another, such
-as an oasis in a desert. The pass "changes" applies the `[change]` rules that are marked `at_birth`.
+The generation pass "inside" then puts some terrains in the midst of others, such as an oasis in a desert.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -15,15 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from components import States
 from components.features import BirthContext
 from components.grid import DIRECTIONS
 from components.rules import Rules
-from systems.core.randomness import hex_rolls
-from systems.terrain.cell_grid import snapshot_of
-from systems.terrain.changes import evaluate_change, resolve_conflicts
-from systems.terrain.land import Floats, Indices, Ints, Land, Mask, TerrainPalette
-from systems.terrain.places import furthest_reach
+from systems.generation.deck import dealt_mask
+from systems.terrain.land import Floats, Indices, Land, Mask, TerrainPalette
 
 # The generation pass "inside", which places terrains such as oases, looks this many hexes away. A hex competes with its
 # neighbours, and whether a neighbour qualifies depends on that neighbour's own neighbours.
@@ -66,13 +61,6 @@ class GrowthModel(TerrainPalette):
             becomes[index, index] = 0
         # The weight with which a new tile changes to each terrain, indexed by [parent's terrain, new terrain].
         self._weights_by_parent = becomes * self.weight[:terrain_count]
-        self._decks: dict[str, Deck] = {}
-
-    def deck(self, seed: str) -> "Deck | None":
-        """Returns the shuffled `Deck` from which this seed's terrains are dealt, or None if `world.deck` is not set."""
-        if self.rules.world.deck and seed not in self._decks:
-            self._decks[seed] = Deck(seed, self.rules)
-        return self._decks.get(seed)
 
     def suited(self, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
         """Returns which terrains can grow in each hex's climate, as booleans indexed by [hex, terrain].
@@ -147,36 +135,6 @@ class GrowthModel(TerrainPalette):
         return fits
 
 
-class Deck:
-    """A finite world's terrains, dealt to its hexes like shuffled cards so that each terrain has an exact count."""
-
-    def __init__(self, seed: str, rules: Rules) -> None:
-        world = rules.world
-        terrain_ids = list(rules.terrain)
-        self._none = len(terrain_ids)
-        self._corner, shape = world.box
-        qs = np.arange(shape[0])[:, None] + self._corner.q
-        rs = np.arange(shape[1]) + self._corner.r
-        hexes = np.flatnonzero(world.holds(qs, rs))
-        shuffled_hexes = hexes[hex_rolls(seed, "deck", qs, rs).take(hexes).argsort(kind="stable")]
-        # The terrains are sorted, so that their order in the rules file does not affect the deal.
-        terrains = sorted(world.deck)
-        counts = [world.deck[terrain] for terrain in terrains]
-        cards = np.repeat([terrain_ids.index(terrain) for terrain in terrains], counts)
-        self._dealt = np.full(shape, self._none, np.uint8)
-        self._dealt.put(shuffled_hexes, cards)
-
-    def terrains_at(self, qs: Ints, rs: Ints) -> Indices:
-        """Returns the terrain index that was dealt to each hex. Beyond the world, that is the index for no tile."""
-        q = qs - self._corner.q
-        r = rs - self._corner.r
-        q_count, r_count = self._dealt.shape
-        inside = (q >= 0) & (q < q_count) & (r >= 0) & (r < r_count)
-        # For hexes outside the array, multiplying by `inside` (False) gives the safe index 0. `np.where` then discards
-        # the value that is read there.
-        return np.where(inside, self._dealt[q * inside, r * inside], np.uint8(self._none))
-
-
 class InsideCandidates(NamedTuple):
     """The hexes that could become one `inside` terrain, such as an oasis, if the right terrains surround them."""
 
@@ -188,19 +146,17 @@ class InsideCandidates(NamedTuple):
 
 
 def find_inside_candidates(
-    palette: TerrainPalette, climate: Mapping[str, Floats], rolls: Callable[[str], Floats]
+    palette: TerrainPalette, climate: Mapping[str, Floats], rolls: Callable[[str], Floats], dealt: Mask
 ) -> list[InsideCandidates]:
     """Returns the possible hexes for each terrain that appears only `inside` others, such as an oasis in a desert.
 
-    A world that is dealt from a deck gets no such terrains, because its terrain counts must stay exact.
+    The hexes in the mask `dealt` get no such terrains, because a deck's counts must stay exact.
     """
-    if palette.rules.world.deck:
-        return []
     candidates = []
     for index, (terrain, rule) in enumerate(palette.rules.terrain.items()):
         if rule.inside:
             hosts = palette.matching(rule.inside) & ~palette.bans[:, index]
-            lucky = rolls(f"inside {terrain}") < rule.chance
+            lucky = (rolls(f"inside {terrain}") < rule.chance) & ~dealt
             candidates.append(InsideCandidates(index, hosts, lucky & palette.in_climate(terrain, climate, lucky.shape)))
     return candidates
 
@@ -211,7 +167,7 @@ def place_inside_terrains(land: Land) -> None:
     claims = np.full_like(land.terrain, land.palette.none)
     # If two terrains claim one hex, the one defined later wins. Mods load last, so a built-in terrain never keeps a
     # mod's terrain from appearing.
-    for terrain, hosts, wanted in find_inside_candidates(land.palette, land.climate, land.rolls):
+    for terrain, hosts, wanted in find_inside_candidates(land.palette, land.climate, land.rolls, dealt_mask(land)):
         hexes = np.flatnonzero(wanted & land.in_world)
         is_enclosed = hosts[neighbors.take(hexes, axis=1)].all(axis=0)
         claims.flat[hexes[is_enclosed]] = terrain
@@ -220,27 +176,3 @@ def place_inside_terrains(land: Land) -> None:
     lowest_neighbor_ranks = reduce(np.minimum, (land.toward(ranks, step) for step in DIRECTIONS))
     wins = ranks < lowest_neighbor_ranks
     land.terrain[wins] = claims[wins]
-
-
-def birth_changes_reach(rules: Rules) -> int:
-    """Returns the greatest distance, in hexes, at which any `[change]` rule marked `at_birth` looks from a hex."""
-    return furthest_reach(rule for rule in rules.change.values() if rule.at_birth)
-
-
-def apply_birth_changes(land: Land) -> None:
-    """Applies each `[change]` rule that is marked `at_birth` once to newly generated land, as if in turn 0."""
-    names = [name for name, rule in land.rules.change.items() if rule.at_birth]
-    if not names:
-        return
-    snapshot = snapshot_of(land)
-    has_terrain = snapshot.codes > 0
-    for batch in resolve_conflicts([evaluate_change(name, snapshot, has_terrain, turn=0) for name in names]):
-        for code in dict.fromkeys(batch.codes.tolist()):
-            cell = batch.cells[code]
-            group = batch.only(batch.codes == code)
-            # A world that is dealt from a deck must keep its exact terrain counts, so only tile states change there.
-            if not land.rules.world.deck:
-                land.terrain[group.qs - land.corner.q, group.rs - land.corner.r] = land.palette.index[cell.terrain]
-            if cell.states:
-                states = States(cell.states, cell.timers)
-                land.attached.setdefault(States, {}).update(dict.fromkeys(group.hexes, states))

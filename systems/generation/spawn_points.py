@@ -18,9 +18,11 @@ from components.grid import DIRECTIONS
 from components.resources import Journal
 from systems import Tiles, hex_rolls, inbox, resource, rules, tile_at, try_resource
 from systems.core.tiles import shared_terrain
+from systems.generation.deck import dealt_terrains
 from systems.generation.endless import EndlessWorld
 from systems.generation.growth import GrowthModel, find_inside_candidates
 from systems.terrain.climate import sample_climate
+from systems.terrain.land import coordinate_arrays
 from systems.terrain.tile_access import grown_terrain_at, note_generated
 
 # The columns of the array `Journal.rows`, the map editor's record of how tiles grew. A step is all growth in one frame.
@@ -123,13 +125,13 @@ class _TileGrower:
         self._suited = growth.suited(climate, qs.shape)
         self._change_rolls = rolls("change")
         self._pick_rolls = rolls("pick")
-        deck = growth.deck(seed)
-        self._dealt = deck.terrains_at(qs, rs) if deck else None
+        self._dealt_at = partial(dealt_terrains, seed, growth)
+        self._dealt = self._dealt_at(qs, rs)
         # For each hex, the `inside` terrains (such as an oasis) that it could become. Each is paired with the terrains
         # that must surround the hex for that to happen.
         self._inside_options: dict[HexPos, list[tuple[str, set[str]]]] = {}
         if "inside" not in growth.rules.generation.skip_passes:
-            for terrain, hosts, wanted in find_inside_candidates(growth, climate, rolls):
+            for terrain, hosts, wanted in find_inside_candidates(growth, climate, rolls, self._dealt != growth.none):
                 host_ids = {growth.ids[host] for host in np.flatnonzero(hosts)}
                 for pos in map(HexPos, qs[wanted].tolist(), rs[wanted].tolist()):
                     self._inside_options.setdefault(pos, []).append((growth.ids[terrain], host_ids))
@@ -173,12 +175,13 @@ class _TileGrower:
         growth = self._growth
         indices = np.array([self._index_of[pos] for pos in births])
         neighbors, parents = growth.neighbors_and_parents(list(births.values()))
+        if growth.rules.world.deck:
+            # A tile does not take after a dealt parent, because that would add to the deck's exact counts.
+            parent_hexes = [pos + DIRECTIONS[birth.parent_side or 0] for pos, birth in births.items()]
+            parents[self._dealt_at(*coordinate_arrays(parent_hexes)) != growth.none] = growth.none
         fitting = growth.fitting(self._suited[indices], neighbors)
         chosen = growth.choose(parents, fitting, self._change_rolls[indices], self._pick_rolls[indices])
-        if self._dealt is not None:
-            # This world's terrains are dealt from a deck, which overrides growth. A hex that was dealt nothing, because
-            # the world has since been made smaller, keeps the terrain that it grew.
-            chosen = np.where(self._dealt[indices] == growth.none, chosen, self._dealt[indices])
+        chosen = np.where(self._dealt[indices] == growth.none, chosen, self._dealt[indices])
         return {pos: growth.ids[terrain] for pos, terrain in zip(births, chosen.tolist(), strict=True)}
 
     def _inside_terrain_for(self, pos: HexPos, neighbors: set[str | None]) -> str | None:

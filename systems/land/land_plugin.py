@@ -20,7 +20,8 @@ from systems import App, emit, float_text, in_stage, inbox, is_known, read_land,
 from systems.actors import PushEffect, RetreatEffect, can_enter, move_to, position_of
 from systems.actors.effects import roll_effects
 from systems.actors.movement import nearest_free_hex
-from systems.land.land_view import changes_page, coming_change_dots, first_outcome, land_tooltip
+from systems.land.land_view import coming_change_dots, land_tooltip
+from systems.land.rules_page import changes_page, first_outcome
 from systems.terrain.cell_grid import group_by_block
 from systems.terrain.changes import ChangeBatch, active_change_rules, apply_change, evaluate_change, resolve_conflicts
 from systems.terrain.land import coordinate_arrays
@@ -105,7 +106,7 @@ def _missed_seasonal_changes(new_hexes: list[HexPos], last_turn: int) -> list[Ch
     rule_ids = [name for name, rule in active_change_rules(rules(), last_turn).items() if isinstance(rule.lasts, str)]
     if last_turn == 0 or not rule_ids:
         return []
-    margin = max(rules().change[rule_id].furthest for rule_id in rule_ids)
+    margin = max(rules().change[rule_id].reach for rule_id in rule_ids)
     qs, rs = coordinate_arrays(new_hexes)
     batches = []
     for _, indices in group_by_block(qs, rs):

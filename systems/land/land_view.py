@@ -1,4 +1,4 @@
-"""Shows the player how the land changes: dots on the map, tooltip lines, and a menu page of the `[change]` rules."""
+"""Shows the player how the land changes: dots on the map, and lines in the tooltip."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,18 +6,14 @@ from typing import NamedTuple
 
 from components import DrawnMap, Fog, HexPos, Layout, Line, Rules, Turn
 from components.cell import Cell
-from components.rules import ChangeRule, StateRule, TerrainRule
-from components.rules.land_rules import Outcome
 from components.ui.camera import Camera, Rect
 from components.ui.view_state import Controls
-from components.ui.widgets import Back, Column, Gap, Label, Panel, Row, Swatch, Widget, button, column, row
+from components.ui.widgets import Column, Label, Swatch, Widget, column, row
 from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
 from systems.core.turns import turn_word
-from systems.land.ground_view import acting_ground_rows, ground_effect_lines
-from systems.terrain.places import describe_place, join_with_or
+from systems.land.ground_view import ground_effect_lines
 from systems.terrain.tile_access import becomes_impassable, cell_at
 from systems.terrain.tile_grid import changes_in_turn, coming_change_at, coming_changes, protected_hexes
-from systems.view.presentation import paged
 
 # A dot marks a tile that will change when the turn ends. These are its diameter and its height above the tile's centre,
 # in world pixels.
@@ -27,7 +23,6 @@ DOT_HEIGHT = 58
 # the map.
 _MIN_DOT_ZOOM = 0.06
 _MAX_DOTS = 2500
-_RULES_PER_PAGE = 8
 
 # Pairs of a hex and the `Cell` (terrain, tile states and so on) that the hex will have after this turn.
 _NewCells = tuple[tuple[HexPos, Cell], ...]
@@ -129,7 +124,7 @@ def _state_lines(cell: Cell) -> Iterator[Widget]:
         swatch = Swatch(state.color) if state.color else None
         yield row(swatch, Label(rules().state.name_of(state_id), "heading", lines=2))
         if state.text:
-            yield Label(f"{_upper_first(state.text)}.", "small", "quiet")
+            yield Label(f"{upper_first(state.text)}.", "small", "quiet")
 
 
 def _edge_lines(pos: HexPos) -> Iterator[Label]:
@@ -161,72 +156,5 @@ def _coming_change_lines(pos: HexPos, cell: Cell) -> Iterator[Label]:
         yield Label(f"After this {turn_word()}: {', '.join(phrases)}", color="accent")
 
 
-def changes_page() -> Panel:
-    """Returns the menu page that explains the `[change]` rules to the player, and then the ground that acts."""
-    rule_ids = [rule_id for rule_id, rule in rules().change.items() if rule.chance and not rule.at_birth]
-    rows, pager = paged([*map(_change_rule_row, rule_ids), *acting_ground_rows()], _RULES_PER_PAGE)
-    subtitle = Label(f"At each {turn_word()}'s end. A dot on a tile shows that it will change then.", "quiet")
-    content = column(
-        row(Label("The land answers", "title"), Gap(), subtitle),
-        *rows,
-        None if rule_ids else "This land never changes.",
-        pager,
-        button("Back", Back(), "Escape"),
-    )
-    return Panel(content, "center", max_width=860, filled=True, modal="changes", first=Back())
-
-
-def _change_rule_row(rule_id: str) -> Row:
-    """Returns a row that shows the player one `[change]` rule: its name, frequency, conditions and result."""
-    rule = rules().change[rule_id]
-    name = Label(rules().change.name_of(rule_id), "heading", lines=1)
-    frequency = Label(_describe_frequency(rule), "quiet", lines=1)
-    ground, *conditions = describe_place(rule) or ["any ground"]
-    where = f"{ground}, with {' and '.join(conditions)}" if conditions else ground
-    description = Label(f"{_upper_first(where)}: {_describe_outcome(rule)}.", "small", lines=2)
-    return row(_outcome_swatch(rule), column(row(name, frequency), description, dense=True))
-
-
-def _outcome_swatch(rule: ChangeRule) -> Swatch:
-    """Returns a colour swatch for a `[change]` rule's result: the tile state that it sets, or else its new terrain."""
-    outcomes: list[StateRule | TerrainRule] = [rules().state[rule.set]] if rule.set else []
-    outcomes += [rules().terrain[terrain] for terrain in rules().outcome_terrains(rule.to)[:1]]
-    color = next((outcome.color for outcome in outcomes if outcome.color), "button")
-    prop = next((outcome.props[0] for outcome in outcomes if outcome.props), None)
-    return Swatch(color, 40, prop)
-
-
-def _describe_frequency(rule: ChangeRule) -> str:
-    """Returns how often a `[change]` rule fires, as a phrase such as "20% a day, during winter"."""
-    if rule.chance_from:
-        frequency = "at times"
-    elif rule.chance == 1:
-        frequency = "always"
-    else:
-        frequency = f"{rule.chance:.0%} a {turn_word()}"
-    return f"{frequency}, during {join_with_or(rule.during)}" if rule.during else frequency
-
-
-def _describe_outcome(rule: ChangeRule) -> str:
-    """Returns what a `[change]` rule does to a tile, as a phrase such as "turns swamp, for 3 days"."""
-    states = rules().state
-    phrases = [f"turns {first_outcome(rule.to)}"] if rule.to else []
-    if rule.set:
-        name = states.name_of(rule.set).lower()
-        text = states[rule.set].text
-        phrases.append(f"{name} ({text})" if text else name)
-    if rule.clear:
-        phrases.append(f"no longer {states.name_of(rule.clear).lower()}")
-    if rule.lasts:
-        is_turn_count = isinstance(rule.lasts, int)
-        phrases.append(f"for {rule.lasts} {turn_word()}s" if is_turn_count else f"until {rule.lasts} is over")
-    return ", ".join(phrases)
-
-
-def first_outcome(to: Outcome) -> str:
-    """Returns the terrain or tag that a `[change]` rule's key `to` names, or the first one if `to` is a list."""
-    return to if isinstance(to, str) else to[0]
-
-
-def _upper_first(text: str) -> str:
+def upper_first(text: str) -> str:
     return text[0].upper() + text[1:]

@@ -4,7 +4,7 @@ These functions work on a `CellGrid`, which has a cell code (the number of a kin
 no entities. The game, its previews and the command-line tools `map` and `check` can therefore all use them.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from components.rules import ChangeRule, Rules
 from systems.core.randomness import hex_rolls
 from systems.terrain.cell_grid import BlockKey, CellGrid, CellPalette, Codes, HexBounds, LandSnapshot, pack_pairs
 from systems.terrain.land import Floats, Ints, Mask
-from systems.terrain.places import furthest_reach, suits
+from systems.terrain.places import suits
+from systems.terrain.spacing import lowest_rolls_within
 
 # This takes the place of a `[change]` rule's id for hexes that change only because a temporary terrain or tile state
 # has run out.
@@ -96,6 +97,16 @@ def active_change_rules(rules: Rules, turn: int) -> dict[str, ChangeRule]:
         if can_ever_fire and (rule.during is None or in_period(rules, rule.during, turn)):
             active[name] = rule
     return active
+
+
+def furthest_reach(changes: Iterable[ChangeRule]) -> int:
+    """Returns the greatest distance, in hexes, at which any of these `[change]` rules looks from a hex."""
+    return max((change.reach for change in changes), default=0)
+
+
+def reach_in_play(rules: Rules) -> int:
+    """Returns the greatest distance, in hexes, at which a `[change]` rule looks from a hex when some turn ends."""
+    return furthest_reach(change for change in rules.change.values() if not change.at_birth)
 
 
 def run_land_turn(grid: CellGrid, turn: int, protected: Collection[HexPos] = ()) -> list[ChangeBatch]:
@@ -218,8 +229,22 @@ def change_chances(land: LandSnapshot, rule: ChangeRule, codes: Codes) -> Floats
 def _firing_indices(name: str, rule: ChangeRule, land: LandSnapshot, among: Mask, turn: int) -> Codes:
     """Returns the hexes on which a `[change]` rule fires, as indices into the flattened land.
 
-    These hexes are in the mask `among`, meet the rule's conditions (`on`, `beside`, `near`...), and pass its roll.
+    These hexes are in the mask `among`, meet the rule's conditions (`on`, `beside`, `near`...), pass its roll, and
+    keep its `spacing`. For a rule with a `count`, the caller must still choose among them.
     """
+    if rule.count is not None:
+        return np.flatnonzero(suits(rule, land, among))
+    if rule.spacing == 1:
+        return _lucky_indices(name, rule, land, among, turn)
+    # Hexes that have no tile yet are rivals too, so that exploring does not alter which hex wins.
+    candidates = np.zeros(land.shape, bool)
+    candidates.put(_lucky_indices(name, rule, land, land.codes > 0, turn), True)
+    rolls = roll_for_change(land.seed, name, turn, *land.coordinates)
+    return np.flatnonzero(lowest_rolls_within(land, candidates, rolls, rule.spacing - 1) & among)
+
+
+def _lucky_indices(name: str, rule: ChangeRule, land: LandSnapshot, among: Mask, turn: int) -> Codes:
+    """Returns the flat indices of the hexes in `among` that meet a `[change]` rule's conditions and pass its roll."""
     indices = np.flatnonzero(suits(rule, land, among))
     if rule.chance < 1 or rule.chance_from:
         rolls = roll_for_change(land.seed, name, turn, *_coordinates_at(land, indices))
@@ -339,7 +364,7 @@ def _change_terrain(
     terrains = palette.rules.outcome_terrains(to)
     if not (to and terrains):
         return codes
-    choices = _choose_by_climate(palette.rules, to, terrains, climate, len(codes))
+    choices = choose_by_climate(palette.rules, to, terrains, climate, len(codes))
     new_codes = codes.copy()
     for choice in np.flatnonzero(np.bincount(choices)).tolist():
         chosen = choices == choice
@@ -348,7 +373,7 @@ def _change_terrain(
     return new_codes
 
 
-def _choose_by_climate(
+def choose_by_climate(
     rules: Rules, to: str | list[str], terrains: list[str], climate: ClimateLookup, hex_count: int
 ) -> Ints:
     """Returns, for each hex, the index of the first of `terrains` that fits its climate.

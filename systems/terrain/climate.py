@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from components.rules import FieldRule, Rules
+from components.rules import FieldRule, Rules, WorldRule
 from systems.core.randomness import derive_seed
 from systems.terrain.land import Floats, Ints
 
@@ -67,7 +67,7 @@ def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None
 def build_climate(
     noise: Callable[[str], Floats], rules: Rules, qs: Ints, rs: Ints, names: Iterable[str]
 ) -> dict[str, Floats]:
-    """Returns the named climate fields, after applying each field's keys `shape`, `mix`, `middle` and `range`.
+    """Returns the named climate fields, after applying their keys `shape`, `picture`, `mix`, `middle` and `range`.
 
     `noise(name)` must return a field's own noise at the hexes, spread evenly from 0 to 1.
     """
@@ -82,7 +82,12 @@ def _compute_field(
     if name in computed:
         return computed[name]
     rule = rules.field[name]
-    values = noise(name) if rule.shape == "noise" and rule.own_share else _shape_values(rule, rules, qs, rs)
+    if name in rules.field_pictures:
+        values = _picture_values(rules.field_pictures[name].values, rules.world, qs, rs)
+    elif rule.shape == "noise" and rule.own_share:
+        values = noise(name)
+    else:
+        values = _shape_values(rule, rules, qs, rs)
     if rule.mix:
         values = values * rule.own_share
         # The mixed-in fields are added in sorted order, because a floating-point sum's last bits depend on the order.
@@ -96,6 +101,17 @@ def _compute_field(
     low, high = rule.range
     computed[name] = low + (high - low) * values
     return computed[name]
+
+
+def _picture_values(pixels: Floats, world: WorldRule, qs: Ints, rs: Ints) -> Floats:
+    """Returns the values of a picture that is stretched over a finite world. Its outermost pixels go on beyond it."""
+    columns, rows = world.columns_and_rows
+    column, row = world.column_and_row(qs, rs)
+    height, width = pixels.shape
+    xs = (column + columns // 2) * width // columns
+    ys = (row + rows // 2) * height // rows
+    values: Floats = pixels[ys.clip(0, height - 1), xs.clip(0, width - 1)]
+    return values
 
 
 def _shape_values(rule: FieldRule, rules: Rules, qs: Ints, rs: Ints) -> Floats:

@@ -283,15 +283,18 @@ class Land(HexBlock):
         return self.part(self.corner + HexPos(margin, margin), q_count - 2 * margin, r_count - 2 * margin)
 
     def part(self, corner: HexPos, q_count: int, r_count: int) -> "Land":
-        """For the engine's own use. Returns a copy of a smaller block. Hexes beyond a finite world are emptied."""
+        """For the engine's own use. Returns a copy of any part. Hexes beyond this block or the world are empty."""
         q, r = corner - self.corner
-        window = np.s_[q : q + q_count, r : r + r_count]
-        land = replace(
-            self,
-            corner=corner,
-            terrain=self.terrain[window].copy(),
-            climate={name: values[window].copy() for name, values in self.climate.items()},
-        )
+
+        def cut(values: Array, beyond: int) -> Array:
+            overlap = values[max(0, q) : max(0, q + q_count), max(0, r) : max(0, r + r_count)]
+            copy: Any = np.full((q_count, r_count), beyond, values.dtype)
+            if overlap.size:
+                copy[max(0, -q) :, max(0, -r) :][: overlap.shape[0], : overlap.shape[1]] = overlap
+            return copy  # type: ignore[no-any-return]
+
+        climate = {name: cut(values, 0) for name, values in self.climate.items()}
+        land = replace(self, corner=corner, terrain=cut(self.terrain, self.palette.none), climate=climate)
         if self.rules.world.is_finite:
             land.terrain[~land.in_world] = self.palette.none
         land.attached = {kind: land._only_inside(by_hex) for kind, by_hex in self.attached.items()}

@@ -1,13 +1,27 @@
 """Finds where in a block of hexes a rule applies: the hexes that meet a `PlaceTest`, and the sides with an `[edge]`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from components.grid import DIRECTIONS
 from components.rules import PlaceTest
+from components.rules.values import DirectedSearch
+from systems.terrain.directions import finds
 from systems.terrain.land import HexBlock, Mask
+
+_SLOPE_PHRASES = {"higher": "uphill", "lower": "downhill", "upstream": "upstream"}
+
+
+class Condition(NamedTuple):
+    """One condition of a `PlaceTest`, tried on a block of hexes."""
+
+    key: str
+    # A description that is worded to follow "needs", as in "water within 2".
+    text: str
+    holds: Mask
 
 
 def suits(test: PlaceTest, land: HexBlock, among: Mask | None = None) -> Mask:
@@ -17,38 +31,35 @@ def suits(test: PlaceTest, land: HexBlock, among: Mask | None = None) -> Mask:
     can pass. The result is wrong within `test.furthest` hexes of the block's rim.
     """
     passing = np.ones(land.shape, bool) if among is None else among.copy()
-    for _, holds in place_conditions(test, land):
-        passing &= holds
+    for condition in place_conditions(test, land):
+        passing &= condition.holds
         if not passing.any():
             break
     return passing
 
 
-def place_conditions(test: PlaceTest, land: HexBlock) -> Iterator[tuple[str, Mask]]:
-    """Yields a description of each condition of a `PlaceTest`, with a mask of the hexes that meet that condition.
-
-    A description is worded to follow "needs", as in "water within 2".
-    """
+def place_conditions(test: PlaceTest, land: HexBlock) -> Iterator[Condition]:
+    """Yields each condition of a `PlaceTest`, with the hexes of the land that meet it."""
     if test.on is not None:
-        yield f"to be on {join_with_or(test.on)}", land.matches(*test.on)
+        yield Condition("on", f"to be on {join_with_or(test.on)}", land.matches(*test.on))
     if isinstance(test.beside, dict):
         for word, (least, most) in test.beside.items():
             count = _count_neighbors(land, land.matches(word))
-            yield f"{_format_count(least, most)} {word} beside it", (count >= least) & (count <= most)
+            text = f"{_format_count(least, most)} {word} beside it"
+            yield Condition("beside", text, (count >= least) & (count <= most))
     elif test.beside is not None:
-        yield f"{join_with_or(test.beside)} beside it", _count_neighbors(land, land.matches(*test.beside)) > 0
+        count = _count_neighbors(land, land.matches(*test.beside))
+        yield Condition("beside", f"{join_with_or(test.beside)} beside it", count > 0)
     for word, distance in test.near.items():
-        yield f"{word} within {distance}", land.within(land.matches(word), distance)
+        yield Condition("near", f"{word} within {distance}", land.within(land.matches(word), distance))
     for word, distance in test.far_from.items():
         how_near = f"within {distance}" if distance else "on it"
-        yield f"no {word} {how_near}", ~land.within(land.matches(word), distance)
+        yield Condition("far_from", f"no {word} {how_near}", ~land.within(land.matches(word), distance))
+    for search in test.searches:
+        yield Condition("toward", _describe_search(search), finds(search, land))
     for name, (low, high) in test.where.items():
-        yield f"{name} from {low:g} to {high:g}", (land.climate[name] >= low) & (land.climate[name] <= high)
-
-
-def furthest_reach(tests: Iterable[PlaceTest]) -> int:
-    """Returns the greatest distance, in hexes, at which the conditions of any of these `PlaceTest`s look from a hex."""
-    return max((test.furthest for test in tests), default=0)
+        values = land.climate[name]
+        yield Condition("where", f"{name} from {low:g} to {high:g}", (values >= low) & (values <= high))
 
 
 def describe_place(test: PlaceTest) -> list[str]:
@@ -71,6 +82,7 @@ def describe_place(test: PlaceTest) -> list[str]:
         phrases.append(f"{join_with_or(test.beside)} beside it")
     phrases += [f"{word} within {distance}" for word, distance in test.near.items() if distance]
     phrases += [f"no {word} within {distance}" for word, distance in test.far_from.items() if distance]
+    phrases += map(_describe_search, test.searches)
     phrases += [f"{name} from {low:g} to {high:g}" for name, (low, high) in test.where.items()]
     return phrases
 
@@ -87,6 +99,13 @@ def _describe_neighbors(word: str, least: int, most: int) -> str:
     if most == 6 and least < 6:
         return f"{least} or more {word} beside it"
     return f"{_format_count(least, most)} {word} beside it"
+
+
+def _describe_search(search: DirectedSearch) -> str:
+    """Returns a phrase such as "dune just to the west" or "lava within 3 upstream", for one condition of `toward`."""
+    words = join_with_or(search.words)
+    way = _SLOPE_PHRASES.get(search.direction, f"to the {search.direction}")
+    return f"{words} just {way}" if search.distance == 1 else f"{words} within {search.distance} {way}"
 
 
 def _format_count(least: int, most: int) -> str:

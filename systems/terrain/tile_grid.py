@@ -29,11 +29,13 @@ from systems.terrain.changes import (
     active_change_rules,
     compute_changes,
     evaluate_change,
+    furthest_reach,
     in_period,
+    reach_in_play,
     resolve_conflicts,
 )
 from systems.terrain.land import BLOCK_SIZE, coordinate_arrays
-from systems.terrain.places import find_edges, furthest_reach, suits
+from systems.terrain.places import find_edges, suits
 from systems.terrain.tile_access import UngrownLand, cell_at
 
 _MAX_HEXES_READ = 20_000_000
@@ -91,7 +93,7 @@ class TileGrid(CellGrid):
     def _load_blocks_around(self, hexes: Collection[HexPos]) -> None:
         """Loads the grid's blocks that hold these hexes, or any nearby hex that a `[change]` rule could look at."""
         qs, rs = coordinate_arrays(hexes)
-        reach = furthest_reach(self.cell_palette.rules.change.values()) if self.ungrown_land else 0
+        reach = reach_in_play(self.cell_palette.rules) if self.ungrown_land else 0
         for q_shift, r_shift in product({-reach, reach}, repeat=2):
             for key, _ in group_by_block(qs + q_shift, rs + r_shift):
                 self.block_codes(key)
@@ -164,7 +166,7 @@ def suits_at(test: PlaceTest, pos: HexPos, cells: Cells | None = None) -> bool:
     if test.on is not None:
         if cell.words(rules()).isdisjoint(test.on):
             return False
-        if cell.grown and not (test.beside or test.near or test.far_from or test.where):
+        if cell.grown and not (test.beside or test.near or test.far_from or test.toward or test.where):
             return True
     land = read_land_with(pos, test.furthest, cells)
     return bool(suits(test, land)[test.furthest, test.furthest])

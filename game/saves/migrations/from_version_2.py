@@ -27,7 +27,7 @@ _DROPPED_COMMANDS = ("burn", "eat_seeds", "hurry", "keep_vigil", "take_seed", "p
 
 # These tables of the rules hold named entries, such as `[monster.wolf]`. Any other table named in this module, such as
 # `[party]`, holds its keys directly.
-_TABLES_OF_ENTRIES = ("action", "boon", "class", "difficulty", "item", "monster", "rite", "seed", "site")
+_TABLES_OF_ENTRIES = "action boon change class difficulty event field item monster rite seed site"
 _DELETED_KEYS = {
     "beacons": "out leg_cost holds",
     "blight": "grace speed days_to_spare rough rally early_days root root_distance root_lead root_setback awake_prop",
@@ -48,9 +48,14 @@ _NEW_KEYS = {
     "class": _NEW_PERK_KEYS,
     "difficulty": "lead health",
     "item": _NEW_PERK_KEYS,
-    "monster": "fears",
+    "change": "toward spacing count after",
+    "event": "toward",
+    "field": "picture",
+    "monster": "fears toward",
+    "rite": "toward",
     "seed": "wounds burns_back",
-    "site": "scenery",
+    "site": "scenery toward count",
+    "world": "connected",
 }
 # These keys have had new defaults since version 2. An old save gets the old defaults, so that it plays as before.
 _OLD_DEFAULTS: dict[str, Json] = {
@@ -307,7 +312,7 @@ def _dicts_of_keys(document: Json, table: str) -> list[Json]:
     """Returns the dicts that hold a rules table's keys: one for each entry of "monster", but just one for "party"."""
     if table not in document:
         return []
-    candidates = document[table].values() if table in _TABLES_OF_ENTRIES else [document[table]]
+    candidates = document[table].values() if table in _TABLES_OF_ENTRIES.split() else [document[table]]
     return [keys for keys in candidates if isinstance(keys, dict)]
 
 
