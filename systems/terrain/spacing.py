@@ -53,11 +53,11 @@ def choose_exactly(
                 return chosen
 
     problem = f'{key}: `count` is {count}, but with the seed "{land.seed}"'
-    suiting = "1 place suits" if len(indices) == 1 else f"{len(indices):,} places suit"
+    suiting = {0: "no place suits", 1: "1 place suits"}.get(len(indices), f"{len(indices):,} places suit")
     if len(indices) >= count:
         cause = f"{suiting}, and only {len(best)} of them could be kept {spacing} apart"
         raise UserError(f"{problem} {cause}. Lower `spacing` or `count`.")
-    raise UserError(f"{problem} only {suiting}. {_advice(land, test, count)}")
+    raise UserError(f"{problem} {suiting}. {_advice(land, test, count)}")
 
 
 def _falling_distances(first: int, last: int) -> list[int]:
