@@ -23,7 +23,6 @@ from game.mods.mod_code import guess_declared_names
 from game.mods.rules_files import ParsedMod, RulesProblem, read_mod
 from game.toml_files import KeyPath, describe_error, format_key, split_at_commas
 from systems import App
-from systems.terrain.places import join_with_or
 
 _MAX_TABLES_IN_HINT = 3
 _ANY_ENTRY = "*"
@@ -234,7 +233,9 @@ class ErrorExplainer:
             return f'{quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
         mod_hints = filter(None, (self._suggest_mod((table, name)) for table in tables))
         hint = next(mod_hints, None) or suggestion(name, self._valid_names[PROTECTION])
-        return f"there is no {join_with_or([table.lstrip('@') for table in tables])} {quoted(name)}. {hint}"
+        *others, last = (table.lstrip("@") for table in tables)
+        kinds = f"{', '.join(others)} or {last}" if others else last
+        return f"there is no {kinds} {quoted(name)}. {hint}"
 
     def _mod_that_removed(self, name: str, tables: list[str], could_be_tag: bool) -> str | None:
         """Returns the name of the mod that removed the entry or terrain tag `name`, or None if no mod removed it."""

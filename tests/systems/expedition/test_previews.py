@@ -74,6 +74,21 @@ from tests.support.run_state import (
 MISTY = "party.sight = 1\nshaping.plant_reach = 1\n"
 # A chance cannot be previewed exactly, so here a night in a swamp always brings fever.
 CERTAIN_FEVER = "terrain.swamp.on_rest.chance = 1\n"
+# Here protections are gained and lost in the middle of walks, fights and nights.
+EXCEPTIONS = """
+condition.warded = { turns = 1 }
+condition.poison.each_turn.unless = ["warded", "scout"]
+condition.fever.each_turn.unless = ["poison", "tent"]
+terrain.swamp.on_rest = { chance = 1, unless = ["warded", "ranger"] }
+terrain.swamp.on_enter = { wounds = 2, cure = "warded", unless = ["knight"] }
+terrain.lava_flow.on_enter.unless = ["warded", "mired", "climber"]
+state.burning.on_rest.unless = ["warded", "fever", "forager"]
+state.burning.on_enter = { wounds = 1, unless = ["warded", "knight"] }
+state.snare.on_enter.unless = ["warded", "poison", "scholar"]
+state.fruit.on_enter.condition = "warded"
+action.strike.success.condition = "warded"
+action.shove.success.condition = "warded"
+"""
 WORLDS = {
     "base": ((), ""),
     "misty": ((), MISTY),
@@ -504,3 +519,8 @@ def test_previews_hold_with_any_boons_on_any_level(seed):
     held = rng.sample(boons, len(boons) // 3) if seed % 2 else boons
     level = rng.randint(0, len(rules_of().entries(LevelRule)))
     assert run_trial([], f"boons {seed}", DAYS if seed else 6, held, level)["a night"] > 0
+
+
+@pytest.mark.parametrize("seed", slow_after(1, range(6)))
+def test_previews_hold_when_ground_and_conditions_have_exceptions(mod, seed):
+    assert run_trial(["harsh", mod(EXCEPTIONS)], f"exceptions {seed}", DAYS if seed else 6)["a night"] > 0
