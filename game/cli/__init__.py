@@ -199,11 +199,14 @@ def check(
     run_code: Annotated[
         bool, Option("--run-code", help="Run the mods' Python, so that the keys it declares are checked too.")
     ] = False,
+    list_all: Annotated[
+        bool, Option("--all", help="Also name each of the base game's terrains, sites and so on that cannot appear.")
+    ] = False,
 ) -> None:
     """Check mods for errors, and report on the world that they generate."""
     from game.cli.check_command import check
 
-    check([*(mod_options or []), *(mods or [])], run_code)
+    check([*(mod_options or []), *(mods or [])], run_code, list_all)
 
 
 @cli.command("new-mod")

@@ -1,5 +1,6 @@
 """`hexfarer check`: validates some mods, and prints a report on the world that they make."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -8,30 +9,22 @@ from components import Start
 from components.errors import UserError, quoted
 from components.rules import Rules
 from game.game import Game
+from game.mods.climate_gaps import MAX_FALLBACK_SHARE, Climates, climate_gaps, fallback_shares, sampled_climates
 from game.mods.loading import LoadedMods, load_mods, read_rules, set_up_mods
 from game.mods.media import load_theme, sound_errors
 from game.mods.mod_code import ModError, blame_mods
 from game.mods.rules_files import RulesError, RulesProblem
 from game.mods.rules_warnings import find_warnings
-from game.mods.survey import (
-    MAX_FALLBACK_SHARE,
-    SURVEY_SEED,
-    Climates,
-    Survey,
-    climate_gaps,
-    fallback_shares,
-    sampled_area,
-    sampled_climates,
-    survey_world,
-)
+from game.mods.sample_areas import sampled_region
+from game.mods.survey import Survey, survey_world
 from game.mods.unreachable import (
     TRIAL_TURNS,
+    Absence,
     ChangeTrial,
     absent_terrains,
     changes_that_never_fire,
     content_that_cannot_appear,
     try_changes,
-    why_terrain_is_absent,
 )
 from game.saves.save_file import ReplayOrigin
 from game.spec import EDITOR_MODE, TITLE_MODE
@@ -39,7 +32,6 @@ from game.terminal import count_of, say
 from game.toml_files import format_key
 from game.window.host import WINDOW_PLUGINS
 from systems.core.schedule import PHASES
-from systems.generation.endless import EndlessWorld
 
 _LONGEST_BAR = 40
 _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)
@@ -47,10 +39,11 @@ _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)
 _SMALLEST_SHARE_SHOWN = 0.00005
 
 
-def check(mods: list[str], run_code: bool) -> None:
+def check(mods: list[str], run_code: bool, list_all: bool = False) -> None:
     """Loads the mods, generates a sample of their world, and prints a report with any warnings.
 
-    Raises UserError, with a list of the errors, if the mods cannot be loaded.
+    With `list_all`, the report names the base game's content that cannot appear, and does not only count it.
+    Raises UserError, with a list of the errors, if the mods cannot be loaded or no seed makes a world.
     """
     try:
         loaded = load_mods(mods, run_code=run_code)
@@ -59,10 +52,11 @@ def check(mods: list[str], run_code: bool) -> None:
         raise UserError(f"{error}\n{count}.") from None
     rules = loaded.rules
     with blame_mods(loaded.mods):
-        world = EndlessWorld(SURVEY_SEED, rules, loaded.app.passes)
-        survey = survey_world(world, loaded.app.passes)
-        changes_in_play = any(not change.at_birth for change in rules.change.values())
-        trial = try_changes(world) if changes_in_play else None
+        survey = survey_world(rules, loaded.app.passes)
+    if not survey.seeds:
+        raise UserError(f"None of the seeds 1 to {survey.seeds_tried} makes a world. {survey.failures['1']}")
+    changes_in_play = any(not change.at_birth for change in rules.change.values())
+    trial = try_changes(rules, survey) if changes_in_play else None
     plugin_warnings = _check_every_mode(mods, loaded, run_code)
 
     names = ["the base game", *(parsed.name for parsed in loaded.parsed_mods)]
@@ -71,7 +65,8 @@ def check(mods: list[str], run_code: bool) -> None:
         *map(str, find_warnings(loaded)),
         *sound_errors(loaded.mods),
         *plugin_warnings,
-        *_startup_failure(loaded),
+        *_failed_seeds(survey),
+        *_startup_failure(loaded, survey.seeds[0]),
         *_too_much_fallback(rules),
     ]
     if warnings:
@@ -79,7 +74,7 @@ def check(mods: list[str], run_code: bool) -> None:
     if loaded.mod_setup.skipped:
         say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
         _print_section("Unchecked keys", map(_describe_unchecked_key, loaded.unchecked_keys))
-    _print_report(loaded, survey, trial)
+    _print_report(loaded, survey, trial, list_all)
     _print_section("Warnings", warnings)
 
 
@@ -102,15 +97,23 @@ def _check_every_mode(mods: list[str], loaded: LoadedMods, run_code: bool) -> li
     return list(dict.fromkeys(warning for app in apps for warning in app.warnings))
 
 
-def _startup_failure(loaded: LoadedMods) -> Iterator[str]:
+def _failed_seeds(survey: Survey) -> Iterator[str]:
+    """Yields a warning if some of the seeds that were tried make no world, with the first such seed's error."""
+    if survey.failures:
+        first_error = next(iter(survey.failures.values()))
+        share = f"{len(survey.failures)} of the {survey.seeds_tried} seeds tried"
+        yield f"No world can be made with {share} ({', '.join(survey.failures)}). {first_error}"
+
+
+def _startup_failure(loaded: LoadedMods, seed: str) -> Iterator[str]:
     """Tries to start a game, and yields a warning if the game refuses to start in this world."""
     try:
-        with Game.unstarted(loaded, ReplayOrigin(seed="1", rules=loaded.rules.document)) as game:
+        with Game.unstarted(loaded, ReplayOrigin(seed=seed, rules=loaded.rules.document)) as game:
             game.play(Start())
     except ModError:
         raise
     except UserError as error:
-        yield f"Maps and the sandbox work, but a game of seed 1 does not start. {error}"
+        yield f"Maps and the sandbox work, but a game of seed {seed} does not start. {error}"
 
 
 def _too_much_fallback(rules: Rules) -> Iterator[str]:
@@ -123,20 +126,21 @@ def _too_much_fallback(rules: Rules) -> Iterator[str]:
         )
 
 
-def _print_report(loaded: LoadedMods, survey: Survey, trial: ChangeTrial | None) -> None:
+def _print_report(loaded: LoadedMods, survey: Survey, trial: ChangeTrial | None, list_all: bool) -> None:
     """Prints each section of the report on the sampled world. `trial` is None if no `[change]` rule runs in play."""
     rules = loaded.rules
     uneven_climates = {
         name: values for name, values in sampled_climates(rules).items() if not rules.field[name].is_plain
     }
-    source = "dealt from the deck" if rules.world.deck else f"the fallback is {rules.fallback}"
+    source = "dealt from the deck" if rules.world.is_all_dealt else f"the fallback is {rules.fallback}"
     _print_section("The world", _world_shape_lines(rules, survey))
     _print_section(f"Terrain, in a sample of {survey.hex_count:,} hexes ({source})", _terrain_share_lines(survey))
     _print_section(
-        "How mixed and shaped fields fall: so much of the world lies below each value",
+        "How fields with a shape, mix or picture fall: so much of the world lies below each value",
         _percentile_lines(uneven_climates),
     )
     _print_section("Sites and rivers, per 1,000 hexes", _density_lines(survey))
+    _print_section("Hexes of the sample that the mods' changes took at birth", _birth_lines(loaded, survey))
     if trial:
         _print_section(f"What {TRIAL_TURNS} turns do, in a sample of {trial.hex_count:,} hexes", _trial_lines(trial))
         firings = (f"{name}: {count:,}" for name, count in trial.firings.items() if name)
@@ -144,18 +148,41 @@ def _print_report(loaded: LoadedMods, survey: Survey, trial: ChangeTrial | None)
     _print_section("Changes that never fire", changes_that_never_fire(rules, survey, trial, loaded.merged))
     _print_section("Overrides", _override_lines(loaded))
     _print_section("The base game has these names too. In mods' files they mean the mod's own", rules.schema.shadowed)
-    absent = absent_terrains(rules, survey, loaded.merged)
-    if rules.world.deck:
-        _print_section("Terrains that are not in the deck", [", ".join(absent)] if absent else [])
-    else:
-        reasons = (f"{name}: {why_terrain_is_absent(name, rules, survey, uneven_climates)}" for name in absent)
-        _print_section("Terrains that never appear", reasons)
-    spec = loaded.mod_setup.spec
-    # Missing content is reported only for the game's own modes. A mode that a mod adds does not use the base game's
-    # sites and monsters, so their absence would not matter.
-    if spec.builds_on and loaded.app.mode in spec.modes:
-        _print_section("Content that cannot appear", content_that_cannot_appear(rules, survey))
+    _print_absences(loaded, survey, uneven_climates, list_all)
     _print_section("Climates that no terrain covers", climate_gaps(rules))
+
+
+def _print_absences(loaded: LoadedMods, survey: Survey, uneven_climates: Climates, list_all: bool) -> None:
+    """Prints the terrains and other content that never appear.
+
+    A world of its own lacks much of the base game on purpose. Unless `list_all` is set, entries that no mod has touched
+    are therefore only counted.
+    """
+    spec = loaded.mod_setup.spec
+    is_touched = loaded.merged.is_touched_by_mod
+    # A mode that a mod adds does not use the base game's sites and monsters, so their absence does not matter there.
+    uses_base_content = spec.builds_on and loaded.app.mode in spec.modes
+    absences = list(absent_terrains(loaded.rules, survey, loaded.merged, uneven_climates))
+    for absence in content_that_cannot_appear(loaded.rules, survey):
+        if uses_base_content or is_touched(absence.key):
+            absences.append(absence)
+    named = [absence for absence in absences if list_all or is_touched(absence.key)]
+    folded = [absence for absence in absences if absence not in named]
+
+    terrain_lines = [f"{absence.name}: {absence.reason}" for absence in named if absence.table == "terrain"]
+    other_lines = [f"{format_key(absence.key)}: {absence.reason}" for absence in named if absence.table != "terrain"]
+    _print_section("Terrains that never appear", terrain_lines)
+    _print_section("Content that cannot appear", other_lines)
+    if folded:
+        say(f"\nOf the base game, the sample lacks {_count_by_table(folded)}. Add --all to see which, and why.")
+
+
+def _count_by_table(absences: list[Absence]) -> str:
+    """Returns a phrase such as "12 terrains, 1 site and rivers"."""
+    keys = dict.fromkeys(absence.key for absence in absences)
+    counts = Counter(key[0] for key in keys)
+    *others, last = (table if table == "rivers" else count_of(count, table) for table, count in counts.items())
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _print_section(title: str, lines: Iterable[str]) -> None:
@@ -175,13 +202,18 @@ def _describe_unchecked_key(problem: RulesProblem) -> str:
 def _world_shape_lines(rules: Rules, survey: Survey) -> Iterator[str]:
     """Yields the report's lines about the world's shape and size, and about how the world was sampled."""
     world = rules.world
-    area = sampled_area(rules)
+    area = sampled_region(rules)
     if world.is_finite:
         yield f"{world.outline.capitalize()}: {count_of(world.hex_count, 'hex', 'hexes')}."
     elif area.is_finite:
         yield f"It is endless, but its fields have shapes, so the sample is from within {area.radius:,} hexes of 0,0."
-    if survey.seed_count > 1:
-        yield f"The sample has {survey.seed_count} seeds."
+    if world.deck and not world.is_all_dealt:
+        yield f"The deck deals {count_of(world.deck_size, 'tile')} round 0,0, and the rest grows."
+    if len(survey.seeds) > 1:
+        yield f"The sample has {len(survey.seeds)} seeds."
+    if rules.whole_world_keys and not survey.failures:
+        keys = ", ".join(map(format_key, rules.whole_world_keys))
+        yield f"Each of the seeds 1 to {survey.seeds_tried} meets {keys}. Other seeds were not tried."
 
 
 def _terrain_share_lines(survey: Survey) -> Iterator[str]:
@@ -212,6 +244,13 @@ def _density_lines(survey: Survey) -> Iterator[str]:
     name_width = max((len(name) for name, _ in counts), default=0)
     for name, count in counts:
         yield f"{name:{name_width}} {1000 * count / survey.hex_count:6.1f}"
+
+
+def _birth_lines(loaded: LoadedMods, survey: Survey) -> Iterator[str]:
+    """Yields a line for each `at_birth` rule of a mod that fired, with the number of hexes that it changed."""
+    for name in loaded.rules.change:
+        if survey.birth_firings[name] and loaded.merged.is_touched_by_mod(("change", name)):
+            yield f"{name}: {survey.birth_firings[name]:,}"
 
 
 def _trial_lines(trial: ChangeTrial) -> Iterator[str]:

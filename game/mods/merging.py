@@ -87,6 +87,10 @@ class MergedRules:
         origin = self.origin(key)
         return origin is not None and not origin.is_base
 
+    def is_touched_by_mod(self, table: KeyPath) -> bool:
+        """Returns whether a mod added this table, or set any key within it."""
+        return any(key[: len(table)] == table and not file.is_base for key, file in self.origins.items())
+
     def mod_file_that_sets(self, key: KeyPath) -> RulesFile | None:
         """Returns the mod's file that sets exactly this key, or None if the key is unset or is the base game's."""
         origin = self.origins.get(key)

@@ -1,8 +1,8 @@
 """Finds mistakes in the mods' place tests, from the rules alone and without generating a world.
 
-A place test (`PlaceTest`) is a rule's conditions on a hex: `on`, `beside`, `near`, `far_from` and `where`. The
-conditions name *words*: terrain ids, tags, site ids, tile state ids, "river" and "road". This module finds tests that
-no hex can pass, conditions that always hold, and words that have two meanings.
+A place test (`PlaceTest`) is a rule's conditions on a hex: `on`, `beside`, `near`, `far_from`, `toward` and `where`.
+The conditions name *words*: terrain ids, tags, site ids, tile state ids, "river" and "road". This module finds tests
+that no hex can pass, conditions that always hold, and words that have two meanings.
 """
 
 from collections.abc import Collection, Iterator
@@ -96,7 +96,7 @@ class _Requirement(NamedTuple):
 
 
 class _NeighbourCount(NamedTuple):
-    """A `beside` condition: `minimum` to `maximum` neighbours must match one of `words` (terrain ids, tags...)."""
+    """A condition such as `beside`: `minimum` to `maximum` neighbours must match one of `words` (terrain ids...)."""
 
     key: KeyPath
     words: list[str]
@@ -271,19 +271,30 @@ class PlaceTestAnalysis:
             requirements.append(_Requirement(("at",), list(self.at_sites), 0))
         requirements += [_Requirement(count.key, count.words, 1) for count in self._neighbour_counts() if count.minimum]
         requirements += [_Requirement(("near", word), [word], distance) for word, distance in self.test.near.items()]
+        # A search of one step is among the neighbour counts above.
+        for direction, words, distance in self.test.searches:
+            if distance > 1:
+                requirements.append(_Requirement(("toward", direction), words, distance))
         return requirements
 
     def _requirements_on_own_hex(self) -> list[_Requirement]:
         return [requirement for requirement in self._requirements() if requirement.distance == 0]
 
     def _neighbour_counts(self) -> list[_NeighbourCount]:
-        """Returns the `beside` conditions as counts. A plain list means that at least one neighbour must match."""
+        """Returns the conditions on the six neighbours as counts.
+
+        A plain list in `beside`, and a `toward` of one step, mean that at least one neighbour must match.
+        """
         beside = self.test.beside
-        if beside is None:
-            return []
+        counts = []
         if isinstance(beside, list):
-            return [_NeighbourCount(("beside",), beside, 1, _NEIGHBOURS)]
-        return [_NeighbourCount(("beside", word), [word], low, high) for word, (low, high) in beside.items()]
+            counts.append(_NeighbourCount(("beside",), beside, 1, _NEIGHBOURS))
+        elif beside:
+            counts += [_NeighbourCount(("beside", word), [word], low, high) for word, (low, high) in beside.items()]
+        for direction, words, distance in self.test.searches:
+            if distance == 1:
+                counts.append(_NeighbourCount(("toward", direction), words, 1, _NEIGHBOURS))
+        return counts
 
     def _implies(self, words: list[str], others: list[str]) -> bool:
         """Returns whether every hex that matches one of `words` (terrain ids, tags...) also matches one of `others`."""

@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from components.actors import ConditionRule, Protection
 from components.errors import closest_match, quoted, suggestion
-from components.rules import Rules, StateRule
+from components.rules import ChangeRule, Rules, SiteRule, StateRule
+from components.rules.values import ELEVATION, SLOPES
+from game.mods.climate_gaps import fallback_warning
 from game.mods.loading import LoadedMods
 from game.mods.media import find_sounds, list_pictures
 from game.mods.mod import BASE_MOD
 from game.mods.place_warnings import place_warnings
 from game.mods.rules_files import RulesProblem
-from game.mods.survey import fallback_warning
 from game.toml_files import KeyPath, format_key
 
 
@@ -31,6 +33,7 @@ def find_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
     yield from _unknown_terrains_in_lists(loaded)
     yield from _missing_sounds(loaded)
     yield from _keys_without_effect(loaded)
+    yield from _useless_exceptions(loaded)
     yield from _upgrade_warnings(loaded)
     yield from _keys_ignored_by_deck(loaded)
     yield from _empty_tables(loaded)
@@ -156,8 +159,12 @@ def _pass_is_skipped(name: str) -> Callable[[Any, Rules], bool]:
     return lambda _, rules: name in rules.generation.skip_passes
 
 
-def _has_deck(_: object, rules: Rules) -> bool:
-    return bool(rules.world.deck)
+def _is_all_dealt(_: object, rules: Rules) -> bool:
+    return rules.world.is_all_dealt
+
+
+def _has_count(rule: ChangeRule | SiteRule, _: Rules) -> bool:
+    return rule.count is not None
 
 
 def _state_never_ends(state: StateRule, rules: Rules) -> bool:
@@ -173,19 +180,29 @@ def _all_terrains_set_change_chance(_: object, rules: Rules) -> bool:
 
 _PASS_IS_OFF = "while generation.skip_passes switches that pass off"
 _DECK_DEALS = "while world.deck deals the land"
+_COUNT_DECIDES = "with `count`, which takes its place"
 _IMPASSABLE = "with `passable = false`"
 _RIVER_KEYS = "rise_on end_in avoid chance min_length max_length"
 _NO_EFFECT_CASES = (
     _NoEffect("field", "detail ridged", lambda field, _: field.shape != "noise", 'unless its `shape` is "noise"'),
+    _NoEffect("field", "shape scale detail ridged origin", lambda field, _: field.picture, "with a `picture`"),
     _NoEffect(
-        "field", "shape scale detail ridged", lambda field, _: not field.own_share, "while its `mix` leaves it no share"
+        "field",
+        "shape picture scale detail ridged",
+        lambda field, _: not field.own_share,
+        "while its `mix` leaves it no share",
     ),
     _NoEffect(
         "field", "shape", lambda field, rules: field.shape == "rim" and not rules.world.is_finite, "in an endless world"
     ),
-    _NoEffect("terrain", "change_chance becomes inside chance", _has_deck, _DECK_DEALS),
-    _NoEffect("generation", "change_chance fallback", _has_deck, _DECK_DEALS),
-    _NoEffect("change", "to", lambda change, rules: change.at_birth and rules.world.deck, f"at birth, {_DECK_DEALS}"),
+    _NoEffect("terrain", "change_chance becomes inside chance", _is_all_dealt, _DECK_DEALS),
+    _NoEffect("generation", "change_chance fallback", _is_all_dealt, _DECK_DEALS),
+    _NoEffect(
+        "change", "to", lambda change, rules: change.at_birth and rules.world.is_all_dealt, f"at birth, {_DECK_DEALS}"
+    ),
+    _NoEffect("change", "chance chance_from", _has_count, _COUNT_DECIDES),
+    _NoEffect("site", "chance", _has_count, _COUNT_DECIDES),
+    _NoEffect("world", "connected", _pass_is_skipped("passages"), _PASS_IS_OFF),
     _NoEffect(
         "terrain",
         "chance",
@@ -209,7 +226,9 @@ _NO_EFFECT_CASES = (
         _PASS_IS_OFF,
     ),
     _NoEffect("terrain", "inside chance", _pass_is_skipped("inside"), _PASS_IS_OFF),
-    _NoEffect("site", "on beside near far_from where chance spacing", _pass_is_skipped("sites"), _PASS_IS_OFF),
+    _NoEffect(
+        "site", "on beside near far_from toward where chance spacing count", _pass_is_skipped("sites"), _PASS_IS_OFF
+    ),
     _NoEffect("rivers", f"height {_RIVER_KEYS}", _pass_is_skipped("rivers"), _PASS_IS_OFF),
     _NoEffect("rivers", _RIVER_KEYS, lambda rivers, _: not rivers.height, "while rivers.height names no field"),
     _NoEffect(
@@ -284,6 +303,8 @@ def _unused_entry_reasons(loaded: LoadedMods) -> dict[KeyPath, str]:
     for key, value in _leaf_values(rules.document):
         if key[-2:-1] == ("where",):
             used_fields.add(str(key[-1]))
+        if "toward" in key and any(slope in key for slope in SLOPES):
+            used_fields.add(ELEVATION)
         items = value if isinstance(value, list) else [value]
         used_strings.update(item for item in items if isinstance(item, str))
     reasons: dict[KeyPath, str] = {}
@@ -295,6 +316,41 @@ def _unused_entry_reasons(loaded: LoadedMods) -> dict[KeyPath, str]:
         if name not in used_strings and ("prop", name) not in loaded.merged.removed_by:
             reasons["prop", name] = "until a `props` or `prop` key names it"
     return reasons
+
+
+def _useless_exceptions(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each `unless` of a mod that always protects, or that names something which nobody gets."""
+    for key, names in _leaf_values(loaded.rules.document):
+        file = loaded.merged.mod_file_that_sets(key)
+        if not (file and key[-1] == "unless" and isinstance(names, list)):
+            continue
+        for name in names:
+            if key == ("condition", name, "each_turn", "unless"):
+                message = f"whoever has {quoted(name)} is protected by it, so these effects never happen."
+                yield RulesProblem(file.path, key, message)
+            elif _is_never_given(name, loaded):
+                yield RulesProblem(file.path, key, f"{quoted(name)} protects nobody, since no rule gives it.")
+
+
+def _is_never_given(name: object, loaded: LoadedMods) -> bool:
+    """Returns whether `name` is a status condition, or an entry with a weight of 0, that no rule hands out."""
+    # A mod's code may give anything.
+    if any(parsed.has_code for parsed in loaded.parsed_mods):
+        return False
+    rules = loaded.rules
+    entries = [rules.named(table)[name] for table in rules.schema.tables_of(Protection) if name in rules.named(table)]
+    # An entry such as a class has no weight, because the player chooses it.
+    can_turn_up = any(getattr(entry, "weight", not isinstance(entry, ConditionRule)) for entry in entries)
+    return bool(entries) and not can_turn_up and not _may_give(rules.document, name)
+
+
+def _may_give(value: object, name: object) -> bool:
+    """Returns whether some parsed TOML has `name` as a value, other than under the keys that never give anything."""
+    if isinstance(value, dict):
+        return any(_may_give(child, name) for key, child in value.items() if key not in ("unless", "cure"))
+    if isinstance(value, list):
+        return any(_may_give(child, name) for child in value)
+    return value == name
 
 
 def _upgrade_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
@@ -331,12 +387,12 @@ _ADVICE_FOR_DECK = {
 
 
 def _keys_ignored_by_deck(loaded: LoadedMods) -> Iterator[RulesProblem]:
-    """Yields a warning for each terrain key, such as `weight`, that has no effect because the world has a deck.
+    """Yields a warning for each terrain key, such as `weight`, that has no effect because a deck fills the world.
 
     With `world.deck`, terrains are dealt like shuffled cards, and the keys that control their growth are ignored.
     """
     deck_file = loaded.merged.mod_file_that_sets(("world", "deck"))
-    if not (deck_file and loaded.rules.world.deck):
+    if not (deck_file and loaded.rules.world.is_all_dealt):
         return
     # Only the mod that sets `world.deck` and later mods are warned. Earlier mods were written for a world without a
     # deck.

@@ -1,327 +1,129 @@
-"""Samples the world that some rules generate: its terrains and sites, and the climates that no terrain covers.
+"""Generates a sample of the world for `hexfarer check`, and counts what is in it.
 
-The sampled hexes are always the same, so a report changes only when the rules do.
+The sample is always taken with the same seeds, so a report changes only when the rules do.
 """
 
-import dataclasses
 import math
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import product
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from components import HexPos, River, Road, Site
-from components.rules import Rules, WorldRule
-from game.spec import current_spec
-from game.toml_files import format_key
+from components import River, Road, Site, States
+from components.errors import UserError
+from components.rules import Rules
+from game.mods.sample_areas import Area, sampled_region, typical_areas, whole_region
 from systems.core.registries import GenerationPasses
-from systems.generation.endless import EndlessWorld, grow_block
-from systems.generation.growth import GrowthModel
-from systems.terrain.climate import build_climate
-from systems.terrain.land import BLOCK_SIZE, Floats, Ints, Mask
+from systems.generation.change_pass import BirthRound, apply_birth_changes, birth_rounds, run_birth_round
+from systems.generation.endless import EndlessWorld
+from systems.terrain.land import Land
 
-SURVEY_SEED = "survey"
-# The fallback terrain grows where no other terrain fits. The modder is warned if it fills over this share of the world.
-MAX_FALLBACK_SHARE = 0.05
-_SURVEYED_BLOCKS = 40
-_MAX_SURVEYED_SEEDS = 8
-_MIN_SAMPLED_RADIUS = 100
-_ENDLESS_SAMPLE_RANGE = 400_000
-_CLIMATE_SAMPLES = 40_000
-_BAN_SAMPLE_BLOCKS = 16
-_BAN_SAMPLE_SIDE = 16
-_MAX_GAPS_SEARCHED = 20
-_MAX_GAPS_SHOWN = 5
-
-# For each climate field, its values at all the sampled hexes.
-Climates = dict[str, Floats]
-
-
-def sampled_area(rules: Rules) -> WorldRule:
-    """Returns the part of the world from which samples are taken, which is normally the whole world.
-
-    If an endless world has a climate field with the shape "latitude" or "radial", only the area around hex 0,0 is
-    sampled. Far from that hex, such a field has the value 1 everywhere.
-    """
-    scales = [field.scale for field in rules.field.values() if field.shape in ("latitude", "radial")]
-    if rules.world.is_finite or not scales:
-        return rules.world
-    return WorldRule.model_construct(radius=max(_MIN_SAMPLED_RADIUS, math.ceil(1.25 * max(scales))))
-
-
-def sampled_block_corners(rules: Rules, max_count: int, side: int) -> list[HexPos]:
-    """Picks up to `max_count` blocks of `side` by `side` hexes from all over the world, and returns their first hexes.
-
-    In a finite area the blocks do not overlap, and they cover the whole area if `max_count` blocks are enough.
-    """
-    rng = np.random.default_rng(0)
-    area = sampled_area(rules)
-    if not area.is_finite:
-        coordinates = rng.integers(-_ENDLESS_SAMPLE_RANGE, _ENDLESS_SAMPLE_RANGE, (max_count, 2))
-        return [HexPos(q, r) for q, r in coordinates.tolist()]
-    area_corner, (width, height) = area.box
-    q_starts = _block_starts(area_corner.q, width, side)
-    r_starts = _block_starts(area_corner.r, height, side)
-    offsets = np.arange(side)
-    corners: list[HexPos] = []
-    # A large area has millions of blocks, so only their indexes are shuffled, and each position is computed when
-    # needed.
-    for block_number in rng.permutation(len(q_starts) * len(r_starts)):
-        if len(corners) == max_count:
-            break
-        q_index, r_index = divmod(block_number, len(r_starts))
-        q, r = q_starts[q_index], r_starts[r_index]
-        if area.holds(offsets[:, None] + q, offsets + r).any():
-            corners.append(HexPos(q, r))
-    return corners
-
-
-def _block_starts(first: int, length: int, side: int) -> range:
-    """Returns the first coordinate of each block that is needed to cover `length` hexes along one axis."""
-    # The blocks of hexes are aligned as world generation aligns them, with hex 0,0 in the middle of a block.
-    start = first - (first + side // 2) % side
-    return range(start, first + length, side)
-
-
-def sampled_climates(rules: Rules) -> Climates:
-    """Returns the value of each climate field at many random hexes.
-
-    Each field's noise is uniformly distributed and independent of the others, so plain random numbers are used in its
-    place. Each field's `shape` and `mix` are then applied as in world generation.
-    """
-    rng = np.random.default_rng(0)
-    qs, rs = _random_hexes(sampled_area(rules), rng)
-    return build_climate(lambda _: rng.random(_CLIMATE_SAMPLES, np.float32), rules, qs, rs, rules.field)
-
-
-def _random_hexes(area: WorldRule, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Returns the q and r coordinates of random hexes in a finite area. An endless area gives only hex 0,0."""
-    if area.size:
-        columns, rows = (rng.integers(side, size=_CLIMATE_SAMPLES) - side // 2 for side in area.size)
-        return (columns, rows - columns // 2) if area.orientation == "flat" else (columns - rows // 2, rows)
-    radius = area.radius or 0
-    # Points are drawn from the hexagonal area's bounding box, and a quarter of them fall outside the area. Drawing
-    # twice as many as needed leaves enough inside.
-    qs, rs = rng.integers(-radius, radius + 1, (2, 2 * _CLIMATE_SAMPLES))
-    inside = np.flatnonzero(abs(qs + rs) <= radius)[:_CLIMATE_SAMPLES]
-    return qs[inside], rs[inside]
+_MAX_SEEDS = 8
+# Whether a `count` can be met depends on the seed, so such a world is tried with several seeds even if it is large.
+_MIN_SEEDS_FOR_A_COUNT = 4
+# A small world gets as many seeds as fit into this many generated hexes. The passes need a margin round each world,
+# which takes most of the time.
+_HEXES_FOR_ALL_SEEDS = 500_000
+_USUAL_MARGIN = 100
 
 
 @dataclass
 class Survey:
-    """The number of hexes with each terrain, site, river and road in a sample of the world."""
+    """What a sample of the world holds. Every count is a number of hexes, summed over all the seeds."""
 
-    seed_count: int
+    # The seeds that made a world.
+    seeds: list[str] = field(default_factory=list)
+    # For each other seed that was tried, the reason why it made no world, such as a `count` that cannot be met.
+    failures: dict[str, str] = field(default_factory=dict)
+    # The land that the first of `seeds` made.
+    lands: list[Land] = field(default_factory=list)
     hex_count: int = 0
-    terrain: Counter[str] = dataclasses.field(default_factory=Counter)
-    sites: Counter[str] = dataclasses.field(default_factory=Counter)
+    terrain: Counter[str] = field(default_factory=Counter)
+    sites: Counter[str] = field(default_factory=Counter)
+    states: Counter[str] = field(default_factory=Counter)
     river_hexes: int = 0
     road_hexes: int = 0
+    # For each `at_birth` rule, the number of hexes that it changed.
+    birth_firings: Counter[str] = field(default_factory=Counter)
+    # For each `at_birth` rule, the terrain ids, tags and other words of the land that the rule read.
+    words_at_birth: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+
+    @property
+    def seeds_tried(self) -> int:
+        return len(self.seeds) + len(self.failures)
 
 
-def survey_world(world: EndlessWorld, passes: GenerationPasses) -> Survey:
+def survey_world(rules: Rules, passes: GenerationPasses) -> Survey:
     """Generates a sample of the world, and counts its terrains, sites, rivers and roads.
 
-    A small world is generated with several world seeds, so that the counts depend less on luck.
+    A small world is generated whole and with several seeds, so that the counts depend less on luck.
     """
-    rules = world.growth.rules
-    area = sampled_area(rules)
-    corners = sampled_block_corners(rules, _SURVEYED_BLOCKS, BLOCK_SIZE)
-    survey = Survey(seed_count=min(_MAX_SURVEYED_SEEDS, _SURVEYED_BLOCKS // len(corners)))
-    other_worlds = [EndlessWorld(world.seed + "+" * number, rules, passes) for number in range(1, survey.seed_count)]
-    for sampled_world, corner in product([world, *other_worlds], corners):
-        land = sampled_world.land_at(corner)
-        in_area = np.broadcast_to(area.holds(*land.coordinates), land.shape)
-        counts = np.bincount(land.terrain[in_area], minlength=world.growth.none).tolist()
-        survey.hex_count += sum(counts)
-        survey.terrain.update(dict(zip(world.growth.ids, counts, strict=True)))
-        survey.sites.update(site.id for pos, site in land.attached.get(Site, {}).items() if area.holds(*pos))
-        survey.river_hexes += sum(1 for pos in land.attached.get(River, {}) if area.holds(*pos))
-        survey.road_hexes += sum(1 for pos in land.attached.get(Road, {}) if area.holds(*pos))
+    whole = whole_region(rules)
+    rounds: list[BirthRound] = []
+    passes = _recording_births(passes, rounds)
+    survey = Survey()
+    for number in range(1, _seed_count(rules, whole) + 1):
+        world = EndlessWorld(str(number), rules, passes)
+        rounds.clear()
+        try:
+            world.check()
+        except UserError as error:
+            survey.failures[world.seed] = str(error)
+            continue
+        survey.seeds.append(world.seed)
+        for area in [whole] if whole else typical_areas(world.seed, world.growth):
+            land = world.generate(area.corner, *area.shape)
+            _count_land(survey, land)
+            while rounds:
+                _count_birth_round(survey, rounds.pop(), area)
+            if len(survey.seeds) == 1:
+                survey.lands.append(land)
     return survey
 
 
-class FallbackShares(NamedTuple):
-    """The shares of the world that get the fallback terrain because no other terrain fits, split by the reason."""
-
-    # The share of hexes whose climate suits no terrain.
-    uncovered_climate: float
-    # The share of hexes whose climate suits some terrain, but where `never_beside` forbids that terrain.
-    banned: float
-
-
-def fallback_shares(rules: Rules) -> FallbackShares:
-    """Estimates how much of the world gets the fallback terrain. A world dealt from `world.deck` never uses it."""
-    if rules.world.deck:
-        return FallbackShares(0.0, 0.0)
-    growth = GrowthModel(rules)
-    uncovered = _uncovered_climates(growth, sampled_climates(rules))
-    return FallbackShares(float(uncovered.mean()), _banned_share(growth) if growth.bans.any() else 0.0)
+def _seed_count(rules: Rules, whole: Area | None) -> int:
+    """Returns how many seeds to try. `whole` is the area of the whole world, or None if that is too large."""
+    if whole is None:
+        return 1
+    affordable = _HEXES_FOR_ALL_SEEDS // math.prod(side + 2 * _USUAL_MARGIN for side in whole.shape)
+    return min(_MAX_SEEDS, max(affordable, _MIN_SEEDS_FOR_A_COUNT if rules.whole_world_keys else 1))
 
 
-def fallback_warning(rules: Rules) -> str | None:
-    """Returns a warning if the fallback terrain fills too much of the world, and otherwise None."""
-    share = sum(fallback_shares(rules))
-    if share <= MAX_FALLBACK_SHARE:
-        return None
-    return (
-        f"No terrain fits {share:.0%} of the world, so the fallback ({rules.fallback}) fills it. "
-        f"See `{current_spec().command} check`."
-    )
+def _recording_births(passes: GenerationPasses, rounds: list[BirthRound]) -> GenerationPasses:
+    """Returns the same passes, except that the one for `at_birth` rules also appends what it does to `rounds`."""
+
+    def apply_and_record(land: Land) -> None:
+        rounds.extend(run_birth_round(land, rule_ids) for rule_ids in birth_rounds(land.rules))
+
+    by_name = dict(passes.by_name)
+    for name, generation_pass in by_name.items():
+        if generation_pass.run is apply_birth_changes:
+            by_name[name] = replace(generation_pass, run=apply_and_record)
+    return GenerationPasses(by_name)
 
 
-def _banned_share(growth: GrowthModel) -> float:
-    """Estimates the share of hexes that get the fallback terrain because `never_beside` forbids all that would fit."""
-    is_banned: list[bool] = []
-    for corner in sampled_block_corners(growth.rules, _BAN_SAMPLE_BLOCKS, _BAN_SAMPLE_SIDE):
-        land = grow_block(SURVEY_SEED, growth, corner, _BAN_SAMPLE_SIDE, _BAN_SAMPLE_SIDE)
-        can_grow = _can_grow(growth, land.climate, land.terrain.shape)
-        was_forced = (land.terrain.ravel() == growth.fallback) & ~can_grow[:, growth.fallback]
-        is_banned += (was_forced & can_grow.any(axis=1))[land.in_world.ravel()].tolist()
-    return sum(is_banned) / max(1, len(is_banned))
+def _count_land(survey: Survey, land: Land) -> None:
+    """Adds the hexes of some finished land to the survey's counts."""
+    region = sampled_region(land.rules)
+    in_region = np.broadcast_to(region.holds(*land.coordinates), land.shape)
+    counts = np.bincount(land.terrain[in_region], minlength=land.palette.none).tolist()
+    survey.hex_count += sum(counts)
+    survey.terrain.update(dict(zip(land.palette.ids, counts, strict=True)))
+    survey.sites.update(site.id for pos, site in land.attached.get(Site, {}).items() if region.holds(*pos))
+    for pos, states in land.attached.get(States, {}).items():
+        if region.holds(*pos):
+            survey.states.update(states.ids)
+    survey.river_hexes += sum(1 for pos in land.attached.get(River, {}) if region.holds(*pos))
+    survey.road_hexes += sum(1 for pos in land.attached.get(Road, {}) if region.holds(*pos))
 
 
-def _uncovered_climates(growth: GrowthModel, climates: Climates) -> Mask:
-    """Returns a mask of the sampled climates in which no terrain can grow."""
-    return np.asarray(~_can_grow(growth, climates, (_CLIMATE_SAMPLES,)).any(axis=1))
-
-
-def _can_grow(growth: GrowthModel, climates: Climates, shape: tuple[int, ...]) -> Mask:
-    """Returns a mask with a row per hex and a column per terrain: True where the terrain can grow in that climate."""
-    # `growth.weight` has one extra item at its end, which stands for "no terrain" and is left out here.
-    return growth.suited(climates, shape) & (growth.weight[:-1] > 0)
-
-
-class _Range(NamedTuple):
-    """A range of values of one climate field, including both ends."""
-
-    low: float
-    high: float
-
-
-# A box in climate space: a range of values for each climate field, as in a terrain's `where`. A field that is left out
-# may have any value.
-_ClimateBox = dict[str, _Range]
-
-
-@dataclass(frozen=True)
-class _GapFix:
-    """A suggested fix for a gap, which is a range of climates in which no terrain grows.
-
-    The fix is to set the `where` of `terrain` to the `widened` ranges. `gap` holds the gap's own ranges, for the
-    report.
-    """
-
-    terrain: str
-    gap: tuple[tuple[str, _Range], ...]
-    widened: tuple[tuple[str, _Range], ...]
-
-
-def climate_gaps(rules: Rules) -> Iterator[str]:
-    """Yields a report line for each of the largest ranges of climate in which no terrain can grow.
-
-    Each line gives the share of the world that is affected, and suggests a terrain's `where` to widen.
-    """
-    if rules.world.deck:
-        return
-    terrain_boxes = {}
-    for name, terrain in rules.terrain.items():
-        if terrain.inside is None and terrain.weight > 0:
-            terrain_boxes[name] = {field: _Range(*limits) for field, limits in terrain.where.items()}
-    if not terrain_boxes:
-        yield "100.00% of the world: every climate. Give some terrain a `weight` above 0."
-        return
-    climates = sampled_climates(rules)
-    uncovered = _uncovered_climates(GrowthModel(rules), climates)
-    unexplained = uncovered.copy()
-    shares: dict[_GapFix, float] = {}
-    for _ in range(_MAX_GAPS_SEARCHED):
-        if not unexplained.any():
-            break
-        gap_box = _empty_box_around(int(unexplained.argmax()), climates, list(terrain_boxes.values()))
-        in_gap = unexplained & _is_in_box(gap_box, climates)
-        fix = _best_fix(gap_box, in_gap, ~uncovered, climates, terrain_boxes)
-        shares[fix] = shares.get(fix, 0) + float(in_gap.mean())
-        unexplained &= ~in_gap
-    for fix in sorted(shares, key=lambda fix: -shares[fix])[:_MAX_GAPS_SHOWN]:
-        yield f"{shares[fix]:6.2%} of the world: {_describe_fix(fix, rules)}"
-
-
-def _empty_box_around(sample: int, climates: Climates, terrain_boxes: list[_ClimateBox]) -> _ClimateBox:
-    """Returns ranges of climate, around one sampled climate, in which no terrain grows.
-
-    The ranges start at the climate with the index `sample`. Each climate field's range is widened in turn, until it
-    meets the `where` ranges of some terrain.
-    """
-    # The samples are float32. Converting through `str` gives 0.3, as a rules file has it, and not 0.30000001192.
-    point = {field: float(str(values[sample])) for field, values in climates.items()}
-    box = {field: _Range(value, value) for field, value in point.items()}
-
-    def overlaps_box(field: str, limits: _Range) -> bool:
-        # The ends of a terrain's range count as inside it, since a field with a `shape` has many hexes exactly there.
-        contains_point = limits.low <= point[field] <= limits.high
-        return contains_point or (box[field].low < limits.high and limits.low < box[field].high)
-
-    for field, value in point.items():
-        obstacles = []
-        for where in terrain_boxes:
-            if field in where and all(overlaps_box(other, where[other]) for other in where if other != field):
-                obstacles.append(where[field])
-        low = max((obstacle.high for obstacle in obstacles if obstacle.high <= value), default=0)
-        high = min((obstacle.low for obstacle in obstacles if obstacle.low >= value), default=max(1, value))
-        box[field] = _Range(low, high)
-    return box
-
-
-def _best_fix(
-    gap_box: _ClimateBox, in_gap: Mask, covered: Mask, climates: Climates, terrain_boxes: dict[str, _ClimateBox]
-) -> _GapFix:
-    """Chooses the terrain whose `where` ranges should be widened to cover climates in which nothing grows.
-
-    The best choice is the terrain that would spread least into climates that other terrains already cover.
-    """
-    gap_extent = {field: _Range(values[in_gap].min(), values[in_gap].max()) for field, values in climates.items()}
-    costs = {}
-    for terrain, where in terrain_boxes.items():
-        widened = {}
-        for field, limits in where.items():
-            low = gap_box[field].low if gap_extent[field].low < np.float32(limits.low) else limits.low
-            high = gap_box[field].high if gap_extent[field].high > np.float32(limits.high) else limits.high
-            if _Range(low, high) != limits:
-                widened[field] = _Range(low, high)
-        gained = _is_in_box(where | widened, climates) & ~_is_in_box(where, climates)
-        # If only one climate field must be widened, the report names only that field, to point the modder to the right
-        # key.
-        named_fields = widened if len(widened) == 1 else gap_box
-        gap = tuple((field, gap_box[field]) for field in named_fields)
-        costs[_GapFix(terrain, gap, tuple(widened.items()))] = (np.count_nonzero(gained & covered), len(widened))
-    return min(costs, key=lambda fix: costs[fix])
-
-
-def _is_in_box(box: _ClimateBox, climates: Climates) -> Mask:
-    """Returns a mask of the sampled climates that lie within all of the box's ranges."""
-    is_inside = np.ones(_CLIMATE_SAMPLES, bool)
-    for field, limits in box.items():
-        is_inside &= (climates[field] >= limits.low) & (climates[field] <= limits.high)
-    return is_inside
-
-
-def _describe_fix(fix: _GapFix, rules: Rules) -> str:
-    """Returns text that names a range of climates in which no terrain grows, and the `where` values that fix it."""
-    ranges = []
-    for field, limits in fix.gap:
-        whole_range = _Range(*rules.field[field].range)
-        clipped = _Range(max(limits.low, whole_range.low), min(limits.high, whole_range.high))
-        if clipped != whole_range or len(fix.gap) == 1:
-            ranges.append(f"{field} {clipped.low:g} to {clipped.high:g}")
-    settings = [
-        f"{format_key(('terrain', fix.terrain, 'where', field))} = [{limits.low:.10g}, {limits.high:.10g}]"
-        for field, limits in fix.widened
-    ]
-    climate = ", ".join(ranges) or "every climate"
-    if len(fix.widened) == 1:
-        climate += f", on land that otherwise suits {fix.terrain}"
-    return f"{climate}. Add a terrain for it, or set {' and '.join(settings)}."
+def _count_birth_round(survey: Survey, birth_round: BirthRound, area: Area) -> None:
+    """Adds to the survey what one round of `at_birth` rules read and changed in an area, without the area's margin."""
+    land = birth_round.land_before
+    in_sample = area.holds(*land.coordinates) & sampled_region(land.rules).holds(*land.coordinates)
+    codes = np.flatnonzero(np.bincount(land.codes[in_sample]))
+    words = {word for code in codes if code for word in land.cell_palette.cells[code].words(land.rules)}
+    for rule_id in birth_round.rule_ids:
+        survey.words_at_birth[rule_id] |= words
+    for batch in birth_round.batches:
+        survey.birth_firings[batch.rule] += int(in_sample[batch.qs - land.corner.q, batch.rs - land.corner.r].sum())

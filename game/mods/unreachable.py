@@ -7,25 +7,38 @@ state, "river" or "road".
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from components import HexPos
 from components.cell import Cell
 from components.rules import ChangeRule, EdgeRule, PlaceTest, Rules, Table
+from game.mods.climate_gaps import Climates
 from game.mods.merging import MergedRules
 from game.mods.place_warnings import PlaceTestAnalysis, find_impossible_climate
-from game.mods.survey import Climates, Survey, sampled_block_corners
-from systems.generation.endless import EndlessWorld
-from systems.terrain.cell_grid import CellGrid, Codes, block_key
-from systems.terrain.changes import run_land_turn
-from systems.terrain.land import BLOCK_SIZE
+from game.mods.sample_areas import sampled_region, whole_region
+from game.mods.survey import Survey
+from systems.terrain.cell_grid import CellGrid, Codes
+from systems.terrain.changes import reach_in_play, run_land_turn
+from systems.terrain.land import BLOCK_SIZE, Land
 from systems.terrain.places import join_with_or
 
 TRIAL_TURNS = 50
-_TRIAL_BLOCKS = 24
 # These keys of a `[change]` rule decide where and when the rule may fire.
-_CONDITION_KEYS = {"on", "beside", "near", "far_from", "where", "during", "at_birth"}
+_CONDITION_KEYS = {*PlaceTest.model_fields, "during", "at_birth", "after"}
+
+
+class Absence(NamedTuple):
+    """An entry of the rules that never appears in the world. For the rivers, which are no entry, `name` is ""."""
+
+    table: str
+    name: str
+    reason: str
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.table, self.name) if self.name else (self.table,)
 
 
 @dataclass
@@ -41,37 +54,30 @@ class ChangeTrial:
     firings: Counter[str] = field(default_factory=Counter)
 
 
-class _SampledBlocks(CellGrid):
-    """Blocks of hexes from all over the world, on which the `[change]` rules are tried out.
+class _SampledLand(CellGrid):
+    """Areas of hexes from all over the world, on which the `[change]` rules are tried out.
 
-    The land between the blocks is not generated. So each block has a border, `margin` hexes wide, that the rules can
+    The land between the areas is not generated. So each area has a border, `margin` hexes wide, that the rules can
     read but never alter.
     """
 
-    def __init__(self, world: EndlessWorld, margin: int) -> None:
-        rules = world.growth.rules
-        super().__init__(world.seed, rules)
-        self._world = world
-        self._keys = [block_key(corner) for corner in sampled_block_corners(rules, _TRIAL_BLOCKS, BLOCK_SIZE)]
-        covers_whole_world = rules.world.is_finite and len(self._keys) < _TRIAL_BLOCKS
-        if covers_whole_world:
-            margin = 0
-        inner_side = BLOCK_SIZE - 2 * margin
-        self._can_change = np.pad(np.ones((inner_side, inner_side), bool), margin)
-        for key in self._keys:
-            self.block_codes(key)
+    def __init__(self, lands: list[Land], margin: int) -> None:
+        super().__init__(lands[0].seed, lands[0].rules)
+        for land in lands:
+            codes = self.cell_palette.encode_land(land)
+            can_change = land.interior(margin) & sampled_region(land.rules).holds(*land.coordinates)
+            # `[change]` rules alter only hexes that are marked as grown, so the border is left unmarked.
+            codes = np.where(can_change, self.cell_palette.as_grown(codes), codes)
+            qs, rs = np.broadcast_arrays(*land.coordinates)
+            self.write(qs.ravel(), rs.ravel(), codes.ravel())
 
     def initial_codes(self, corner: HexPos) -> Codes:
-        """Returns the cell codes (a number for each kind of hex) of one block. A block outside the sample is all 0."""
-        if block_key(corner) not in self._keys:
-            return np.zeros((BLOCK_SIZE, BLOCK_SIZE), np.intp)
-        codes = self.cell_palette.encode_land(self._world.land_at(corner))
-        # `[change]` rules alter only hexes that are marked as grown, so the block's border is left unmarked.
-        return np.where(self._can_change, self.cell_palette.as_grown(codes), codes)
+        """Returns the cell codes of a block before the sample is written into it. The code 0 is an empty hex."""
+        return np.zeros((BLOCK_SIZE, BLOCK_SIZE), np.intp)
 
     def count_terrains_and_states(self) -> Counter[str]:
-        """Counts the hexes of each terrain and each tile state in the sample, except for the blocks' borders."""
-        all_codes = np.concatenate([self.block_codes(key).ravel() for key in self._keys])
+        """Counts the hexes of each terrain and each tile state in the sample, except for the areas' borders."""
+        all_codes = np.concatenate([self.block_codes(key).ravel() for key in self.tile_bounds])
         totals: Counter[str] = Counter()
         for cell, count in zip(self.cell_palette.cells, np.bincount(all_codes).tolist(), strict=False):
             names = [cell.terrain, *(f"state {state}" for state in cell.states)]
@@ -80,12 +86,12 @@ class _SampledBlocks(CellGrid):
         return +totals
 
 
-def try_changes(world: EndlessWorld) -> ChangeTrial:
-    """Runs the `[change]` rules on a sample of the world for TRIAL_TURNS turns, and returns what they did."""
-    margin = max(change.furthest for change in world.growth.rules.change.values())
-    land = _SampledBlocks(world, margin)
+def try_changes(rules: Rules, survey: Survey) -> ChangeTrial:
+    """Runs the `[change]` rules on the survey's land for TRIAL_TURNS turns, and returns what they did."""
+    is_whole_world = rules.world.is_finite and whole_region(rules) is not None
+    land = _SampledLand(survey.lands, 0 if is_whole_world else reach_in_play(rules))
     before = land.count_terrains_and_states()
-    trial = ChangeTrial(sum(before[terrain] for terrain in world.growth.ids), before)
+    trial = ChangeTrial(sum(before[terrain] for terrain in rules.terrain), before)
     for turn in range(1, TRIAL_TURNS + 1):
         trial.firings.update({batch.rule: len(batch.qs) for batch in run_land_turn(land, turn)})
         trial.after = land.count_terrains_and_states()
@@ -96,36 +102,51 @@ def try_changes(world: EndlessWorld) -> ChangeTrial:
 def changes_that_never_fire(
     rules: Rules, survey: Survey, trial: ChangeTrial | None, merged: MergedRules
 ) -> Iterator[str]:
-    """Yields a report line for each `[change]` rule of a mod that cannot fire, or that never fired in `trial`."""
-    edited = {
-        key[1] for key, file in merged.origins.items() if len(key) > 1 and key[0] == "change" and not file.is_base
-    }
-    words_at_birth = _words_of_new_land(rules, survey)
+    """Yields a report line for each `[change]` rule of a mod that cannot fire, or that never fired in the sample."""
     words_in_play = _words_in_play(rules, survey)
     for name, change in rules.change.items():
-        if name not in edited:
+        has_fired = survey.birth_firings[name] or (trial and trial.firings[name])
+        if has_fired or not merged.is_touched_by_mod(("change", name)):
             continue
         cause = _why_change_is_impossible(name, rules) or _why_change_is_overruled(name, rules)
-        missing_at_birth = _missing_words(change, words_at_birth)
+        if change.at_birth:
+            cause = cause or _why_change_fails_at_birth(name, rules, survey)
         missing_in_play = _missing_words(change, words_in_play)
         if cause:
             yield f"change.{name} can never fire: {cause}"
-        elif change.at_birth and missing_at_birth:
-            needed = join_with_or(missing_at_birth)
-            yield f"change.{name} can never fire: it needs {needed}, and no new land has that before its sites"
-        elif missing_in_play:
+        elif missing_in_play and not change.at_birth:
             yield (
                 f"change.{name} can never fire by itself: it needs {join_with_or(missing_in_play)}, which neither "
                 "grows nor comes of a change. Only the editor, planting or a mod's code can start it"
             )
-        elif trial and not change.at_birth and not trial.firings[name]:
+        elif change.at_birth and change.to and rules.world.deck:
+            yield f"change.{name} never fired in the sample. No change at birth alters the terrain of a dealt tile"
+        else:
             yield f"change.{name} never fired in the sample"
+
+
+def _why_change_fails_at_birth(name: str, rules: Rules, survey: Survey) -> str | None:
+    """Returns a reason if the named `at_birth` rule needs something that the land lacks when the rule reads it."""
+    if name not in survey.words_at_birth:
+        return "the changes pass is switched off"
+    needed = _missing_words(rules.change[name], survey.words_at_birth[name])
+    # The sample of an endless world lies far from the dealt tiles.
+    if needed is None or not _words_of(rules, _dealt_terrains(rules)).isdisjoint(needed):
+        return None
+    for other_name, other in rules.change.items():
+        made = {other.set, *_words_of(rules, rules.outcome_terrains(other.to))}
+        if survey.birth_firings[other_name] and not made.isdisjoint(needed):
+            cause = f"it needs {join_with_or(needed)}, but does not see what change.{other_name} makes"
+            return f'{cause}. Give it `after = "{other_name}"`'
+    return f"it needs {join_with_or(needed)}, and no new land has that before its sites"
 
 
 def _why_change_is_impossible(name: str, rules: Rules) -> str | None:
     """Returns why the named `[change]` rule can never alter a hex, or None if it might."""
     change = rules.change[name]
-    if not change.chance:
+    if change.count == 0:
+        return "its count is 0"
+    if change.count is None and not change.chance:
         return "its chance is 0"
     if change.during is not None and not any(period in rules.period for period in change.during):
         return "`during` names no period that these rules have"
@@ -146,11 +167,15 @@ def _why_change_is_overruled(name: str, rules: Rules) -> str | None:
 
     When two rules fire on one hex, the later rule wins, so the named rule would never take effect.
     """
+    # A rule with a `count` keeps its hexes.
+    if rules.change[name].count:
+        return None
     conditions = rules.change[name].model_dump(include=_CONDITION_KEYS)
     names = list(rules.change)
     for later_name in names[names.index(name) + 1 :]:
         later = rules.change[later_name]
-        always_fires = later.chance == 1 and not later.chance_from and later.on and later.to
+        is_thinned_out = later.chance < 1 or later.chance_from or later.spacing > 1 or later.count is not None
+        always_fires = not is_thinned_out and later.on and later.to
         # The later rule skips hexes that already have its `to` terrain, so the earlier rule can still fire on those.
         skips_hexes = not _words_of(rules, rules.outcome_terrains(later.to)).isdisjoint(later.on or ())
         if always_fires and not skips_hexes and later.model_dump(include=_CONDITION_KEYS) == conditions:
@@ -158,26 +183,30 @@ def _why_change_is_overruled(name: str, rules: Rules) -> str | None:
     return None
 
 
-def absent_terrains(rules: Rules, survey: Survey, merged: MergedRules) -> list[str]:
-    """Returns the terrains that never appear in the sampled world, except those that are not meant to be generated."""
+def absent_terrains(rules: Rules, survey: Survey, merged: MergedRules, uneven_climates: Climates) -> Iterator[Absence]:
+    """Yields the terrains that never appear in the sampled world, except those that are not meant to be generated.
+
+    `uneven_climates` has sampled values of the fields that are not plain noise, which may not reach every value.
+    """
     words_in_play = _words_in_play(rules, survey)
-    absent = []
     for name, terrain in rules.terrain.items():
         weight_file = merged.origins.get(("terrain", name, "weight"))
         has_base_weight = weight_file is not None and weight_file.is_base
         # A terrain with weight 0 is absent on purpose if the base game set that weight, or if a `[change]` rule creates
         # it.
         is_deliberate = not terrain.weight and (has_base_weight or name in words_in_play)
-        if not (survey.terrain[name] or is_deliberate):
-            absent.append(name)
-    return absent
+        if not (survey.terrain[name] or name in _dealt_terrains(rules) or is_deliberate):
+            yield Absence("terrain", name, _why_terrain_is_absent(name, rules, survey, uneven_climates))
 
 
-def why_terrain_is_absent(name: str, rules: Rules, survey: Survey, uneven_climates: Climates) -> str:
-    """Returns the likeliest reason why the named terrain does not appear in the sampled world.
-
-    `uneven_climates` has sampled values of the climate fields with a `shape` or `mix`, which may not reach every value.
-    """
+def _why_terrain_is_absent(name: str, rules: Rules, survey: Survey, uneven_climates: Climates) -> str:
+    """Returns the likeliest reason why the named terrain does not appear in the sampled world."""
+    if rules.world.is_all_dealt:
+        return "it is not in the deck"
+    # Another terrain may have this id as a tag, and then the word proves nothing.
+    is_also_tag = any(name in other.tags for other in rules.terrain.values())
+    if not is_also_tag and any(name in words for words in survey.words_at_birth.values()):
+        return "changes at birth replace all of it"
     terrain = rules.terrain[name]
     for field_name, (low, high) in terrain.where.items():
         values = uneven_climates.get(field_name)
@@ -200,10 +229,10 @@ def why_terrain_is_absent(name: str, rules: Rules, survey: Survey, uneven_climat
     return "its climate or its weight is too small for the sample, or bans shut it out"
 
 
-def content_that_cannot_appear(rules: Rules, survey: Survey) -> Iterator[str]:
-    """Yields a report line for each entry of the rules that needs a terrain, tag or site which never appears.
+def content_that_cannot_appear(rules: Rules, survey: Survey) -> Iterator[Absence]:
+    """Yields each entry of the rules that needs a terrain, tag or site which never appears.
 
-    Sites and rivers that are missing from the sampled world get a line too.
+    Sites and rivers that are missing from the sampled world are yielded too.
     """
     words = _words_in_play(rules, survey)
     for table, spec in rules.schema.tables.items():
@@ -213,12 +242,19 @@ def content_that_cannot_appear(rules: Rules, survey: Survey) -> Iterator[str]:
             unmet = [(needed, distance) for needed, distance in _words_needed_by(entry) if words.isdisjoint(needed)]
             for needed, distance in unmet:
                 preposition = {0: "on", 1: "beside"}.get(distance, "near")
-                yield f"{table}.{name}: it stands {preposition} {join_with_or(needed)}, and no such terrain appears"
+                reason = f"it stands {preposition} {join_with_or(needed)}, and no such terrain appears"
+                yield Absence(table, name, reason)
             if table == "site" and not unmet and not survey.sites[name]:
-                is_switched_off = "sites" in rules.generation.skip_passes
-                yield f"site.{name}: {'the sites pass is switched off' if is_switched_off else 'none in the sample'}"
+                yield Absence(table, name, _why_no_site(name, rules))
     if not survey.river_hexes and "rivers" not in rules.generation.skip_passes:
-        yield f"rivers: {_why_no_rivers(rules, survey)}"
+        yield Absence("rivers", "", _why_no_rivers(rules, survey))
+
+
+def _why_no_site(name: str, rules: Rules) -> str:
+    """Returns why the sample has no site of a kind, although the world has all that the site needs."""
+    if "sites" in rules.generation.skip_passes:
+        return "the sites pass is switched off"
+    return "its count is 0" if rules.site[name].count == 0 else "none in the sample"
 
 
 def _words_needed_by(entry: Table) -> list[tuple[list[str], int]]:
@@ -246,15 +282,8 @@ def _any_terrain_appears(ids_or_tags: list[str], rules: Rules, survey: Survey) -
     return any(survey.terrain[name] and terrain.matches(name, ids_or_tags) for name, terrain in rules.terrain.items())
 
 
-def _words_of_new_land(rules: Rules, survey: Survey) -> set[str]:
-    """Returns the terrain ids and tags in the sampled world, and "river" if it has rivers.
-
-    A `[change]` rule with `at_birth` can find only these, because it runs before sites and roads are placed.
-    """
-    words = _words_of(rules, (terrain for terrain, count in survey.terrain.items() if count))
-    if survey.river_hexes:
-        words.add("river")
-    return words
+def _dealt_terrains(rules: Rules) -> list[str]:
+    return [terrain for terrain, count in rules.world.deck.items() if count]
 
 
 def _words_in_play(rules: Rules, survey: Survey) -> set[str]:
@@ -262,7 +291,9 @@ def _words_in_play(rules: Rules, survey: Survey) -> set[str]:
 
     That includes what world generation creates, and what the `[change]` rules can create from it over time.
     """
-    words = _words_of_new_land(rules, survey) | set(survey.sites)
+    words = _words_of(rules, [*+survey.terrain, *_dealt_terrains(rules)]) | {*survey.sites, *survey.states}
+    if survey.river_hexes:
+        words.add("river")
     if survey.road_hexes:
         words.add("road")
     # One `[change]` rule may create what another needs. One pass per rule is enough to follow the longest such chain.

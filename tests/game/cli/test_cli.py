@@ -157,7 +157,7 @@ def test_check_describes_what_is_odd_about_a_world(hexfarer, mod):
     terrain.grass = { tags = ["fertil"], where = {} }
     terrain.tundra.remove = true
     """
-    result = hexfarer("check", first, mod(second, "second.toml"))
+    result = hexfarer("check", "--all", first, mod(second, "second.toml"))
     assert result.code == 0
     for line in (
         "terrain.forest.move_cost: second (5) overrides first (4)",

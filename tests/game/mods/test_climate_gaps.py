@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from game.mods.survey import climate_gaps, fallback_shares
+from game.mods.climate_gaps import climate_gaps, fallback_shares
 from tests.support.marks import slow_after
 from tests.support.mod_loading import rules_of
 

@@ -227,5 +227,8 @@ def test_a_where_that_has_a_use_under_a_deck_draws_no_warning(mod):
     where = "terrain.grass.where.moisture = [0.5, 1]\n"
     assert warnings_of(mod(DECK + where + 'change.x = { on = ["forest"], to = ["grass", "desert"] }')) == []
     assert warnings_of(mod(DECK + SITE + "where.moisture = [0.5, 1]")) == []
-    assert warnings_of(mod(where), "island") == []
-    assert len(warnings_of("island", mod(where))) == 1
+    board = mod(DECK, "board.toml")
+    assert warnings_of(mod(where), board) == []
+    assert len(warnings_of(board, mod(where))) == 1
+    # The island's deck leaves a ring of hexes to grow.
+    assert warnings_of("island", mod(where)) == []

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from components import HexPos
-from game.mods.survey import fallback_shares
+from game.mods.climate_gaps import fallback_shares
 from systems.debug.explanation import explain_terrain
 from systems.generation.endless import trace_birth
 from systems.generation.growth import GrowthModel
