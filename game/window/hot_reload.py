@@ -13,12 +13,12 @@ from components.rules import Rules
 from components.ui.camera import Camera
 from components.ui.view_state import Clock, Notices
 from game.game import Game
+from game.mods.climate_gaps import fallback_warning
 from game.mods.loading import LoadedMods, ModSetup, read_rules, set_up_mods
 from game.mods.media import PictureLoader, find_sounds
 from game.mods.mod import SOUND_SUFFIXES
 from game.mods.mod_code import blame_mods, code_fingerprint
 from game.mods.rules_warnings import find_warnings
-from game.mods.survey import fallback_warning
 from game.plugins import world_view_plugin
 from game.saves.save_file import ReplayOrigin
 from game.spec import EDITOR_MODE, WORLD_VIEW_MODE, next_seed
