@@ -41,14 +41,14 @@ from game.saves.save_file import (
 )
 from game.saves.saved_rules import decoder_for, describe_changes_since_save, has_changed_since_save, load_mods_of_save
 from game.saves.snapshot import restore_world, snapshot_world
-from game.spec import EDITOR_MODE, HEXFARER, GameSpec, normalize_seed, set_current_spec
+from game.spec import EDITOR_MODE, HEXFARER, TITLE_MODE, GameSpec, normalize_seed, set_current_spec
 from systems import has_resource, mark_revealed, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.messages import MessageQueue
 from systems.core.resources import Cache
 from systems.core.schedule import PHASES, PLAY_PHASES, FailureHandler, install_systems
 from systems.core.tiles import Tiles
-from systems.generation.endless import activate_rules
+from systems.generation.endless import EndlessWorld, activate_rules
 
 _MAX_FRAMES_TO_SETTLE = 20_000
 _MAX_SEED_LENGTH_IN_SUMMARY = 60
@@ -355,10 +355,13 @@ class Game:
     def switch_rules(self, loaded: LoadedMods) -> None:
         """For the engine's own use. Replaces the game's rules with those in `loaded`, as after a hot reload.
 
-        The new rules are sent as a `ReloadRules` command, so that a replay switches rules at the same moment.
+        The new rules are sent as a `ReloadRules` command, so that a replay switches rules at the same moment. Raises
+        UserError, and keeps the old rules, if the new ones cannot make a world from this game's seed.
         """
         # The rules are compared as text, because the order of the terrains matters and `==` on dicts ignores order.
         if repr(loaded.rules.document) != repr(self.loaded_mods.rules.document):
+            with blame_mods(loaded.mods):
+                EndlessWorld(self._log.origin.seed, loaded.rules, loaded.app.passes).check()
             self.send(ReloadRules(loaded.rules.document))
         self.loaded_mods = loaded
 
@@ -465,6 +468,10 @@ class Game:
 
     def _start(self, setup: Sequence[Command]) -> None:
         """Plays the `setup` commands and then `Start`, and remembers `setup` so that the game can be played again."""
+        # The title screen must open even if its world cannot grow, so its backdrop makes this check itself.
+        if self.loaded_mods.app.mode != TITLE_MODE:
+            with blame_mods(self.loaded_mods.mods):
+                resource(EndlessWorld).check()
         self.play(*setup, Start())
         # A game in the map editor cannot be restarted, so its saves omit the setup commands, which can hold a whole
         # map.

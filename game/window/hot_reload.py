@@ -23,7 +23,7 @@ from game.plugins import world_view_plugin
 from game.saves.save_file import ReplayOrigin
 from game.spec import EDITOR_MODE, WORLD_VIEW_MODE, next_seed
 from game.storage import file_stamp, user_folder
-from systems import resource, set_resource
+from systems import resource, rules, set_resource
 from systems.view.presentation import tell
 
 POLL_SECONDS = 0.12
@@ -87,10 +87,14 @@ class HotReloader:
         new_mods = self._read_or_show_fault()
         if new_mods is None:
             return
+        try:
+            self._game.switch_rules(new_mods)
+        except UserError as error:
+            resource(Notices).problems[_RELOAD_FAILED_MESSAGE] = str(error)
+            return
         if new_mods.pictures.files != old_mods.pictures.files:
             set_resource(new_mods.pictures)
         set_resource(find_sounds(new_mods.mods))
-        self._game.switch_rules(new_mods)
         _report_reload(new_mods)
         in_editor = new_mods.app.mode == EDITOR_MODE
         if in_editor and _rules_unused_by_editor(old_mods.rules) != _rules_unused_by_editor(new_mods.rules):
@@ -157,10 +161,10 @@ class WorldRegrower(HotReloader):
         """Grows what the camera sees in a new game, and shows that game. Returns False if the world cannot grow."""
         problems = resource(Notices).problems
         try:
-            game = _grow_view(new_mods, self._seed, resource(Camera), resource(Layout))
+            game = _grow_view(new_mods, self._seed)
         except UserError as error:
             self._game.activate()
-            problems[_CANNOT_GROW_MESSAGE] = f"World {self._seed}: {error}"
+            problems[_CANNOT_GROW_MESSAGE] = str(error)
             return False
         problems.pop(_CANNOT_GROW_MESSAGE, None)
         self._game = game
@@ -168,12 +172,15 @@ class WorldRegrower(HotReloader):
         return True
 
 
-def _grow_view(loaded: LoadedMods, seed: str, camera: Camera, layout: Layout) -> Game:
-    """Starts a world view that has all the tiles that the camera sees, so that its first frame shows no gap."""
+def _grow_view(loaded: LoadedMods, seed: str) -> Game:
+    """Starts a world view with all the tiles that the current game's camera sees, so that no frame shows a gap."""
+    old_world = rules().world
+    camera = resource(Camera)
+    layout = resource(Layout)
     with blame_mods(loaded.mods):
         game = Game.unstarted(loaded, ReplayOrigin(seed=seed, rules=loaded.rules.document))
     try:
-        game.play(world_view_plugin.continue_from(camera, layout), Start())
+        game.play(world_view_plugin.continue_from(old_world, camera, layout), Start())
     except BaseException:
         game.close()
         raise
@@ -191,6 +198,6 @@ def _report_reload(new_mods: LoadedMods) -> None:
         tell(warning)
 
 
-def _rules_unused_by_editor(rules: Rules) -> object:
+def _rules_unused_by_editor(all_rules: Rules) -> object:
     """Returns the generation rules that the editor ignores: sites, rivers and `[change]` rules with `at_birth`."""
-    return rules.site, rules.rivers, [rule for rule in rules.change.values() if rule.at_birth]
+    return all_rules.site, all_rules.rivers, [rule for rule in all_rules.change.values() if rule.at_birth]

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import esper
 
-from components import Command, HexPos, Home, Layout
+from components import Command, HexPos, Home, Layout, Notice, RulesChanged
+from components.errors import UserError
 from components.resources import Seed
 from components.ui.camera import Camera
 from components.ui.settings import Settings
@@ -44,8 +45,9 @@ from game.window.dialogs import (
     open_map_page,
 )
 from game.window.mods_page import mods_page, read_world_mods, refresh_mods, trust_page
-from systems import App, has_resource, inbox, open_land, request_tiles, resource, rules, send, set_resource
+from systems import App, emit, has_resource, inbox, open_land, request_tiles, resource, rules, send, set_resource
 from systems.core.registries import Displays
+from systems.generation.endless import EndlessWorld
 from systems.view.presentation import paged
 
 _SAVES_PER_PAGE = 7
@@ -234,9 +236,10 @@ class DriftSystem(esper.Processor):
         # Generating land takes a moment, so it starts on the second frame, after the first frame has shown the menu.
         if self._frame_count == 2:
             send(FindLand())
-        # Home is set once BackdropSystem has answered FindLand. Until then, the camera has nowhere to go.
-        if not has_resource(Home):
+        if self._frame_count <= 2:
             clock.stay_awake()
+        # Home is set once BackdropSystem has found land. Until then, the camera has nowhere to go.
+        if not has_resource(Home):
             return
         reduced_motion = resource(Settings).reduced_motion
         is_camera_still = reduced_motion or _is_small_world()
@@ -259,14 +262,24 @@ class DriftSystem(esper.Processor):
 
 
 class BackdropSystem(esper.Processor):
-    """Generates the land behind the title screen. Reads FindLand and Spread. Writes Home and TilesWanted."""
+    """Generates the land behind the title. Reads FindLand, RulesChanged and Spread. Writes Home and TilesWanted."""
 
     def process(self, dt: float) -> None:
-        if inbox(FindLand):
-            origin = HexPos(0, 0)
-            set_resource(Home(origin if _is_small_world() else next(open_land(), origin)))
+        if inbox(FindLand) or (inbox(RulesChanged) and not has_resource(Home)):
+            _find_land()
         for spread in inbox(Spread):
             request_tiles(spread.center.spiral(spread.radius))
+
+
+def _find_land() -> None:
+    """Sets Home. If this seed's world cannot grow, the title says why, and goes without land behind it."""
+    try:
+        resource(EndlessWorld).check()
+    except UserError as error:
+        emit(Notice(str(error)))
+        return
+    origin = HexPos(0, 0)
+    set_resource(Home(origin if _is_small_world() else next(open_land(), origin)))
 
 
 def _is_small_world() -> bool:

@@ -13,6 +13,7 @@ from components import HexPos, Home, Layout, Start
 from components.features import Landmarks
 from components.messages import LayTiles
 from components.resources import DrawnMap
+from components.rules.world_rules import WorldRule
 from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera, Rect
 from components.ui.input import Bindings
 from components.ui.settings import Theme
@@ -70,14 +71,19 @@ class GrownPatches:
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """A resource with the camera of the world that this one has replaced, or None if this is the first world."""
+    """A resource with the camera of the world that this one has replaced, or None if the view starts afresh."""
 
     camera: Camera | None = None
 
 
-def continue_from(camera: Camera, layout: Layout) -> GrowFirstView:
-    """Has a new world open where this camera stands. Returns the command that grows all that the camera sees."""
-    set_resource(Viewpoint(replace(camera)))
+def continue_from(old_world: WorldRule, camera: Camera, layout: Layout) -> GrowFirstView:
+    """Has a new world open where the old world's camera stands, unless it is a finite world of another size.
+
+    Returns the command that grows all that the camera sees.
+    """
+    world = rules().world
+    if not world.is_finite or (world.radius, world.size) == (old_world.radius, old_world.size):
+        set_resource(Viewpoint(replace(camera)))
     seen = camera.view.grown(_OVERHANG_HEXES * layout.width)
     return GrowFirstView(tuple(hexes_in(seen, layout)))
 
@@ -153,7 +159,8 @@ def _next_growth(ready: list[Patch], out_of_view: set[Patch], middle: HexPos) ->
     """Returns the command that grows the patches nearest to the view's middle, and forgets far ones to make room."""
     # The patches of one block grow together, which keeps the area that the renderer must repaint small.
     middle_block = HexPos(*block_key(middle))
-    ready = sorted(ready, key=lambda patch: (middle_block.distance(HexPos(*block_of(patch))), block_of(patch)))
+    ready = sorted(ready, key=lambda patch: middle.distance(first_hex(patch)))
+    ready.sort(key=lambda patch: (middle_block.distance(HexPos(*block_of(patch))), block_of(patch)))
     grow = ready[:_MAX_PATCHES_PER_FRAME]
     excess = max(0, len(resource(GrownPatches).patches) + len(grow) - MAX_PATCHES)
     furthest_first = sorted(out_of_view, key=lambda patch: -middle.distance(first_hex(patch)))
@@ -164,17 +171,19 @@ class FramingSystem(esper.Processor):
     """Puts the Camera where the last world's stood, or round the whole of a finite world, and limits its zoom."""
 
     def __init__(self) -> None:
-        self._is_first_frame = True
+        # The layout of the last frame. A world has another outline once its hexes turn from pointy to flat.
+        self._layout: Layout | None = None
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
+        layout = resource(Layout)
         previous = resource(Viewpoint).camera
-        if self._is_first_frame and previous:
+        if self._layout is None and previous:
             camera.x = previous.x
             camera.y = previous.y
-        elif rules().world.is_finite and (self._is_first_frame or resource(Controls).pressed("home")):
+        elif rules().world.is_finite and (layout != self._layout or resource(Controls).pressed("home")):
             _frame_whole_world(camera)
-        self._is_first_frame = False
+        self._layout = layout
         furthest = _furthest_zoom(camera)
         camera.goal_zoom = max(camera.goal_zoom, furthest)
         if camera.zoom < furthest:

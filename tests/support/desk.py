@@ -39,12 +39,6 @@ class Desk(User):
             self.frame(dt)
         self.game.settle()
 
-    def click_on(self, button):
-        """Clicks a `Button`. A desk lays out no panels, so the button is put in a corner for the click."""
-        self.put_button(Rect(0, 0, 10, 10), button.action if button.enabled else None)
-        self.click_at(5, 5)
-        resource(Hotspots).spots.pop()
-
     def put_button(self, area, action):
         """Makes the input system believe that a button is drawn in this area. With the action None, it is a panel."""
         resource(Hotspots).spots.append(Hotspot(area, action))

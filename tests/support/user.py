@@ -6,7 +6,7 @@ Positions are in the window's logical pixels, measured from its bottom left. A m
 
 from contextlib import contextmanager
 
-from components import Button, Camera, Clock, Controls, Label, Pointer, Row
+from components import Button, Camera, Clock, Controls, Label, Pointer, Rect, Row
 from components.ui.input import (
     ButtonDown,
     ButtonUp,
@@ -20,7 +20,7 @@ from components.ui.input import (
     Scrolled,
     TextTyped,
 )
-from components.ui.view_state import Notices
+from components.ui.view_state import Hotspot, Hotspots, Notices
 from systems import resource, surface
 from systems.core.messages import MessageQueue
 from systems.core.registries import Displays, PlayRegistry
@@ -60,7 +60,7 @@ def commands_taken():
 class User:
     """The hands and eyes of a user.
 
-    A subclass has a `game`, and defines `frame(dt)`, `run_until_settled(dt)` and `click_on(button)`.
+    A subclass has a `game`, and defines `frame(dt)` and `run_until_settled(dt)`.
     """
 
     # Inside `at_once` and `without_waiting`, this list collects the input events.
@@ -136,6 +136,13 @@ class User:
     def click_button(self, text, beside=None):
         """Clicks the button that shows `text`. `button` explains `beside`."""
         self.click_on(self.button(text, beside))
+
+    def click_on(self, button):
+        """Clicks a `Button`. Only a renderer lays panels out, so the button is put in a corner for the click."""
+        spots = resource(Hotspots).spots
+        spots.append(Hotspot(Rect(0, 0, 10, 10), button.action if button.enabled else None))
+        self.click_at(5, 5)
+        spots.pop()
 
     def drag(self, start, end, button="Click"):
         self.do(ButtonDown(*start, button), PointerMoved(*end), ButtonUp(*end, button))
