@@ -68,6 +68,15 @@ def test_the_editors_commands_write_a_map_and_draw_it(hexfarer):
     assert Path("world.png").exists()
 
 
+def test_the_world_views_command_and_keys_are_as_the_page_says():
+    ((_, mode, _, seed, _, mod),) = command_lines("editor.md", "The world view")
+    page = (Path(__file__).parents[2] / "docs/editor.md").read_text("utf-8")
+    keys = re.findall(r"^\| (\w+) \|", page.partition("## The world view")[2], re.MULTILINE)
+    actions = ["pass turn", "run turns", "coming changes", "changes", "explain", "next world", "edit view", "home"]
+    with Desk([mod], mode, seed).game:
+        assert keys == ["Key", *(key_label(action).text for action in actions)]
+
+
 def test_the_csv_example_opens_with_its_village_and_a_joined_road(mod, hexfarer):
     (example,) = code_blocks("map-files.md", "csv")
     result = hexfarer("map", "--map", mod(example, "drawn.csv"), "--seed", 1, "-o", "exported.csv")

@@ -34,6 +34,7 @@ from tests.support.application import Application
 from tests.support.desk import Desk
 from tests.support.rendering import theme_rgb
 from tests.support.run_state import party_state
+from tests.support.screen import eventually
 from tests.support.stage import Stage
 
 ROOT = Path(__file__).parents[2]
@@ -374,3 +375,16 @@ def test_its_units_are_spawned_apart_and_gain_from_their_pack(tides, mod):
     assert len(set(map(position_of, wolves))) == 3
     # The bite has one slot of its own, and two more for each of the other two wolves.
     assert len(attempt(wolves[0], "bite", prey).check.chances) == 1 + 2 * 2
+
+
+def test_the_world_view_shows_and_regrows_a_games_own_world(tides):
+    viewer = Application(spec=tides.spec)
+    viewer.click_button("See the world")
+    eventually(lambda: resource(Tiles).at, "the land", meanwhile=viewer.do)
+    edit(tides.folder / "rules.toml", "grass = 27", "snow = 27")
+    viewer.reload_mods()
+    viewer.press("G", "Space")
+    terrains = [terrain.id for terrain in resource(Tiles).terrains.values()]
+    assert (len(terrains), terrains.count("snow")) == (61, 27)
+    assert viewer.problems() == {}
+    assert viewer.close() is None
