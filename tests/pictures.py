@@ -1,6 +1,6 @@
 """`uv run python -m tests.pictures` remakes the pictures of the README and the modding tutorial from the real game.
 
-Name any of `clip`, `fire` and `poster` to remake only those.
+Name any of `clip`, `fire`, `poster` and `recipes` to remake only those.
 With a folder and a size, such as `shots 1024 640 1` (the last is the pixel ratio), it takes every screen instead.
 """
 
@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from components import Camera, Command, Ending, Home
 from components.expedition import Act, EndDay, Plant, WalkTo
@@ -33,6 +33,7 @@ from systems.expedition.rules.veins import nights_left
 from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import preview_of
 from tests.benchmarks.measuring import own_screen_and_home
+from tests.support.guides import code_blocks
 from tests.support.stage import Stage, tour
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
@@ -185,11 +186,46 @@ def tutorial_film(turns=44):
     film[0].save(PICTURES / "fire.webp", save_all=True, append_images=film[1:], duration=350, quality=55)
 
 
-def poster():
+def draw_poster(*options):
     path = user_folder("maps").parent / "poster.png"
-    arguments = ["map", "--art", "--seed", POSTER_SEED, "--radius", 14, "--hex-size", 64, "-o", path]
+    arguments = ["map", "--art", *options, "-o", path]
     subprocess.run([sys.executable, "-m", "game", *map(str, arguments)], check=True)
-    Image.open(path).save(PICTURES / "poster.webp", quality=82)
+    return Image.open(path)
+
+
+def poster():
+    draw_poster("--seed", POSTER_SEED, "--radius", 14, "--hex-size", 64).save(PICTURES / "poster.webp", quality=82)
+
+
+def recipe_mod(heading):
+    """Saves the TOML of one of the manual's recipes, and returns the file's path."""
+    path = user_folder("mods").parent / f"{heading}.toml"
+    path.write_text(code_blocks("recipes.md", "toml", heading)[0])
+    return path
+
+
+def recipes():
+    """Makes a sheet with the middle of a poster of each recipe's world. The dunes come twice, two turns apart."""
+    dunes = recipe_mod("Dunes that migrate")
+    posters = [
+        [dunes, "--seed", 3, "--radius", 9, "--center", "8,0", "--hex-size", 100],
+        [dunes, "--seed", 3, "--radius", 9, "--center", "8,0", "--hex-size", 100, "--turns", 2],
+        [recipe_mod("A volcano whose lava runs downhill"), "--seed", 3, "--hex-size", 80, "--turns", 16],
+        [recipe_mod("A rain shadow"), "--seed", 7, "--radius", 32, "--center", "-10,22", "--hex-size", 30],
+        [recipe_mod("Oases with a ring of palms"), "--seed", 3, "--radius", 15, "--center", "10,0", "--hex-size", 70],
+        ["island", "--seed", 3, "--hex-size", 160],
+        ["cave", "--seed", 3, "--hex-size", 28],
+        ["kingdom", "--seed", 3, "--hex-size", 15],
+    ]
+    width, height = 480, 400
+    sheet = Image.new("RGB", (4 * width, 2 * height))
+    for index, options in enumerate(posters):
+        poster = draw_poster("--mod", *options)
+        x = poster.width / 2
+        y = 0.47 * poster.height
+        view = poster.resize((width - 4, height - 4), box=(x - 570, y - 475, x + 570, y + 475))
+        sheet.paste(ImageOps.expand(view, 2), (index % 4 * width, index // 4 * height))
+    sheet.save(PICTURES / "recipes.webp", quality=75)
 
 
 def every_screen(folder, width, height, ratio):
@@ -200,7 +236,7 @@ def every_screen(folder, width, height, ratio):
         stage.picture().save(folder / f"{name}.png")
 
 
-MAKERS = {"clip": clip, "fire": tutorial_film, "poster": poster}
+MAKERS = {"clip": clip, "fire": tutorial_film, "poster": poster, "recipes": recipes}
 
 if __name__ == "__main__":
     with own_screen_and_home():

@@ -138,7 +138,9 @@ def _summarize_origin(terrain: str, birth: BirthContext | None, grew_as: str, re
         return f"Its six neighbours all match {', '.join(enclosing_terrains)}, so it replaced what grew here."
     if reasons.nothing_fits and terrain == rules().fallback:
         return "Nothing fits here, so it is the fallback."
-    if terrain not in reasons.odds or terrain != grew_as:
+    if terrain != grew_as:
+        return f"The growth rule gives {grew_as} here, with these odds. A change or other rules made it {terrain}."
+    if terrain not in reasons.odds:
         return "It was changed as or after it grew, or grew under earlier rules. These are the odds now."
     if birth.parent is None:
         return "It has no parent, so it was drawn by weight."

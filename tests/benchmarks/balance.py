@@ -21,7 +21,7 @@ TALLIES = str(Path(__file__).with_name("balance_tallies"))
 RULES = load_mods().rules
 BOONS = RULES.entries(BoonRule)
 PARTIES = ("climber ranger scout", "knight forager scout", "knight ranger scholar", "climber forager scholar")
-WORLDS = ("archipelago", "classic", "earth", "harsh", "island", "life", "mars", "nile", "volcanic")
+WORLDS = ("archipelago", "classic", "earth", "harsh", "island", "kingdom", "life", "mars", "nile", "volcanic")
 OTHER_MODS = ("seasons", "storms", "survival", "wildfire")
 
 # Each of these mods takes one rule out of the base game.

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from itertools import combinations
 from pathlib import Path
 
 import esper
@@ -28,7 +29,9 @@ from systems.expedition import (
     the_party,
     veins,
 )
-from tests.support.guides import code_blocks
+from tests.support.guides import DOCS, code_blocks
+from tests.support.mod_loading import rules_of
+from tests.support.worlds import region_count
 
 NEW_TERRAIN = "Five minutes: a new terrain"
 FOREST_FIRE = "Five more minutes: a forest fire"
@@ -137,6 +140,21 @@ def test_silting_turns_only_shallows_at_a_river_into_swamp(examples, export):
             assert any(before[near]["river"] for near in pos.spiral(1))
 
 
+def test_ponds_are_born_with_a_shore_of_swamp(examples, export):
+    before = export([], "--radius", 30)
+    after = export(examples("changes.md", "Changes at birth"), "--radius", 31)
+    ponds = [pos for pos in before if (before[pos]["terrain"], after[pos]["terrain"]) == ("grass", "shallows")]
+    shores = [near for pond in ponds for near in pond.neighbors() if before.get(near, {}).get("terrain") == "grass"]
+    assert {after[pos]["terrain"] for pos in shores} == {"swamp"}
+
+
+def test_the_wind_drives_fire_only_east(examples):
+    with Game.from_picture("f f f", LEGEND, examples("changes.md", "Directions and slopes")) as game:
+        set_state([EAST], "burning")
+        game.play(*[PassTurn()] * 6)
+        assert game.picture(LEGEND).split() == ["f", "x", "x"]
+
+
 def test_mills_stand_near_a_river_and_a_village(examples, export):
     rows = export(examples("changes.md", "The test of a place"), "--radius", 40)
     mills = [pos for pos in HexPos(0, 0).spiral(34) if rows[pos]["site"] == "mill"]
@@ -193,12 +211,88 @@ def test_the_deck_deals_exactly_its_tiles(examples, export):
     assert terrain_counts(rows) == {"forest": 3, "hills": 2, "grass": 2}
 
 
+def test_the_counted_world_has_five_shrines(examples, export):
+    rows = export(examples("worlds.md", "Exact counts"))
+    assert Counter(row["site"] for row in rows.values())["shrine"] == 5
+
+
+def test_all_land_of_the_connected_world_can_be_reached_on_foot(examples, export):
+    mods = examples("worlds.md", "Connected ground")
+    terrains = rules_of(*mods).terrain
+    land = [pos for pos, row in export(mods).items() if terrains[row["terrain"]].passable]
+    assert region_count(land) == 1
+
+
+def test_the_painted_world_loads(examples, export):
+    assert len(export(examples("worlds.md", "Fields from pictures"))) == 80 * 60
+
+
 def test_the_mixed_temperature_is_cold_toward_the_poles(examples, export):
     rows = export(examples("worlds.md", "Mixed fields"), "--radius", 40)
     near_equator = {row["terrain"] for pos, row in rows.items() if abs(pos.r) <= 5}
     near_poles = {row["terrain"] for pos, row in rows.items() if abs(pos.r) >= 35}
     assert "savanna" in near_equator - near_poles
     assert "tundra" in near_poles - near_equator
+
+
+# The next tests run the examples of recipes.md.
+
+
+def hexes_of(terrain, rows):
+    return {pos for pos, row in rows.items() if row["terrain"] == terrain}
+
+
+def test_each_recipe_is_under_forty_lines():
+    bundled = [(DOCS.parent / "assets/mods" / name) for name in ("island.toml", "cave.toml", "kingdom/rules.toml")]
+    recipes = [*code_blocks("recipes.md", "toml"), *(path.read_text("utf-8") for path in bundled)]
+    assert len(recipes) == 8
+    assert max(len(recipe.splitlines()) for recipe in recipes) < 40
+
+
+def test_dunes_move_one_hex_east_in_a_turn(examples, export):
+    mods = examples("recipes.md", "Dunes that migrate")
+    before = export(mods, "--radius", 15)
+    after = export(mods, "--radius", 15, "--turns", 1)
+    free_to_move = {pos for pos in hexes_of("dune", before) if pos + EAST in hexes_of("desert", before)}
+    assert len(free_to_move) > 10
+    assert {pos + EAST for pos in free_to_move} <= hexes_of("dune", after)
+    assert free_to_move <= hexes_of("desert", after)
+
+
+def test_the_volcanos_lava_runs_down_and_cools(examples, export):
+    mods = examples("recipes.md", "A volcano whose lava runs downhill")
+    rows = export(mods, "--turns", 40)
+    (volcano,) = hexes_of("volcano", rows)
+    burnt = hexes_of("lava", rows) | hexes_of("ash", rows)
+    assert hexes_of("ash", rows)
+    assert max(map(volcano.distance, burnt)) > 6
+    assert len(burnt) < len(rows) / 5
+
+
+def test_the_rain_shadow_lies_only_east_of_the_peaks(examples, export):
+    before = export([], "--radius", 45)
+    after = export(examples("recipes.md", "A rain shadow"), "--radius", 36)
+    peaks = hexes_of("mountain", before) | hexes_of("summit", before)
+    shadow = hexes_of("desert", after) - hexes_of("desert", before)
+    assert len(shadow) > 50
+    assert all(any(pos - EAST * steps in peaks for steps in range(1, 10)) for pos in shadow)
+
+
+def test_oases_keep_apart_inside_their_palms(examples, export):
+    rows = export(examples("recipes.md", "Oases with a ring of palms"), "--radius", 21)
+    oases = hexes_of("oasis", rows) & set(HexPos(0, 0).spiral(20))
+    assert min(first.distance(second) for first, second in combinations(oases, 2)) >= 7
+    assert {rows[near]["terrain"] for pos in oases for near in pos.neighbors()} == {"palms"}
+
+
+@pytest.mark.parametrize("has_charm", [True, False])
+def test_the_charm_keeps_the_fever_off(examples, has_charm):
+    with run_on_grass(examples("recipes.md", "A fever from which a charm protects")) as game:
+        if not has_charm:
+            esper.component_for_entity(the_party(), Inventory).items.clear()
+        set_terrain(here() + EAST, "swamp")
+        game.play(WalkTo(here() + EAST), EndDay())
+        assert any(map(wounds_of, heroes())) != has_charm
 
 
 # The next tests run the examples of art.md.

@@ -44,8 +44,6 @@ def rows_of(path):
         ("world.size = [5]", "columns and rows, such as"),
         ("world.size = [5, 0]", "world.size"),
         ('world.orientation = "round"', "pointy"),
-        ("world.deck = { grass = 7 }", "a deck needs a finite world"),
-        (LAWN.format(1, 5), "the deck has 5 tiles, but the world has 7 hexes. Add 2"),
         (LAWN.format(1, 8), "Take out 1"),
         ("world = { radius = 0, deck = { gras = 1 } }", 'Did you mean "grass"'),
         ("field.moisture.mix = { moisture = 0.1 }", "ring, but moisture mixes in moisture"),
@@ -75,21 +73,21 @@ def test_keys_that_a_shape_makes_idle_are_named(mod):
 
 
 def test_the_bundled_worlds_load_without_a_warning_and_over_each_other(hexfarer):
-    for world in ("earth", "island"):
+    for world in ("earth", "island", "cave", "kingdom"):
         result = hexfarer("map", "--mod", world, "--radius", 1, "-o", f"{world}.csv")
         assert result.code == 0
         assert result.err == ""
-    assert rules_of("earth", "island").world.hex_count == 19
+    assert rules_of("earth", "island").world.hex_count == 37
     assert not rules_of("island", "earth").world.deck
 
 
 def test_the_sandbox_grows_the_board_that_the_deck_deals_and_no_more(hexfarer):
     hexfarer("map", "--seed", 5, "--mod", "island", "-o", "board.csv")
     dealt = {HexPos(int(row["q"]), int(row["r"])): row["terrain"] for row in rows_of("board.csv")}
-    assert set(dealt) == set(ORIGIN.spiral(2))
     game = Game(5, ["island"], "sandbox")
     game.play(*[GrowFrontier()] * 6)
-    assert tiles() == dealt
+    assert set(tiles()) == set(dealt) == set(ORIGIN.spiral(3))
+    assert all(terrain_at(pos) == dealt[pos] for pos in ORIGIN.spiral(2))
 
 
 def test_paint_and_fill_stop_at_the_edge(mod):
@@ -117,15 +115,18 @@ def test_a_reload_changes_the_world_and_tiles_beyond_it_stay(mod, hexfarer):
     assert hexfarer("replay", game.save()).code == 0
 
 
-def test_a_mod_that_takes_a_terrain_out_of_a_saves_deck_is_refused(mod):
-    save = Game(1, ["island"]).save()
-    with pytest.raises(UserError, match="the deck has 18 tiles"):
-        Game.load(save, [mod("terrain.desert.remove = true")])
+def test_a_save_keeps_its_board_when_a_mod_takes_a_terrain_out_of_the_deck(mod):
+    with Game(1, ["island"]) as game:
+        board = tiles()
+        save = game.save()
+    with Game.load(save, [mod("terrain.desert.remove = true")]):
+        assert rules().world.deck_size == 18
+        assert tiles() == board
 
 
 def test_beyond_the_world_a_hex_has_no_tile_and_no_words():
     game = Game(1, ["island", "wildfire"])
-    beyond = HexPos(3, 0)
+    beyond = HexPos(4, 0)
     request_tiles([beyond])
     game.settle()
     assert not in_world(beyond)
@@ -180,7 +181,7 @@ def test_an_expedition_that_cannot_fit_says_which_keys_to_change(mod, text, keys
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("world", "seed"), [("island", "1"), ("island", "2"), ("earth", "1")])
+@pytest.mark.parametrize(("world", "seed"), [("island", "1"), ("island", "2"), ("earth", "1"), ("cave", "1")])
 def test_a_bot_plays_a_bundled_world_to_the_end_and_it_replays(hexfarer, tmp_path, world, seed):
     hexfarer("simulate", "--games", 1, "--seed", seed, "--mod", world, "--record", tmp_path)
     save = tmp_path / f"careful-{seed}.json"
@@ -201,7 +202,7 @@ def test_map_draws_all_of_a_finite_world_its_own_way_up(hexfarer, mod):
 
 def test_a_map_of_a_part_stops_at_the_edge(hexfarer):
     hexfarer("map", "--mod", "island", "--mod", "nile", "--radius", 9, "--turns", 2, "-o", "part.csv")
-    assert len(rows_of("part.csv")) == 19
+    assert len(rows_of("part.csv")) == 37
     far = hexfarer("map", "--mod", "island", "--radius", 2, "--center", "50,0", "-o", "far.csv")
     assert far.code != 0
     assert "No hex of this finite world" in far.err
@@ -209,8 +210,8 @@ def test_a_map_of_a_part_stops_at_the_edge(hexfarer):
 
 def test_check_gives_a_decks_own_shares(hexfarer):
     report = hexfarer("check", "island").out
-    assert "Radius 2: 19 hexes" in report
-    assert re.search(r"desert +5\.26%", report)
+    assert "Radius 3: 37 hexes" in report
+    assert re.search(r"desert +2\.70%", report)
     assert "Warnings" not in report
     assert "Climates that no terrain covers" not in report
 

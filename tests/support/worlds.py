@@ -52,6 +52,19 @@ def touching(land):
     return {(land.palette.ids[code // 256], land.palette.ids[code % 256]) for code in codes}
 
 
+def region_count(hexes):
+    """Returns the number of separate regions that these hexes form."""
+    unvisited = set(hexes)
+    count = 0
+    while unvisited:
+        count += 1
+        frontier = {unvisited.pop()}
+        while frontier:
+            frontier = {near for pos in frontier for near in pos.neighbors()} & unvisited
+            unvisited -= frontier
+    return count
+
+
 def bans(rules):
     """Returns the pairs of terrains that `never_beside` keeps apart."""
     return {(terrain, other) for terrain, rule in rules.terrain.items() for other in rule.never_beside}

@@ -13,7 +13,7 @@ from tests.support.marks import slow_after
 from tests.support.meadow import stand_on, watch
 from tests.support.run_state import beacons_lit
 
-WORLDS = ("archipelago", "classic", "earth", "harsh", "island", "life", "mars", "nile", "volcanic")
+WORLDS = ("archipelago", "cave", "classic", "earth", "harsh", "island", "kingdom", "life", "mars", "nile", "volcanic")
 OTHER_MODS = ("survival", "seasons", "storms", "wildfire")
 # With these rules, even a bot that only walks and strikes gets through all three legs.
 EASY = """

@@ -66,8 +66,7 @@ def test_the_island_has_its_exact_counts_in_an_order_that_the_seed_decides():
     boards = [finite_terrains(world_of("island", seed=str(seed))) for seed in (1, 2, 3, 4, 1)]
     counts = {"forest": 4, "grass": 4, "savanna": 4, "hills": 3, "mountain": 3, "desert": 1}
     for board in boards:
-        assert set(board) == set(ORIGIN.spiral(2))
-        assert Counter(board.values()) == counts
+        assert Counter(board[pos] for pos in ORIGIN.spiral(2)) == counts
     assert len({tuple(board.values()) for board in boards}) == 4
 
 
