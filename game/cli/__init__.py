@@ -206,6 +206,7 @@ def check(
     """Check mods for errors, and report on the world that they generate."""
     from game.cli.check_command import check
 
+    tune_garbage_collector()
     check([*(mod_options or []), *(mods or [])], run_code, list_all)
 
 

@@ -53,8 +53,9 @@ def _write_mod_from_template(folder: Path, with_system: bool) -> None:
         files[path.name] = path.read_text("utf-8").replace('"NAME"', _string_literal(_folder_name(folder))).encode()
     _write_mod(folder, files)
     names = ", ".join(files)
-    say(f"Wrote {names} and {_SCHEMA_FILE} in {folder}. Start the sandbox, and edit rules.toml while it runs:")
-    _say_command(current_spec().command, "--sandbox", "--mod", folder)
+    say(f"Wrote {names} and {_SCHEMA_FILE} in {folder}. Start the game, and edit rules.toml while it runs:")
+    mode_options = ["--sandbox"] if with_system else ["--mode", "world"]
+    _say_command(current_spec().command, *mode_options, "--mod", folder)
     if with_system:
         say("Its test runs wherever Hexfarer and pytest are installed:")
         _say_command("pytest", folder)

@@ -77,13 +77,13 @@ class _SampledLand(CellGrid):
 
     def count_terrains_and_states(self) -> Counter[str]:
         """Counts the hexes of each terrain and each tile state in the sample, except for the areas' borders."""
-        all_codes = np.concatenate([self.block_codes(key).ravel() for key in self.tile_bounds])
         totals: Counter[str] = Counter()
-        for cell, count in zip(self.cell_palette.cells, np.bincount(all_codes).tolist(), strict=False):
-            names = [cell.terrain, *(f"state {state}" for state in cell.states)]
-            totals.update(dict.fromkeys(names, count if cell.grown else 0))
-        # The unary plus drops the names whose count is 0.
-        return +totals
+        for code, count_by_block in sorted(self._counts_by_code.items()):
+            cell = self.cell_palette.cells[code]
+            if cell.grown:
+                names = [cell.terrain, *(f"state {state}" for state in cell.states)]
+                totals.update(dict.fromkeys(names, sum(count_by_block.values())))
+        return totals
 
 
 def try_changes(rules: Rules, survey: Survey) -> ChangeTrial:

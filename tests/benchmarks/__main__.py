@@ -5,7 +5,19 @@ import sys
 
 from components.errors import suggestion
 from game.cli import tune_garbage_collector
-from tests.benchmarks import changing, files, frames, geometry, memory, playing, previews, process, saving, terrain
+from tests.benchmarks import (
+    changing,
+    files,
+    frames,
+    geometry,
+    memory,
+    playing,
+    previews,
+    process,
+    regrowing,
+    saving,
+    terrain,
+)
 from tests.benchmarks.measuring import own_screen_and_home
 
 GROUPS = {
@@ -17,6 +29,7 @@ GROUPS = {
     "terrain": terrain.terrain,
     "changing": changing.changing,
     "previews": previews.previews,
+    "regrowing": regrowing.regrowing,
     "geometry": geometry.geometry,
     "launch": process.launch,
     "files": files.files,

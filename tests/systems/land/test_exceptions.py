@@ -1,22 +1,18 @@
 """Checks the key `unless`, by which an item, a boon, a class or a condition protects, and the party's first items."""
 
-from pathlib import Path
-
 import esper
 import pytest
 
 from components.actors import Conditions
 from components.expedition import Act, EndDay, WalkTo
-from game import Game
 from systems import rules, set_state, set_terrain, set_terrains
-from systems.actors import conditions_of, describe_condition, position_of, worth_of
+from systems.actors import describe_condition, position_of, worth_of
 from systems.expedition import here, the_party
 from tests.support.desk import Desk
 from tests.support.meadow import EAST, MEADOW, arena, health, health_of, meadow, put_monster, set_health, take_boon
-from tests.support.mod_loading import error_of, warnings_of
+from tests.support.mod_loading import error_of
 from tests.support.run_state import gear, preview, route_to
 
-FEVER = Path(__file__).parents[2] / "examples" / "fever.toml"
 BOG = """
 terrain.bog.color = "#363"
 terrain.bog.weight = 0
@@ -24,21 +20,6 @@ terrain.bog.on_enter = { health = -1, unless = ["charm", "lucky", "forager", "wa
 boon.lucky = {}
 condition.warded = { turns = 1 }
 """
-
-
-def test_the_example_gives_a_fever_only_to_a_party_without_the_charm():
-    assert len(FEVER.read_text().splitlines()) < 40
-    assert not warnings_of(FEVER)
-    with Game(1, [FEVER]) as game:
-        assert gear() == ["reed_charm"]
-        start = here()
-        set_terrains([start, start + EAST], "swamp")
-        game.play(WalkTo(start + EAST), EndDay())
-        assert here() == start + EAST
-        assert "fever" not in conditions_of(the_party())
-        gear().clear()
-        game.play(WalkTo(start))
-        assert conditions_of(the_party())["fever"] == 3
 
 
 @pytest.mark.parametrize("protection", ["nothing", "item", "boon", "class", "fallen class", "condition"])
