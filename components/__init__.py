@@ -33,10 +33,11 @@ from components.messages import (
     Undone,
 )
 from components.playtest import Playtest
-from components.resources import Caption, Daylight, DrawnMap, Ending, Fog, Home, Seed, Ticks, Turn
+from components.resources import Caption, Daylight, DrawnMap, Ending, Fog, Home, KnownLand, Seed, Ticks, Turn
 from components.rules import Chance, Color, Document, Entry, PlaceTest, Rules, Table, TerrainId
 from components.rules.land_rules import PropId
 from components.saving import saved_as
+from components.sides import Defeated, EndTurn, Side, SideTurnBegan
 from components.tile import Growing, Hovered, Redraw, SpawnPoint, Sprite, Terrain
 from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Rect
 from components.ui.looks import (
@@ -120,9 +121,11 @@ __all__ = [
     "Countdown",
     "Daylight",
     "Decal",
+    "Defeated",
     "Document",
     "DrawnMap",
     "Edge",
+    "EndTurn",
     "Ending",
     "Entry",
     "Figure",
@@ -141,6 +144,7 @@ __all__ = [
     "Hover",
     "Hovered",
     "Icon",
+    "KnownLand",
     "Label",
     "LandChanged",
     "Landmarks",
@@ -175,6 +179,8 @@ __all__ = [
     "Settings",
     "Shape",
     "Shown",
+    "Side",
+    "SideTurnBegan",
     "Site",
     "Sound",
     "SpawnPoint",

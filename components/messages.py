@@ -200,6 +200,8 @@ class FogChanged:
     """This event reports that the fog of war has lifted from these hexes, or returned to them."""
 
     hexes: tuple[HexPos, ...]
+    faction: str | None = None
+    """The faction whose fog has changed, or None for the shared fog."""
 
 
 @dataclass(frozen=True)
@@ -207,6 +209,10 @@ class Notice:
     """An event that shows a line of text at the top of the window for a few seconds. Gameplay systems emit it."""
 
     text: str
+    place: Place | None = None
+    """If given, only a player who has this place in view gets the notice."""
+    faction: str | None = None
+    """If given, only this faction's player gets the notice."""
 
 
 @dataclass(frozen=True)
@@ -230,6 +236,10 @@ class Sound:
     """
 
     name: str
+    place: Place | None = None
+    """If given, only a player who has this place in view hears the sound."""
+    faction: str | None = None
+    """If given, only this faction's player hears the sound."""
 
 
 @dataclass(frozen=True)

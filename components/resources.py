@@ -5,13 +5,14 @@ A resource is a component of which a game has only one. Read it with `resource(K
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from components.grid import HexPos, Orientation
+from components.grid import HexPos, Orientation, Place
 from components.saving import saved_as
+from components.ui.looks import Marker, Tint
 
 
 @saved_as("seed")
@@ -61,21 +62,60 @@ class Home:
     """If given, the camera zooms to show this many hexes around `pos`."""
 
 
+@saved_as("tile_memory")
+@dataclass(frozen=True)
+class TileMemory:
+    """A tile as it was when a side last saw it. A hex that had no tile is remembered with no components."""
+
+    # This flag tells the saving code that a memory is never modified, so another thread may encode it.
+    never_changes: ClassVar[bool] = True
+
+    components: tuple[object, ...] = ()
+    """The tile's `Terrain`, with its site, river, road, coat, tile states and any `Sprite` of its own."""
+
+
+@saved_as("landmark_memory")
+@dataclass(frozen=True)
+class LandmarkMemory:
+    """The look that a landmark, or an entity that only tints its place, had when a side last saw it."""
+
+    marker: Marker | None
+    tint: Tint | None
+
+
 @saved_as("fog")
 @dataclass
 class Fog:
-    """A resource for the fog of war. A game without it shows every tile, and the editor never has it.
+    """The fog of war: what one side has seen. A game without any shows every tile, and the editor never has one.
 
-    To get fog, call `app.add_resource(Fog())` and give some actors the tag `Explorer`, or call `reveal(hexes)`.
-    A gameplay system may also edit, replace or remove this resource, and the map is then redrawn.
+    Each faction that has an `Explorer` gets a Fog of its own, which `fog_of(faction)` returns.
+
+    For a single fog that everybody shares, call `app.add_resource(Fog())` instead. Every `Explorer` then lifts that
+    one. A gameplay system may also edit, replace or remove that resource, and the map is then redrawn.
     """
 
     known: set[HexPos] = field(default_factory=set)
-    """The hexes that the player has ever seen. Only their tiles are drawn."""
+    """The hexes that the side has ever seen. Only their tiles are drawn."""
     in_view: set[HexPos] = field(default_factory=set)
-    """The hexes that the player sees now. Markers are drawn only on these, except markers with `landmark=True`."""
+    """The hexes that the side sees now. Markers are drawn only on these, except markers with `landmark=True`."""
     stays_lifted: bool = False
     """If true, a hex that has been seen once stays in view for ever."""
+    faction: str | None = None
+    """The faction whose fog this is, or None for the shared resource."""
+    tiles: dict[HexPos, TileMemory] = field(default_factory=dict)
+    """For the engine's own use. The known tiles that have changed since the side last saw them."""
+    landmarks: dict[Place, tuple[LandmarkMemory, ...]] = field(default_factory=dict)
+    """For the engine's own use. The landmarks that a faction last saw on each place that is now out of its view."""
+
+
+@saved_as("known_land")
+@dataclass(frozen=True)
+class KnownLand:
+    """A resource that lets every faction know every tile as it is now, so that their fogs hide only what stands there.
+
+    Call `app.add_resource(KnownLand())` for a board that is no secret. The landmarks that the game sets up on `Start`
+    are known to all, but a later change to a landmark shows only to those who see it.
+    """
 
 
 @saved_as("daylight")
@@ -111,6 +151,11 @@ class Ending:
     score: int = 0
     headline: str = ""
     """A heading, such as "A draw", to show in place of "Victory" or "Game over"."""
+    winner: str | None = None
+    """In a game of several sides, the id of the one that has won: `Ending("won", "The keep falls.", winner="red")`.
+
+    The heading then names that side, and `simulate` counts the wins of each side.
+    """
 
 
 @saved_as("drawn_map")

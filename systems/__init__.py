@@ -11,6 +11,7 @@ from systems.core.app import App
 from systems.core.messages import emit, hold_beats, inbox, is_settled, send
 from systems.core.randomness import draw_weighted, hex_rolls, seeded_random, stream
 from systems.core.resources import cached, has_resource, remove_resource, resource, rules, set_resource, try_resource
+from systems.core.sides import current_side, defeat, is_defeated, side_entity, sides
 from systems.core.tiles import Tiles, neighbor_tiles, tile_at
 from systems.core.turns import end_turn, in_stage
 from systems.core.undo import can_undo, mark_revealed
@@ -49,8 +50,10 @@ from systems.view.presentation import (
     shows_details,
     sound,
     tell,
+    view_as,
 )
 from systems.view.relief import surface
+from systems.view.viewer import viewed_faction, viewer_knows, viewer_sees
 
 __all__ = [
     "App",
@@ -66,6 +69,8 @@ __all__ = [
     "cell_at",
     "changes_around",
     "coming_changes",
+    "current_side",
+    "defeat",
     "describe_place",
     "draw_weighted",
     "drawn_at",
@@ -80,6 +85,7 @@ __all__ = [
     "in_stage",
     "in_world",
     "inbox",
+    "is_defeated",
     "is_during",
     "is_known",
     "is_settled",
@@ -104,6 +110,8 @@ __all__ = [
     "set_terrain",
     "set_terrains",
     "shows_details",
+    "side_entity",
+    "sides",
     "site_at",
     "site_name",
     "sound",
@@ -116,6 +124,10 @@ __all__ = [
     "terrain_rule_at",
     "tile_at",
     "try_resource",
+    "view_as",
+    "viewed_faction",
+    "viewer_knows",
+    "viewer_sees",
     "words_at",
 ]
 

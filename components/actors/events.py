@@ -52,9 +52,11 @@ class Revived:
 
 @dataclass(frozen=True)
 class Discovered:
-    """This event reports that these hexes have become known to the player, and so were added to `Fog.known`."""
+    """This event reports that these hexes have become known, and so were added to a `Fog.known`."""
 
     hexes: tuple[HexPos, ...]
+    faction: str | None = None
+    """The faction that has discovered the hexes, or None if the game has one shared fog."""
 
 
 @dataclass(frozen=True)

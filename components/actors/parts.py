@@ -59,7 +59,7 @@ class Vision:
 @saved_as("explorer")
 @dataclass(frozen=True)
 class Explorer:
-    """A tag for an actor whose `Vision` lifts the `Fog`, so that the player sees what the actor sees."""
+    """A tag for an actor whose `Vision` lifts the `Fog` of its faction, or else the game's one shared `Fog`."""
 
 
 @saved_as("faction")

@@ -281,6 +281,8 @@ class Hit:
     """The hexes on which all other actors stand."""
     times: int = 1
     """How many times the effects apply, such as once for each point of a combat move's `power`."""
+    faction: str | None = None
+    """The faction that makes the combat move. A push or a retreat leads only onto land that this faction knows."""
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,13 @@ class Clock:
         self._ambient_time += dt * min(1, max(0, speed))
 
 
+@dataclass(frozen=True)
+class Viewer:
+    """The resource that `view_as` sets. It names the faction whose fog the window shows, or None for no fog."""
+
+    faction: str | None
+
+
 class Hotspot(NamedTuple):
     """The area of a panel or a button on the screen, in logical pixels. Clicks on it do not reach the map."""
 

@@ -51,6 +51,7 @@ from systems.actors.effects import (
     signed,
     worth_of,
 )
+from systems.actors.fog import actors_seen_by, fog_of, remembered_cells, reveal
 from systems.actors.health import (
     LIFE_WORTH,
     HealthEffect,
@@ -78,6 +79,7 @@ from systems.actors.movement import (
 from systems.actors.pushes import PushEffect, PushResult, RetreatEffect, chained_hit
 from systems.actors.queries import (
     actors_at,
+    faction_of,
     is_occupied,
     kind_name,
     members,
@@ -87,8 +89,9 @@ from systems.actors.queries import (
     standing,
     stat,
 )
-from systems.actors.vision import can_see, reveal, sight_of
+from systems.actors.vision import can_see, sight_of
 from systems.core.turns import end_turn, in_stage
+from systems.view.presentation import view_as
 
 __all__ = [
     "LIFE_WORTH",
@@ -109,6 +112,7 @@ __all__ = [
     "action_range",
     "actions_of",
     "actors_at",
+    "actors_seen_by",
     "applicable_effects",
     "are_unwelcome",
     "attempt",
@@ -120,6 +124,8 @@ __all__ = [
     "describe_condition",
     "end_turn",
     "expected_worth",
+    "faction_of",
+    "fog_of",
     "foreseen",
     "heal",
     "health_share",
@@ -136,6 +142,7 @@ __all__ = [
     "perks_of",
     "position_of",
     "refill",
+    "remembered_cells",
     "results_of",
     "reveal",
     "revive",
@@ -149,6 +156,7 @@ __all__ = [
     "triggered_effects",
     "useful_focus",
     "uses_of",
+    "view_as",
     "worth_of",
     "wound",
 ]

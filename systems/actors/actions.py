@@ -19,14 +19,14 @@ from components.actors import (
     Foreseen,
     Hit,
     Kind,
-    Mover,
     Spent,
     Use,
 )
 from systems import cached, emit, is_known, rules, stream, tile_at
 from systems.actors.effects import TURN_WORTH, applicable_effects
+from systems.actors.fog import places_seen_by, remembered_cells
 from systems.actors.movement import LandView, StepCost, move_to
-from systems.actors.queries import body_of, kind_name, members, perks_of, position_of, rule_of, stat
+from systems.actors.queries import body_of, faction_of, kind_name, members, perks_of, position_of, rule_of, stat
 
 # A mapping from every actor to its hex.
 Places = Mapping[int, HexPos]
@@ -39,10 +39,12 @@ class ActionContext:
 
     This class reads the game as it is now. To preview several combat moves in a row, write a subclass that reports the
     game as the earlier moves would leave it, and pass an instance to `attempt`.
+
+    With `faction`, land that has changed out of that faction's sight is read as the faction last saw it.
     """
 
-    def __init__(self) -> None:
-        self.land = LandView()
+    def __init__(self, faction: str | None = None) -> None:
+        self.land = LandView(remembered_cells(faction))
         """A view of the map. To preview changed hexes, set this attribute to `land.with_cells(cells)`."""
 
     def perk_values(self, entity: int, key: str) -> list[Any]:
@@ -118,15 +120,16 @@ def action_range(actor: int, action: str) -> range:
 def uses_of(actor: int, action: str, places: Places | None = None, context: ActionContext | None = None) -> list[Use]:
     """Returns a `Use` (a planned combat move) for every target that the move can reach now, the nearest target first.
 
-    Enemies are the actors of another `Faction`. To ask about an imagined situation, pass `places` (every actor's hex)
-    or `context` (other land, stats or health). A simple bot is:
+    Enemies are the actors of another `Faction`. A faction with a fog of its own can aim only at those that it sees. To
+    ask about an imagined situation, pass `places` (every actor's hex) or `context` (other land, stats or health). A
+    simple bot is:
 
         uses = [use for action in actions_of(goat) for use in uses_of(goat, action)]
         if uses:
             perform(max(uses, key=expected_worth))
     """
-    places = _current_places() if places is None else places
-    context = context or ActionContext()
+    places = places_seen_by(faction_of(actor)) if places is None else places
+    context = context or ActionContext(faction_of(actor))
     origin = places[body_of(actor)]
     distances = action_range(actor, action)
     aims_at_hex = _action_rule(action).target == "hex"
@@ -147,8 +150,8 @@ def attempt(
     To ask about other positions than the current ones, pass `places`, a dict from every actor to its hex. To ask about
     other land, stats or health, pass an `ActionContext`.
     """
-    places = _current_places() if places is None else places
-    context = context or ActionContext()
+    places = places_seen_by(faction_of(actor)) if places is None else places
+    context = context or ActionContext(faction_of(actor))
     rule = _action_rule(action)
     body = body_of(actor)
     origin = places[body]
@@ -288,11 +291,6 @@ def _action_rule(action: str) -> ActionRule:
     return rules().entries(ActionRule)[action]
 
 
-def _current_places() -> dict[int, HexPos]:
-    """Returns a dict from every actor on the map to the hex on which it stands now."""
-    return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover))}
-
-
 def _succeeds(use: Use, passes: int) -> bool:
     """Returns whether a combat move succeeds when `passes` of its dice pass. A move without dice always succeeds."""
     return use.check is None or passes >= use.check.need
@@ -300,10 +298,11 @@ def _succeeds(use: Use, passes: int) -> bool:
 
 def _make_hit(use: Use, part: str, cause: str, times: int) -> Hit:
     """Returns the `Hit` that says who receives the table of effects named `part` of a combat move, and from whom."""
+    faction = faction_of(use.actor)
     if part in ("afterwards", "failure"):
         # The "afterwards" and "failure" effects apply to the attacker itself, so attacker and target swap roles.
-        return Hit(body_of(use.actor), cause, use.target, use.pos, use.origin, use.taken)
-    return Hit(use.target, cause, use.actor, use.origin, use.pos, use.taken, times)
+        return Hit(body_of(use.actor), cause, use.target, use.pos, use.origin, use.taken, faction=faction)
+    return Hit(use.target, cause, use.actor, use.origin, use.pos, use.taken, times, faction)
 
 
 def _predict(effects: Effects, hit: Hit) -> list[Foreseen]:
@@ -327,7 +326,7 @@ def _find_target(pos: HexPos, rule: ActionRule, body: int, places: Places, conte
         return body
     occupants = [entity for entity, place in places.items() if place == pos]
     if rule.target == "hex":
-        is_walkable = not occupants and is_known(pos) and StepCost(cells=context.land.cells)(pos)
+        is_walkable = not occupants and is_known(pos, faction_of(body)) and StepCost(cells=context.land.cells)(pos)
         tile = tile_at(pos) if is_walkable else None
         return tile or "It takes a free hex that can be walked on."
     own_faction = esper.try_component(body, Faction)

@@ -7,11 +7,11 @@ from components.actors import Acted, ActionRule, Collided, ConditionRule, Damage
 from components.ui.view_state import Notices
 from systems import App, inbox, resource, rules, terrain_rule_at
 from systems.actors.effects import ConditionEffect, ConditionSystem, CureEffect, EffectSystem
+from systems.actors.fog_systems import FactionSightSystem, FogSystem, SightSystem
 from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, WoundEffect, health_share
 from systems.actors.movement import MovementEffect
 from systems.actors.pushes import PushEffect, RetreatEffect
 from systems.actors.queries import body_of, position_of, rule_of
-from systems.actors.vision import FogSystem, SightSystem
 from systems.view.presentation import start_animation
 
 # An actor that a push has slain flies at the obstacle for this long, and rises this many hexes on the way.
@@ -31,7 +31,8 @@ def build(app: App) -> None:
     for system in (HealthSystem, EffectSystem, ConditionSystem):
         app.add_system(system(), after="SightSystem")
     app.add_system(DeathSystem(), "generation")
-    app.add_system(FogSystem(), "generation")
+    app.add_system(FactionSightSystem(), "generation", after=("DeathSystem", "GenerationSystem"))
+    app.add_system(FogSystem(), "generation", after="FactionSightSystem")
     if app.has_window:
         app.add_system(ActorAnimationSystem(), "render", before="AnimationSystem")
 

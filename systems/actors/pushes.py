@@ -7,14 +7,13 @@ from typing import NamedTuple
 import esper
 from pydantic import Field
 
-from components import HexPos, reachable
+from components import Cell, HexPos, reachable
 from components.actors import Collided, Effect, Foreseen, Hit, Mover
 from systems import emit, is_known, rules
 from systems.actors.actions import ActionContext
 from systems.actors.health import WOUND_WORTH, describe_wounds, health_share, worth_of_wounds, wound
 from systems.actors.movement import can_enter, move_to
 from systems.actors.queries import actors_at, body_of, position_of, stat
-from systems.terrain.tile_access import cell_at
 
 # An actor's `costs` table can let it walk on ground that is normally impassable. If a step there costs the actor this
 # many movement points or more, a push still treats the ground as an obstacle.
@@ -83,14 +82,16 @@ class PushEffect(Effect):
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
         """Predicts the target's path and wounds, without moving the target."""
-        path, obstacle, wounds = self.trace_push(hit, ActionContext())
+        context = ActionContext(hit.faction)
+        path, obstacle, wounds = self.trace_push(hit, context)
         text = f"{self._verb} {len(path)}" if path else ""
         worth = worth_of_wounds(hit.target, wounds)
         if obstacle in hit.taken and self.bump:
             text = f"{self._verb} into another for {describe_wounds(wounds)} each"
             worth -= WOUND_WORTH * wounds
         elif obstacle and wounds:
-            text = f"{self._verb} into {_describe_hazard(obstacle).lower()} for {describe_wounds(wounds)}"
+            hazard = _describe_hazard(context.land.cell_at(obstacle)).lower()
+            text = f"{self._verb} into {hazard} for {describe_wounds(wounds)}"
         return Foreseen(text, worth, wounds, tuple(path))
 
     def trace_push(self, hit: Hit, context: ActionContext) -> PushResult:
@@ -107,7 +108,7 @@ class PushEffect(Effect):
         path: list[HexPos] = []
         previous = hit.pos
         for pos in hit.pos.line_to(line_end)[1 : force + 1]:
-            if not is_known(pos):
+            if not is_known(pos, hit.faction):
                 break
             if pos in hit.taken and self.bump:
                 return _collision(path, pos, self.bump, hit, context)
@@ -153,9 +154,8 @@ def _pusher_stat(hit: Hit, name: str, context: ActionContext) -> float:
     return context.stat(body_of(hit.source), name, 0, hit.origin)
 
 
-def _describe_hazard(pos: HexPos) -> str:
+def _describe_hazard(cell: Cell) -> str:
     """Returns the words that follow "pushed into", such as "burning ground" or "the lake"."""
-    cell = cell_at(pos)
     for state, rule in cell.state_rules(rules()).items():
         if rule.on_rest:
             return f"{rules().state.name_of(state)} ground"
@@ -189,7 +189,7 @@ class RetreatEffect(Effect):
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
         """Predicts the hex that the target would run to, without moving the target."""
-        refuge = self.find_refuge(hit, ActionContext())
+        refuge = self.find_refuge(hit, ActionContext(hit.faction))
         return Foreseen(self.describe(), path=(refuge,)) if refuge else Foreseen("it has nowhere to run")
 
     def find_refuge(self, hit: Hit, context: ActionContext) -> HexPos | None:
@@ -200,7 +200,7 @@ class RetreatEffect(Effect):
         occupied = {hit.origin, *hit.taken}
 
         def cost_if_free(pos: HexPos) -> float | None:
-            return costs.wary(pos) if is_known(pos) and pos not in occupied else None
+            return costs.wary(pos) if is_known(pos, hit.faction) and pos not in occupied else None
 
         reachable_hexes = reachable(hit.pos, self.retreat, cost_if_free, costs.crossing)
         furthest = max(reachable_hexes, key=hit.origin.distance)

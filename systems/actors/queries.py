@@ -5,7 +5,7 @@ from typing import Any
 import esper
 
 from components import Health, HexPos
-from components.actors import ConditionRule, Conditions, Inventory, Kind, MemberOf, Mover, Traits
+from components.actors import ConditionRule, Conditions, Faction, Inventory, Kind, MemberOf, Mover, Traits
 from systems import resource, rules
 from systems.core.esper_internals import components_by_type, entities_by_type
 from systems.core.registries import PlayRegistry
@@ -47,6 +47,12 @@ def body_of(entity: int) -> int:
     """Returns the entity that stands on the map for an actor: its group, such as a hero's party, or else the actor."""
     membership = esper.try_component(entity, MemberOf)
     return membership.group if membership else entity
+
+
+def faction_of(entity: int) -> str | None:
+    """Returns the id of an actor's `Faction`, or None if it has none. A member of a group is on the group's side."""
+    faction = esper.try_component(body_of(entity), Faction)
+    return faction.id if faction else None
 
 
 def members(group: int) -> list[int]:

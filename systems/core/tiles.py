@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from components import Coat, HexPos, River, Road, Rules, Site, States
+from components import Coat, Fog, HexPos, River, Road, Rules, Site, States
 from components.features import TRACE_COMPONENTS, Changed, Reverts
 from components.messages import LookChanged, TerrainChanged, TileGrown, TileRemoved, TracesChanged
+from components.resources import TileMemory
 from components.tile import VIEW_TAGS, Redraw, Sprite, Terrain
 from systems.core.change_log import ChangeLog, note_change
 from systems.core.esper_internals import (
@@ -13,11 +14,13 @@ from systems.core.esper_internals import (
     raw_create_entity,
     raw_try_remove_component,
 )
+from systems.core.fog import fogs_that_remember
 from systems.core.messages import emit
 from systems.core.resources import Cache, cached, resource, rules, try_resource
 
 # A change to one of these components changes how a tile looks.
 LOOK_COMPONENTS = (Sprite, Site, River, Road, Coat)
+_REMEMBERED_COMPONENTS = (Terrain, *LOOK_COMPONENTS, States, Reverts)
 _REDRAW = Redraw()
 
 
@@ -81,6 +84,22 @@ class Tiles:
         if self.has_window:
             raw_add_component(tile, _REDRAW)
 
+    def memory_of(self, pos: HexPos) -> TileMemory:
+        """For the engine's own use. Returns what a side that sees a hex now would remember of its tile."""
+        if pos not in self.at:
+            return TileMemory()
+        tile = self.at[pos]
+        components = components_by_type(tile)
+        # A default Sprite is left out, so that a remembered tile follows a reload of the rules like any other.
+        kinds = (kind for kind in _REMEMBERED_COMPONENTS if kind is not Sprite or tile in self.with_own_sprite)
+        return TileMemory(tuple(components[kind] for kind in kinds if kind in components))
+
+    def _remember(self, pos: HexPos, fogs: list[Fog]) -> None:
+        """Stores a tile in each fog that knows it but does not see it. Call this before changing the tile."""
+        for fog in fogs:
+            if pos in fog.known and pos not in fog.in_view and pos not in fog.tiles:
+                fog.tiles[pos] = self.memory_of(pos)
+
     def create(self, pos: HexPos, terrain: str, *components: object) -> None:
         """For the engine's own use. Creates a tile on a hex that must have none. For speed, nothing is checked."""
         self.add(raw_create_entity(pos, shared_terrain(terrain), *components))
@@ -95,6 +114,12 @@ class Tiles:
         log = try_resource(ChangeLog)
         if log:
             log.note_tile_removal(pos, self.at)
+        fogs = fogs_that_remember()
+        self._remember(pos, fogs)
+        for fog in fogs:
+            # A side that sees the tile go must remember the gap, because a tile may later be put there unseen.
+            if pos in fog.in_view:
+                fog.tiles[pos] = TileMemory()
         del self.at[pos]
         del self.terrains[pos]
         self.with_own_sprite.discard(tile)
@@ -117,6 +142,7 @@ class Tiles:
         """
         sprite = default_sprite(terrain.id)
         log = try_resource(ChangeLog)
+        fogs = fogs_that_remember()
         remaining_traces = {}
         for tile in tiles:
             components = components_by_type(tile)
@@ -126,6 +152,8 @@ class Tiles:
                 continue
             if log:
                 log.note_change(tile)
+            if fogs:
+                self._remember(pos, fogs)
             if tile in self.with_own_sprite:
                 self.set_look(tile, Sprite, None)
             self.terrains[pos] = terrain
@@ -147,6 +175,7 @@ class Tiles:
             return
         pos = components[HexPos]
         note_change(tile)
+        self._remember(pos, fogs_that_remember())
         emit(LookChanged((pos,)))
         if kind is Sprite:
             self.set_sprite(tile, component if isinstance(component, Sprite) else None)
@@ -159,10 +188,13 @@ class Tiles:
     def set_traces(self, traces: Mapping[HexPos, tuple[object, ...]]) -> None:
         """For the engine's own use. Replaces tiles' `States`, `Reverts` and `Changed`, and emits `TracesChanged`."""
         log = try_resource(ChangeLog)
+        fogs = fogs_that_remember()
         for pos, new_traces in traces.items():
             tile = self.at[pos]
             if log:
                 log.note_change(tile)
+            if fogs:
+                self._remember(pos, fogs)
             for trace in traces_of(tile):
                 raw_try_remove_component(tile, type(trace))
             for trace in new_traces:

@@ -90,8 +90,9 @@ def restore_step(step: UndoStep) -> None:
     if tile_order:
         tiles.reorder(tile_order)
     for entity, hexes in step.left_view:
-        esper.component_for_entity(entity, Fog).in_view.update(hexes)
-        emit(FogChanged(hexes))
+        fog = esper.component_for_entity(entity, Fog)
+        fog.in_view.update(hexes)
+        emit(FogChanged(hexes, fog.faction))
 
 
 def _recorded(entity: int, components: Components) -> dict[str, object]:

@@ -6,7 +6,7 @@ from components import Camera, Command, Controls, Ending, Hover, Hovered, Open
 from components.ui.input import Bindings
 from components.ui.view_state import Intent, Pointer
 from components.ui.widgets import END_PAGE
-from systems import App, has_resource, is_known, resource, send, tile_at
+from systems import App, has_resource, resource, send, tile_at
 from systems.picking.targets import nearest_target, update_hover
 
 
@@ -19,7 +19,7 @@ class PickingSystem(esper.Processor):
     def process(self, dt: float) -> None:
         hover = resource(Hover)
         update_hover(hover, resource(Pointer), resource(Camera))
-        tile = tile_at(hover.pos) if hover.pos and is_known(hover.pos) else None
+        tile = tile_at(hover.tile) if hover.tile else None
         # The tag Hovered is moved only when another tile is hovered, because any change to an entity makes esper
         # discard its cached queries.
         for entity, _ in esper.get_component(Hovered):

@@ -11,7 +11,7 @@ from components.ui.camera import Rect
 from components.ui.input import Binding, Bindings
 from components.ui.settings import Settings
 from components.ui.view_state import Hotspots, Pointer
-from systems import is_known, resource, surface
+from systems import resource, surface, viewer_knows
 from systems.view.relief import lift_at, pick_with_relief
 
 
@@ -30,7 +30,7 @@ def update_hover(hover: Hover, pointer: Pointer, camera: Camera) -> None:
     if hover.pos and not pointer.cursor and _is_behind_a_panel(hover.pos):
         hover.point = None
         hover.pos = None
-    hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
+    hover.tile = hover.pos if hover.pos and viewer_knows(hover.pos) else None
     hover.target = hover.tile
     bindings = resource(Bindings)
     if hover.point and _uses_edges_or_corners(bindings):
@@ -56,7 +56,7 @@ def nearest_target(binding: Binding, point: Point) -> Target | None:
     if binding.on_corner:
         targets.append(Target(layout.pick_corner(x, y), binding.on_corner))
     if not binding.anywhere:
-        targets = [target for target in targets if any(map(is_known, hexes_of(target.place)))]
+        targets = [target for target in targets if any(map(viewer_knows, hexes_of(target.place)))]
     return min(targets, key=lambda target: math.dist(point, surface(target.place)), default=None)
 
 

@@ -12,7 +12,6 @@ from components import (
     Badge,
     Clock,
     FloatingText,
-    Fog,
     HexPos,
     LandChanged,
     Layout,
@@ -24,12 +23,11 @@ from components import (
 )
 from components.errors import suggestion
 from components.grid import Point
-from components.grid.borders import hexes_of
 from components.rules import AnimationRule
 from components.ui.looks import Decal
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Tweens
-from systems import inbox, resource, rules, sound, surface, try_resource
+from systems import inbox, resource, rules, sound, surface
 from systems.view.presentation import (
     LUNGE_SECONDS,
     ActiveAnimation,
@@ -39,6 +37,7 @@ from systems.view.presentation import (
     start_animation,
     tell,
 )
+from systems.view.viewer import hiding_fog
 
 # These three distances are in world pixels. Missiles and particle bursts are drawn at a character's chest height.
 _LUNGE_DISTANCE = 95
@@ -68,7 +67,9 @@ class AnimationSystem(esper.Processor):
                 tell(f'There is no animation "{event.name}". {suggestion(event.name, rules().animation)}')
             start_animation(event.name, event.place, event.source)
         for change in inbox(LandChanged):
-            in_view = [pos for pos in change.hexes[:_MAX_HEXES_CHECKED_PER_CHANGE] if is_in_view(pos)]
+            fog = hiding_fog()
+            hexes = [pos for pos in change.hexes if pos in fog.in_view] if fog else change.hexes
+            in_view = [pos for pos in hexes[:_MAX_HEXES_CHECKED_PER_CHANGE] if is_in_view(pos)]
             for pos in in_view[:_MAX_ANIMATIONS_PER_CHANGE]:
                 start_animation(rules().change[change.rule].animation or "change", pos)
         queued = resource(Notices).animations
@@ -192,10 +193,8 @@ class FloatingTextSystem(esper.Processor):
     """Adds each `FloatingText` event to `Notices` if the player can see its place, and drops the expired texts."""
 
     def process(self, dt: float) -> None:
-        fog = try_resource(Fog)
         for event in inbox(FloatingText):
-            if not fog or not fog.in_view.isdisjoint(hexes_of(event.place)):
-                float_text(event)
+            float_text(event)
         notices = resource(Notices)
         if notices.floating:
             clock = resource(Clock)

@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 
 from components import HexPos
 from components.grid import DIRECTIONS, Layout
-from components.resources import Fog
 from components.ui.camera import Rect
-from systems import resource, rules, try_resource
+from systems import resource, rules
 from systems.core.tiles import Tiles
 from systems.render.atlas import SpriteCatalog
-from systems.render.decor import Billboard, BillboardCol, BillboardLayer, Look, decorate, look_of
+from systems.render.decor import Billboard, BillboardCol, BillboardLayer, Look, decorate, look_at
 from systems.render.gpu import Rows, coated_color
 from systems.render.segments import Segment, SegmentCol, SegmentLayer
 from systems.view.relief import FLOOR_LEVEL
+from systems.view.viewer import viewed_fog
 
 _CHUNK_SIDE = 16
 _LONG_AGO = -1e9
@@ -168,17 +168,21 @@ class Chunk:
         return self._decor_by_hex[pos]
 
     def _read_tiles(self) -> None:
-        """Fills the chunk's array from the entities of the tiles that the player knows, including a one-hex border."""
-        tiles = resource(Tiles).at
-        fog = try_resource(Fog)
+        """Fills the chunk's array from the tiles that the viewer knows, including a one-hex border."""
+        fog = viewed_fog()
         first_q, first_r = self._grid_origin
-        hexes = product(range(first_q, first_q + _CHUNK_SIDE + 2), range(first_r, first_r + _CHUNK_SIDE + 2))
-        known = [pos for pos in hexes if pos in tiles and (fog is None or pos in fog.known)]
-        if known:
-            self._looks = {pos: _intern(look_of(tiles[pos])) for pos in known}
-            qs, rs = (np.array(known) - self._grid_origin).T
+        hexes: Iterator[Any] = product(
+            range(first_q, first_q + _CHUNK_SIDE + 2), range(first_r, first_r + _CHUNK_SIDE + 2)
+        )
+        candidates = fog.known if fog else resource(Tiles).at
+        for pos in filter(candidates.__contains__, hexes):
+            look = look_at(pos)
+            if look:
+                self._looks[pos] = _intern(look)
+        if self._looks:
+            qs, rs = (np.array(list(self._looks)) - self._grid_origin).T
             self._grid[qs, rs, HexCol.FROM_LOOK] = [_look_columns(look, self._catalog) for look in self._looks.values()]
-            self._grid[qs, rs, HexCol.LIGHT] = [fog is None or pos in fog.in_view for pos in known]
+            self._grid[qs, rs, HexCol.LIGHT] = [fog is None or pos in fog.in_view for pos in self._looks]
 
     def _derive_rows(self) -> Rows:
         """Fills in the columns that depend on a hex's position and neighbours, and returns the rows to draw."""

@@ -9,14 +9,11 @@ from operator import mul
 from random import Random
 from typing import Any, NamedTuple
 
-import esper
-
 from components import Coat, HexPos, River, Road, Site, Sprite, States
 from components.cell import Cell
 from components.grid import Point
 from components.ui.settings import parse_color
-from systems import edge_between, rules, tile_at
-from systems.core.esper_internals import components_by_type
+from systems import rules
 from systems.render.atlas import SpriteCatalog
 from systems.render.gpu import WHITE, gl_color
 from systems.render.segments import (
@@ -30,6 +27,7 @@ from systems.render.segments import (
     river_segments,
     road_segments,
 )
+from systems.view.viewer import shown_edge, shown_tile
 
 _RARE_PROP_CHANCE = 1 / 3
 _TRIES_PER_PROP = 7
@@ -95,15 +93,12 @@ class BillboardCol:
     LAYER = 9
 
 
-def look_of(tile: int) -> Look:
-    """Reads a tile's current `Look` from its entity."""
-    return Look(components_by_type(tile)[Sprite], *features_of(tile))
-
-
-def features_of(tile: int) -> tuple[Site | None, River | None, Road | None, Coat | None]:
-    """Returns a tile's site, river, road and coat (its stain of colour). Each is None if the tile has none."""
-    components = components_by_type(tile)
-    return components.get(Site), components.get(River), components.get(Road), _combined_coat(components)
+def look_at(pos: HexPos) -> Look | None:
+    """Returns the `Look` of the tile on a hex as the viewer last saw it, or None if the viewer knows no tile there."""
+    tile = shown_tile(pos)
+    if tile is None:
+        return None
+    return Look(tile[Sprite], tile.get(Site), tile.get(River), tile.get(Road), _combined_coat(tile))
 
 
 def _combined_coat(components: Mapping[type, Any]) -> Coat | None:
@@ -157,7 +152,7 @@ def _edge_ids_by_side(pos: HexPos) -> dict[int, str]:
     """Returns the id of each edge, such as a cliff, that borders a hex, keyed by the number of the side."""
     if not rules().edge:
         return {}
-    edge_ids = (edge_between(pos, neighbor) for neighbor in pos.neighbors())
+    edge_ids = (shown_edge(pos, neighbor) for neighbor in pos.neighbors())
     return {side: edge_id for side, edge_id in enumerate(edge_ids) if edge_id}
 
 
@@ -253,9 +248,9 @@ def _is_behind_overhang(pos: HexPos, catalog: SpriteCatalog) -> bool:
     """Returns whether the tall ground picture of a tile in front covers part of the tile on `pos`."""
     for step in catalog.occluder_steps:
         pos_in_front = pos + step
-        tile = tile_at(pos_in_front)
+        tile = shown_tile(pos_in_front)
         if tile:
-            ground = catalog.ground_index_at(pos_in_front, esper.component_for_entity(tile, Sprite))
+            ground = catalog.ground_index_at(pos_in_front, tile[Sprite])
             if ground is not None and catalog.occludes(step, catalog.entries[ground].top_overhang):
                 return True
     return False

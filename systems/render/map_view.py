@@ -9,14 +9,13 @@ from typing import NamedTuple
 from PIL import Image
 
 from components import Camera, Clock, HexPos, TerrainChanged
-from components.messages import FogChanged
 from components.resources import Daylight
 from components.ui.camera import Rect
 from components.ui.settings import Settings
+from components.ui.view_state import Viewer
 from systems import inbox, resource, try_resource
 from systems.render.atlas import SpriteCatalog, sprite_catalog
 from systems.render.chunks import ChunkCache
-from systems.render.decor import Look
 from systems.render.gpu import (
     FULL_LIGHT,
     WHITE,
@@ -31,6 +30,7 @@ from systems.render.gpu import (
 )
 from systems.render.map_painter import MIN_DECOR_ZOOM, MapPainter
 from systems.render.tile_motion import TileAnimator
+from systems.view.viewer import fog_changes, viewer_sees, without_unseen_changes
 
 _MAX_CACHED_CHUNKS = 1500
 _FOG_FADE_SECONDS = 0.16
@@ -56,20 +56,26 @@ class MapView:
     """The map in the window. It reads only the chunks that come into view, and repaints only what has changed."""
 
     def __init__(self) -> None:
-        self._new_looks: dict[HexPos, Look | None] = {}
+        self._changed_hexes: list[HexPos] = []
+        self._viewer: Viewer | None = None
         self._animator: TileAnimator | None = None
         self._canvas: MapCanvas | None = None
         self._daylight: tuple[float, ...] = ()
         self._last_scale = 0.0
 
-    def show(self, pos: HexPos, look: Look | None) -> None:
-        """Records how a hex should look from the next `draw` on. None means that the hex has lost its tile."""
-        self._new_looks[pos] = look
+    def redraw(self, pos: HexPos) -> None:
+        """Notes that a hex's tile has appeared, changed or gone. The next `draw` shows that if the viewer sees it."""
+        self._changed_hexes.append(pos)
 
     def draw(self, camera: Camera, dt: float) -> None:
         """Draws one frame of the map to the screen."""
         clock = resource(Clock)
         animates = not resource(Settings).reduced_motion
+        if try_resource(Viewer) != self._viewer:
+            # The cached chunks and pictures hold what the last viewer knew.
+            self._viewer = try_resource(Viewer)
+            self._canvas = None
+            self._animator = None
         if self._canvas is None or self._canvas.size != camera.size:
             self._canvas = MapCanvas(camera.size)
             self._last_scale = camera.scale
@@ -114,17 +120,17 @@ class MapView:
     def _update_tiles(self, animator: TileAnimator, canvas: "MapCanvas", animates: bool) -> None:
         """Passes this frame's tile and fog changes to the animator, and marks the affected areas for repainting."""
         clock = resource(Clock)
-        new_looks = self._new_looks
-        self._new_looks = {}
-        fog_changes = [pos for event in inbox(FogChanged) for pos in event.hexes]
+        tile_changes = dict.fromkeys(without_unseen_changes(self._changed_hexes))
+        self._changed_hexes = []
+        relit = fog_changes()
         to_repaint = []
-        if new_looks or fog_changes:
+        if tile_changes or relit:
             # When the player plants a seed card, the clicked hex changes first. The tiles' flip animations therefore
             # spread outwards from the hex of the first event.
-            origin = next((event.pos for event in inbox(TerrainChanged)), None)
+            origin = next((event.pos for event in inbox(TerrainChanged) if viewer_sees(event.pos)), None)
             animates_tiles = animates and resource(Camera).zoom >= MIN_DECOR_ZOOM / 2
-            to_repaint = animator.apply_changes(new_looks, fog_changes, origin, clock.now if animates_tiles else None)
-        if animates and to_repaint and fog_changes:
+            to_repaint = animator.apply_changes(tile_changes, relit, origin, clock.now if animates_tiles else None)
+        if animates and to_repaint and relit:
             canvas.start_crossfade(_affected_area(to_repaint, sprite_catalog()), clock.now, _FOG_FADE_SECONDS)
         to_repaint += animator.swap_due_looks(clock.now)
         if to_repaint:

@@ -7,12 +7,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import esper
 import numpy as np
 
-from components import Corner, Edge, Figure, Fog, Ghost, Health, HealthBar, HexPos, Layout, Marker, Place
+from components import Corner, Edge, Figure, Ghost, Health, HealthBar, HexPos, Layout, Marker, Place
 from components.errors import closest_match
 from components.grid import Point
 from components.grid.borders import hexes_of, middle_of
@@ -20,15 +20,15 @@ from components.ui.camera import BODY, Camera, Rect
 from components.ui.looks import Decal
 from components.ui.settings import Settings, Theme
 from components.ui.view_state import Clock, Shown, Tween, Tweens
-from systems import resource, rules, surface, try_resource
+from systems import resource, rules, surface
 from systems.core.messages import MessageQueue
 from systems.render.atlas import CatalogEntry, sprite_catalog
 from systems.render.gpu import FULL_LIGHT, Instance, gl_color, shaders
 from systems.render.segments import point_between
 from systems.view.presentation import tell
 from systems.view.relief import lift_at
-
-T = TypeVar("T")
+from systems.view.shown_entities import remembered_scenery, shown_markers
+from systems.view.viewer import faction_fog
 
 # A marker normally hops after its entity. If it falls more than this many hexes behind, as when the player skips a
 # walk's animation, it is put on the entity's hex at once.
@@ -41,7 +41,7 @@ _EDGE_END_GAP = 0.2
 _RIDER_SIZE = 0.76
 _MAX_MARKERS_IN_RING = 6
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-# A `Figure` or a `Ghost` is drawn like a marker but is no entity, so this number stands in for one.
+# A `Figure`, a `Ghost` or a remembered landmark is no entity, so this number stands in for one.
 _NO_ENTITY = 0
 _GHOST_ALPHA = "a8"
 
@@ -65,23 +65,18 @@ _Occupant = tuple[int, Marker]
 _PropQuad = tuple[int, Instance]
 
 
-def entities_on_map(component_class: type[T]) -> list[tuple[int, tuple[Place, T]]]:
-    """Returns (entity, (place, component)) for each entity with this component on a hex, an edge or a hex corner."""
-    return [
-        *esper.get_components(HexPos, component_class),
-        *esper.get_components(Edge, component_class),
-        *esper.get_components(Corner, component_class),
-    ]
-
-
 class TweenSystem(esper.Processor):
-    """Moves each marker's drawn position (in `Tweens`) towards its entity. Gameplay waits while a marker moves."""
+    """Moves each marker's drawn position (in `Tweens`) towards its entity. Gameplay waits while a marker moves.
+
+    A hidden marker has no drawn position. A unit that crosses the fog's border therefore appears or vanishes at once,
+    and no hop shows where it came from or where it went.
+    """
 
     def process(self, dt: float) -> None:
         tweens = resource(Tweens)
         previous = tweens.places
         tweens.places = {}
-        for entity, (place, marker) in entities_on_map(Marker):
+        for entity, (place, marker) in shown_markers():
             goal = Tween(*middle_of(place), hop=0, lift=max(map(lift_at, hexes_of(place))))
             tweens.places[entity] = _step_towards(previous.get(entity, goal), goal, marker.speed * dt)
 
@@ -133,11 +128,12 @@ def draw_markers(figures: list[Figure], ghosts: list[Ghost]) -> None:
     camera = resource(Camera)
     scale = max(camera.zoom, _MIN_MARKER_ZOOM) * camera.pixel_ratio
     markers = [*_placed_ghosts(ghosts, scale), *_visible_markers(figures, scale)]
-    markers.sort(key=lambda placed: -placed.foot[1])
+    markers.sort(key=lambda placed: (-placed.foot[1], placed.foot[0]))
     _record_covered_areas(markers)
 
     catalog = sprite_catalog()
     prop_rules = rules().prop
+    keeps_secrets = faction_fog() is not None
     flat_by_rotation: dict[float, list[_PropQuad]] = {}
     standing: list[_PropQuad] = []
     edge_lines: list[Instance] = []
@@ -149,7 +145,7 @@ def draw_markers(figures: list[Figure], ghosts: list[Ghost]) -> None:
             placeholders = edge_lines if isinstance(placed.place, Edge) else dots
             placeholders += _placeholder_segments(placed.place, point, placed.marker.color, prop_scale)
             continue
-        index = variants[placed.entity % len(variants)]
+        index = variants[_variant_number(placed, keeps_secrets) % len(variants)]
         is_flat = prop_rules[prop].flat
         quads = flat_by_rotation.setdefault(_rotation_at(placed.place), []) if is_flat else standing
         quads.append((index, _prop_instance(catalog.entries[index], placed.marker, point, prop_scale, is_flat)))
@@ -159,6 +155,14 @@ def draw_markers(figures: list[Figure], ghosts: list[Ghost]) -> None:
     shaders().segments.draw(edge_lines)
     _draw_props(standing, scale, rotation=0)
     shaders().segments.draw([*dots, *_health_bar_segments(markers)])
+
+
+def _variant_number(placed: _PlacedMarker, keeps_secrets: bool) -> int:
+    """Returns the number that picks one of a prop's pictures for a marker."""
+    if not keeps_secrets:
+        return placed.entity
+    # An entity's id tells how many others were created before it, whether they were seen or not.
+    return sum(q + 2 * r for q, r in hexes_of(placed.place)) if placed.marker.landmark else 0
 
 
 def draw_decals(decals: list[Decal]) -> None:
@@ -182,11 +186,12 @@ def draw_decals(decals: list[Decal]) -> None:
 
 def _visible_markers(figures: list[Figure], scale: float) -> Iterator[_PlacedMarker]:
     """Yields the markers that are neither under fog nor far outside the window."""
-    fog = try_resource(Fog)
     crowds: dict[Place, list[_Occupant]] = {}
-    for entity, (place, marker) in entities_on_map(Marker):
-        if marker.landmark or not fog or not fog.in_view.isdisjoint(hexes_of(place)):
-            crowds.setdefault(place, []).append((entity, marker))
+    for place, memory in remembered_scenery():
+        if memory.marker:
+            crowds.setdefault(place, []).append((_NO_ENTITY, memory.marker))
+    for entity, (place, marker) in shown_markers():
+        crowds.setdefault(place, []).append((entity, marker))
     for figure in figures:
         crowds.setdefault(figure.pos, []).append((_NO_ENTITY, Marker(figure.prop, figure.color, landmark=True)))
 

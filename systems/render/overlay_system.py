@@ -22,14 +22,12 @@ from components import (
     Line,
     Shape,
     Tendril,
-    Tint,
     Trail,
     Wash,
 )
 from components.grid import Point
-from components.grid.borders import hexes_of
 from components.ui.looks import Decal
-from systems import is_known, resource, surface
+from systems import resource, surface
 from systems.core.registries import Displays
 from systems.render.animations import floating_badges
 from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
@@ -41,11 +39,11 @@ from systems.render.markers import (
     draw_decals,
     draw_markers,
     edge_span,
-    entities_on_map,
 )
 from systems.render.segments import point_between
 from systems.render.strokes import arrow_segments, tendril_segments, trail_segments
 from systems.view.relief import lift_at
+from systems.view.shown_entities import shown_tints, without_hidden_shapes
 
 T = TypeVar("T")
 
@@ -62,6 +60,7 @@ class OverlaySystem(esper.Processor):
         camera = resource(Camera)
         shaders().prepare(daylight=WHITE)
         shapes = [shape for overlay in resource(Displays).overlays for shape in overlay()]
+        shapes = without_hidden_shapes(shapes)
         shapes += floating_badges()
 
         _draw_washes(_tint_washes() + _only(Wash, shapes))
@@ -93,12 +92,8 @@ def _draw_strokes(strokes: Iterable[list[Rows]]) -> None:
 
 
 def _tint_washes() -> list[Wash]:
-    """Returns a patch of colour (`Wash`) for each entity with a `Tint` that lies on land which the player knows."""
-    return [
-        Wash((place,), tint.color, tint.strength)
-        for _, (place, tint) in entities_on_map(Tint)
-        if any(map(is_known, hexes_of(place)))
-    ]
+    """Returns a patch of colour (`Wash`) for each `Tint` that the viewer sees or remembers."""
+    return [Wash((place,), tint.color, tint.strength) for place, tint in shown_tints()]
 
 
 def draw_lines(lines: Iterable[Line], scale: float, origin: Point) -> None:

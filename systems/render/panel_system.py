@@ -31,6 +31,7 @@ from systems.render.labels import draw_labels, hovered_area
 from systems.render.overlay_system import draw_lines
 from systems.render.panel_textures import PanelTexture, lay_out_panel, panel_texture_cache
 from systems.view.presentation import tell
+from systems.view.viewer import is_for_viewer
 
 # When panels overlap, a modal panel counts as being on this layer, and hides panels on lower ones. Layers above this
 # one hold notices, which never hide or move another panel.
@@ -351,7 +352,7 @@ class NoticeSystem(esper.Processor):
     """Adds `Notice` events to the `Notices` resource, drops expired ones, and hides error reports on request."""
 
     def process(self, dt: float) -> None:
-        for notice in inbox(Notice):
+        for notice in filter(is_for_viewer, inbox(Notice)):
             tell(str(notice.text))
         notices = resource(Notices)
         theme_errors = resource(Theme).errors

@@ -6,7 +6,6 @@ import esper
 
 from components import Camera, HexPos, Hover, Hovered, Line, Menu, Place, Redraw, Shape, Sprite, TileRemoved, Wash
 from systems import in_world, inbox, resource, tile_at
-from systems.render.decor import Look, features_of
 from systems.render.map_view import MapView
 from systems.view.relief import drawn_corners
 
@@ -21,12 +20,11 @@ class RenderSystem(esper.Processor):
         self._map = MapView()
 
     def process(self, dt: float) -> None:
-        for tile, (pos, sprite, _) in esper.get_components(HexPos, Sprite, Redraw):
-            self._map.show(pos, Look(sprite, *features_of(tile)))
+        for tile, (pos, _, _) in esper.get_components(HexPos, Sprite, Redraw):
+            self._map.redraw(pos)
             esper.remove_component(tile, Redraw)
         for removed in inbox(TileRemoved):
-            if tile_at(removed.pos) is None:
-                self._map.show(removed.pos, None)
+            self._map.redraw(removed.pos)
         self._map.draw(resource(Camera), dt)
 
 
@@ -40,6 +38,9 @@ def hover_outline() -> Iterator[Shape]:
         yield Wash((hover.target,), "hover", 0.9)
     elif hover.pos and not hover.tile and in_world(hover.pos):
         yield Line(drawn_corners(hover.pos), "faint", 2.5, closed=True)
+    elif hover.tile and tile_at(hover.tile) is None:
+        # The viewer remembers a tile that has since been removed, so no entity can have the tag Hovered.
+        yield Line(drawn_corners(hover.tile), "hover", 2.5, closed=True)
     else:
         for _, (pos, _) in esper.get_components(HexPos, Hovered):
             yield Line(drawn_corners(pos), "hover", 2.5, closed=True)

@@ -12,6 +12,7 @@ from components.ui.view_state import Notices
 from systems import cached, inbox, resource
 from systems.view.media import Sounds
 from systems.view.presentation import tell
+from systems.view.viewer import is_for_viewer
 
 
 class SoundSystem(esper.Processor):
@@ -19,7 +20,7 @@ class SoundSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         notices = resource(Notices)
-        names = notices.sounds + [sound.name for sound in inbox(Sound)]
+        names = notices.sounds + [sound.name for sound in inbox(Sound) if is_for_viewer(sound)]
         notices.sounds = []
         volume = resource(Settings).volume
         if not volume:

@@ -1,6 +1,6 @@
 """Animates the map: new tiles rise, changed tiles flip or bounce, and waves, flames and rivers move."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from enum import IntEnum
 from functools import reduce
 from heapq import heappop, heappush
@@ -8,15 +8,14 @@ from heapq import heappop, heappush
 import numpy as np
 from numpy.typing import NDArray
 
-from components import Camera, Fog, HexPos
+from components import Camera, HexPos
 from components.ui.camera import Rect
-from systems import is_known, resource, try_resource
-from systems.core.tiles import Tiles
 from systems.render.chunks import ChunkCache, HexCol
-from systems.render.decor import BillboardCol, Look, look_of
+from systems.render.decor import BillboardCol, Look, look_at
 from systems.render.gpu import Rows
 from systems.render.segments import SegmentCol
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
+from systems.view.viewer import viewed_fog, viewer_knows
 
 MOTION_SECONDS = 0.34
 # These three distances are in world pixels.
@@ -57,7 +56,7 @@ class TileAnimator:
 
     def apply_changes(
         self,
-        new_looks: Mapping[HexPos, Look | None],
+        tile_changes: Collection[HexPos],
         fog_changes: Collection[HexPos],
         origin: HexPos | None,
         now: float | None,
@@ -67,24 +66,24 @@ class TileAnimator:
         Changed tiles flip over one after another, outwards from `origin`. If `now` is None, all changes show at once
         with no animation.
         """
-        fog = try_resource(Fog)
-        animates = now is not None and len(new_looks) + len(fog_changes) <= _MAX_ANIMATED_TILES
+        fog = viewed_fog()
+        animates = now is not None and len(tile_changes) + len(fog_changes) <= _MAX_ANIMATED_TILES
         to_repaint = []
         rising = {}
         changing = {}
-        for pos in dict.fromkeys([*fog_changes, *new_looks]):
+        for pos in dict.fromkeys([*fog_changes, *tile_changes]):
             chunks = list(self.chunks.affected_by(pos))
             if not chunks:
                 continue
             for chunk in chunks:
                 chunk.set_column(pos, HexCol.LIGHT, fog is None or pos in fog.in_view)
             old = chunks[0].look_at(pos)
-            new = new_looks[pos] if pos in new_looks and is_known(pos) else _known_look_at(pos)
+            new = look_at(pos)
             if old is None and new is None:
                 continue
             to_repaint.append(pos)
-            if old and new and pos not in new_looks:
-                # Only the fog over this tile has changed.
+            if old and new and pos not in tile_changes and (old == new or pos in self._start_times):
+                # Only the fog over this tile has changed. Any flip that is under way will give the tile its new look.
                 continue
             if animates and old and new and old != new:
                 changing[pos] = Motion.FLIP if old.sprite != new.sprite else Motion.BOUNCE
@@ -105,7 +104,7 @@ class TileAnimator:
         swapped = []
         while self._pending_swaps and self._pending_swaps[0][0] <= now:
             _, pos = heappop(self._pending_swaps)
-            self._set_look(pos, _known_look_at(pos))
+            self._set_look(pos, look_at(pos))
             swapped.append(pos)
         return swapped
 
@@ -163,11 +162,6 @@ class TileAnimator:
         return Rect(x - half_width, bottom, x + half_width, y + above + lift + _FLIP_JUMP_HEIGHT)
 
 
-def _known_look_at(pos: HexPos) -> Look | None:
-    """Returns the current `Look` of the tile on a hex, or None if the player knows of no tile there."""
-    return look_of(resource(Tiles).at[pos]) if is_known(pos) else None
-
-
 def _delays_from(origin: HexPos, hexes: Collection[HexPos]) -> dict[HexPos, float]:
     """Returns a delay in seconds for each hex, so that the animation spreads outwards from `origin`."""
     nearest_first = sorted(hexes, key=origin.distance)
@@ -182,7 +176,7 @@ def _delays_from_known_land(hexes: Collection[HexPos]) -> dict[HexPos, float]:
     remaining = set(hexes)
 
     def is_old_land(pos: HexPos) -> bool:
-        return pos not in remaining and is_known(pos)
+        return pos not in remaining and viewer_knows(pos)
 
     ring = {pos for pos in remaining if any(map(is_old_land, pos.neighbors()))}
     if not ring:

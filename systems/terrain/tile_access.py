@@ -17,9 +17,10 @@ from components.errors import suggestion
 from components.features import Landmarks, Reverts
 from components.grid import flood
 from components.messages import TilesWanted
-from components.resources import DrawnMap
+from components.resources import DrawnMap, KnownLand
 from components.rules import TerrainRule
 from systems.core.esper_internals import components_by_type
+from systems.core.fog import all_fogs, own_fog
 from systems.core.messages import emit
 from systems.core.registries import PlayRegistry
 from systems.core.resources import RESOURCES, has_resource, resource, rules, try_resource
@@ -46,11 +47,16 @@ class UngrownLand:
     land_at: Callable[[HexPos], Land]
 
 
-def is_known(pos: HexPos) -> bool:
-    """Returns whether a hex has a tile that the player has seen. In a game without `Fog`, every tile is known."""
-    if pos not in resource(Tiles).at:
+def is_known(pos: HexPos, faction: str | None = None) -> bool:
+    """Returns whether a hex has a tile that has been seen. In a game without `Fog`, every tile is known.
+
+    If the factions have fogs of their own, name the `faction` that is asking. The answer never depends on whose fog the
+    window shows, so an overlay in such a game calls `viewer_knows` instead.
+    """
+    resources = components_by_type(RESOURCES)
+    if pos not in resources[Tiles].at:
         return False
-    fog = components_by_type(RESOURCES).get(Fog)
+    fog = resources.get(Fog) or own_fog(faction)
     return fog is None or pos in fog.known
 
 
@@ -165,9 +171,9 @@ def grow_tile(pos: HexPos) -> int:
 
 
 def note_generated(pos: HexPos) -> None:
-    """Ends undo if the player will see the tile that is about to be generated on a hex."""
-    fog = try_resource(Fog)
-    if fog is None or pos in fog.known:
+    """Ends undo if any player will see the tile that is about to be generated on a hex."""
+    fogs = all_fogs()
+    if not fogs or has_resource(KnownLand) or any(pos in fog.known for fog in fogs):
         mark_revealed(LAND_WAS_SEEN)
 
 

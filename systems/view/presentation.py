@@ -9,18 +9,18 @@ from typing import TypeVar
 
 import esper
 
-from components import Animate, Camera, Clock, Controls, FloatingText, Fog, HexPos, Layout, Place
+from components import Animate, Camera, Clock, Controls, FloatingText, HexPos, Layout, Place
 from components.grid import Point
 from components.grid.borders import hexes_of
 from components.rules import AnimationRule
 from components.ui.input import Bindings
 from components.ui.settings import Settings
-from components.ui.view_state import Menu, Notices, Tweens
+from components.ui.view_state import Menu, Notices, Pointer, Tweens, Viewer
 from components.ui.widgets import Button, Gap, Label, Row, ScrollPage, row
 from systems.core.registries import Displays
-from systems.core.resources import resource, rules, try_resource
-from systems.terrain.tile_access import is_known
+from systems.core.resources import has_resource, resource, rules, set_resource, try_resource
 from systems.view.relief import surface
+from systems.view.viewer import NOWHERE, hiding_fog, viewed_fog, viewer_knows, viewer_sees
 
 T = TypeVar("T")
 
@@ -37,6 +37,31 @@ _MAX_ANIMATIONS = 48
 # For an animation that starts with a delay, that span is longer by _SHARED_SOUND_EXTRA_IF_DELAYED seconds.
 _SHARED_SOUND_SECONDS = 0.05
 _SHARED_SOUND_EXTRA_IF_DELAYED = 0.8
+
+
+def view_as(faction: str | None) -> None:
+    """Makes the window show only what this faction knows, or everything if `faction` is None.
+
+    A name that no `Explorer` has ever had, such as "", sees nothing in a game whose factions have fogs. Until this is
+    first called, the window shows the resource `Fog`, or everything if the game has no such resource.
+
+    The choice is not saved and has no effect on play. Make it in every frame, from a system in the phase `"input"`, so
+    that it also holds after a game is loaded. A change of faction ends all notices, animations and floating texts.
+    """
+    viewer = Viewer(faction)
+    if try_resource(Viewer) == viewer:
+        return
+    is_first_choice = not has_resource(Viewer)
+    set_resource(viewer)
+    if not has_resource(Notices):
+        return
+    notices = resource(Notices)
+    # The notices from before the first choice are about the program, such as the notes on a save that was just loaded.
+    kept_notices = notices.short_lived if is_first_choice else {}
+    set_resource(Notices(kept_notices, notices.problems, notices.hidden))
+    set_resource(Animations())
+    set_resource(Tweens())
+    resource(Pointer).cursor = None
 
 
 def tell(text: str) -> None:
@@ -63,9 +88,11 @@ def sound(name: str) -> None:
 def float_text(text: FloatingText) -> None:
     """Shows text that rises from a place and fades. The text waits until any attack animation has hit its target.
 
-    Call this only from a system that draws or takes input. A `"rules"` system emits the `FloatingText` instead.
+    Nothing is shown if fog hides the place. Call this only from a system that draws or takes input. A `"rules"` system
+    emits the `FloatingText` instead.
     """
-    resource(Notices).floating.append((_time_after_last_impact(), text))
+    if viewer_sees(text.place):
+        resource(Notices).floating.append((_time_after_last_impact(), text))
 
 
 def animate(name: str, place: Place, delay: float = 0) -> None:
@@ -82,9 +109,14 @@ def drawn_at(entity: int) -> Point:
     """Returns the point at which an entity's `Marker` is drawn in this frame, in world pixels.
 
     After an entity has moved, its marker takes time to follow. Use this for an overlay that must move with the marker.
+    If fog hides the entity, the point lies so far away that no shape which uses it is drawn.
     """
     tween = resource(Tweens).places.get(entity)
-    return tween.point(resource(Layout)) if tween else surface(esper.component_for_entity(entity, HexPos))
+    if tween:
+        return tween.point(resource(Layout))
+    if hiding_fog() and not viewer_sees(entity):
+        return NOWHERE
+    return surface(esper.component_for_entity(entity, HexPos))
 
 
 @dataclass
@@ -122,6 +154,11 @@ def start_animation(name: str, place: Place, source: Place | None = None, delay:
     """
     if name not in rules().animation:
         return None
+    # A missile or a lunge that crossed the fog's border would point at whoever stands in the fog.
+    if hiding_fog() and not viewer_sees(place):
+        return None
+    if hiding_fog() and source and not viewer_sees(source):
+        source = None
     if not (is_in_view(place) or (source and is_in_view(source))):
         return None
     rule = rules().animation[name]
@@ -141,8 +178,8 @@ def start_animation(name: str, place: Place, source: Place | None = None, delay:
 
 def is_in_view(place: Place) -> bool:
     """Returns whether no fog hides a place, and it lies on the screen or within half a screen's width of it."""
-    fog = try_resource(Fog)
-    is_visible = fog.in_view.__contains__ if fog else is_known
+    fog = viewed_fog()
+    is_visible = fog.in_view.__contains__ if fog else viewer_knows
     if not any(map(is_visible, hexes_of(place))):
         return False
     camera = resource(Camera)

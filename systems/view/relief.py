@@ -5,10 +5,8 @@ from collections.abc import Callable
 from components import HexPos, Layout, Place, Sprite
 from components.grid import Point
 from components.grid.borders import hexes_of
-from systems.core.esper_internals import components_by_type
 from systems.core.resources import resource
-from systems.core.tiles import Tiles
-from systems.terrain.tile_access import is_known
+from systems.view.viewer import shown_tile, viewer_knows
 
 # One step of a terrain's `height` raises its tiles by this many world pixels.
 HEIGHT_STEP = 12
@@ -18,7 +16,8 @@ FLOOR_LEVEL = -3
 
 def lift_at(pos: HexPos) -> int:
     """Returns by how many world pixels a hex is drawn above level ground, or 0 if the player has not seen its tile."""
-    height: int = components_by_type(resource(Tiles).at[pos])[Sprite].height if is_known(pos) else 0
+    tile = shown_tile(pos)
+    height: int = tile[Sprite].height if tile else 0
     return HEIGHT_STEP * height
 
 
@@ -49,7 +48,7 @@ def pick_with_relief(point: Point, pick_level: Callable[[float, float], HexPos])
     x, y = point
     layout = resource(Layout)
     level_hex = pick_level(x, y)
-    front_to_back = sorted((layout.center(pos)[1], pos) for pos in level_hex.spiral(1) if is_known(pos))
+    front_to_back = sorted((layout.center(pos)[1], pos) for pos in level_hex.spiral(1) if viewer_knows(pos))
     for center_y, pos in front_to_back:
         # A tile is drawn as a column: its hexagon, stretched from the floor up to its height. The point hits the column
         # if the level hexagon holds (x, y') for some y' from `lowest_y` to `highest_y`. It is enough to test the y' in
