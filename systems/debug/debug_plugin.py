@@ -20,6 +20,7 @@ from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
 from systems.debug import diagrams, explanation
 from systems.debug.diagrams import DiagramSystem
+from systems.view.viewer import faction_fog, viewed_faction
 
 _REFRESH_SECONDS = 0.25
 _MAX_MESSAGE_LINES = 10
@@ -59,12 +60,12 @@ def _throttled(build_panel: Callable[[], Panel]) -> Callable[[], Panel | None]:
     """
 
     @lru_cache(maxsize=1)
-    def panel_for_interval(interval: float) -> Panel:
+    def panel_for_interval(interval: float, faction: str | None) -> Panel:
         return build_panel()
 
     def panel() -> Panel | None:
         is_open = "inspector" in resource(Controls).switched_on
-        return panel_for_interval(resource(Clock).now // _REFRESH_SECONDS) if is_open else None
+        return panel_for_interval(resource(Clock).now // _REFRESH_SECONDS, viewed_faction()) if is_open else None
 
     return panel
 
@@ -82,6 +83,9 @@ def _systems_panel() -> Panel:
 
 def _world_panel() -> Panel:
     """Returns the inspector's panel of entity counts, the entities under the pointer, and the latest messages."""
+    if faction_fog():
+        note = Label("Entities and events are not listed while the window shows one side's fog.", "quiet")
+        return Panel(note, "right", max_width=430, solid=False, layer=3)
     # Terrain and Sprite are not counted, because every tile has both, and querying all tiles would be slow.
     classes = [kind for kind in resource(SavedClasses).names if kind not in (Terrain, Sprite)]
     entities_by_class = {kind: {entity for entity, _ in esper.get_component(kind)} - {RESOURCES} for kind in classes}

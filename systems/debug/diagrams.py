@@ -11,7 +11,7 @@ from components.ui.looks import Line, Shape, Wash
 from components.ui.settings import Settings
 from components.ui.view_state import Controls, Hover
 from components.ui.widgets import Label, Panel, Swatch, Widget, column, fact_table, row
-from systems import resource, tile_at
+from systems import resource, viewer_knows
 
 # These are the names of the key bindings that toggle a diagram.
 _DIAGRAMS = ("construction", "picking", "explain")
@@ -63,7 +63,7 @@ def construction_shapes() -> Iterator[Line]:
     yield from _with_outline(Line(tuple(layout.corners(pos)), "edge", 2.5, closed=True))
     for spawn_point, neighbor in zip(layout.spawn_points(pos), pos.neighbors(), strict=True):
         yield Line((center, spawn_point), "guide", 1.2)
-        if tile_at(neighbor) is None:
+        if not viewer_knows(neighbor):
             yield from _with_outline(Line((spawn_point,), "free", 16))
             yield Line((spawn_point,), "ink", 8)
         else:

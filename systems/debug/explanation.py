@@ -7,12 +7,13 @@ from typing import NamedTuple
 import esper
 import numpy as np
 
-from components import Fog, HexPos, Hover, Landmarks, Layout, Line, Rules, Turn
+from components import HexPos, Hover, KnownLand, Landmarks, Layout, Line, Rules, Turn
 from components.features import BirthContext, Changed, Reverts, Wild
 from components.resources import Journal
 from components.rules import ChangeRule
+from components.ui.view_state import Viewer
 from components.ui.widgets import Grid, Label, Panel, Swatch, Widget, fact_table, row
-from systems import Tiles, cached, has_resource, in_world, is_known, resource, rules, terrain_at, tile_at, try_resource
+from systems import Tiles, cached, has_resource, in_world, resource, rules, terrain_at, tile_at, try_resource
 from systems.debug.diagrams import diagram_panel, is_diagram_shown
 from systems.generation.endless import EndlessWorld, trace_birth
 from systems.generation.growth import GrowthModel
@@ -20,8 +21,9 @@ from systems.generation.spawn_points import recorded_birth_at
 from systems.terrain.changes import change_chances, evaluate_change, in_period, roll_for_change
 from systems.terrain.climate import sample_climate
 from systems.terrain.land import Floats
-from systems.terrain.places import join_with_or, place_conditions
+from systems.terrain.places import furthest_reach, join_with_or, place_conditions
 from systems.terrain.tile_grid import coming_change_at, current_tile_grid, protected_hexes, read_land
+from systems.view.viewer import faction_fog, hiding_fog, is_secret, shown_cell, viewed_fog, viewer_knows
 
 _TERRAIN_PANEL_WIDTH = 440
 _MAX_CANDIDATES_LISTED = 8
@@ -78,13 +80,35 @@ def parent_link() -> Iterator[Line]:
 
 def _explain_tile(pos: HexPos) -> _Explanation:
     """Returns the explanation of a tile's terrain. The values that the cache cannot track are passed as arguments."""
+    if _is_only_remembered(pos):
+        summary = "It is out of sight. Go nearer to learn more."
+        return _Explanation(diagram_panel(f"Why {shown_cell(pos).terrain}?", summary, max_width=_TERRAIN_PANEL_WIDTH))
     is_wild = esper.has_component(tile_at(pos) or 0, Wild)
-    has_unseen_neighbor = has_resource(Fog) and any(map(_is_unseen, pos.neighbors()))
+    has_unseen_neighbor = viewed_fog() is not None and any(map(_is_unseen, pos.neighbors()))
     return _cached_explanation(pos, is_wild, has_unseen_neighbor)
 
 
 def _is_unseen(pos: HexPos) -> bool:
-    return in_world(pos) and not is_known(pos)
+    return in_world(pos) and not viewer_knows(pos)
+
+
+def _is_only_remembered(pos: HexPos) -> bool:
+    """Returns whether the tile that the viewer knows on a hex may differ from the real one, in a way that is secret."""
+    fog = viewed_fog()
+    if fog is None or has_resource(KnownLand):
+        return False
+    return is_secret(pos) or pos in fog.tiles
+
+
+def _looks_into_fog(pos: HexPos, reach: int) -> bool:
+    """Returns whether a rule that looks `reach` hexes from `pos` could tell the viewer something that it cannot see."""
+    reads_ungrown_land = current_tile_grid().ungrown_land is not None
+    for near in pos.spiral(reach):
+        if in_world(near) and _is_only_remembered(near):
+            return True
+        if reads_ungrown_land and _is_unseen(near):
+            return True
+    return False
 
 
 @cached(Rules, Tiles, max_size=1)
@@ -231,16 +255,23 @@ def changes_panel() -> Panel | None:
     Returns None if the "explain" overlay is off, no tile is hovered, or there is nothing to report.
     """
     pos = resource(Hover).tile
-    return _cached_changes_panel(pos) if pos and is_diagram_shown("explain") else None
+    if pos is None or not is_diagram_shown("explain") or _is_only_remembered(pos):
+        return None
+    fog = hiding_fog()
+    return _cached_changes_panel(pos, (frozenset(fog.in_view), len(fog.known)) if fog else None)
 
 
-@cached(Rules, Tiles, Turn, Landmarks, max_size=1)
-def _cached_changes_panel(pos: HexPos) -> Panel | None:
-    """Builds the panel that says which `[change]` rule fires on a hex this turn, and why the others do not."""
+@cached(Rules, Tiles, Turn, Landmarks, Viewer, max_size=1)
+def _cached_changes_panel(pos: HexPos, sight: object) -> Panel | None:
+    """Builds the panel that says which `[change]` rule fires on a hex this turn, and why the others do not.
+
+    `sight` stands for what the viewer sees, which the cache cannot track by itself.
+    """
     rule_ids_by_verdict: dict[str, list[str]] = {}
     for rule_id, verdict in change_verdicts(pos):
         rule_ids_by_verdict.setdefault(verdict, []).append(rule_id)
-    last_change = _describe_last_change(pos)
+    # A faction may not have been watching when the tile last changed.
+    last_change = None if faction_fog() else _describe_last_change(pos)
     if not (rule_ids_by_verdict or last_change):
         return None
     # Sort the rule that fires to the top. Rules that apply only to other terrains go last, as the least interesting.
@@ -273,7 +304,9 @@ def _describe_last_change(pos: HexPos) -> str | None:
 
 def change_verdicts(pos: HexPos) -> Iterator[tuple[str, str]]:
     """Yields the id of each `[change]` rule, with a phrase that says that it fires on a hex this turn, or why not."""
-    winner, _ = coming_change_at(pos) or (None, None)
+    is_winner_secret = faction_fog() and _looks_into_fog(pos, furthest_reach(rules().change.values()))
+    coming_change = None if is_winner_secret else coming_change_at(pos)
+    winner = coming_change[0] if coming_change else None
     for rule_id, rule in rules().change.items():
         if not rule.at_birth:
             yield rule_id, "fires this turn" if rule_id == winner else _why_not_fired(rule_id, rule, pos, winner)
@@ -291,8 +324,7 @@ def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | No
         return f"only during {join_with_or(rule.during)}"
     if rule.on is not None and not land.matches(*rule.on)[center]:
         return f"needs to be on {join_with_or(rule.on)}"
-    reads_ungrown_land = current_tile_grid().ungrown_land is not None
-    if reads_ungrown_land and any(map(_is_unseen, pos.spiral(rule.furthest))):
+    if _looks_into_fog(pos, rule.furthest):
         return "looks at land that you have not seen"
     for condition, holds in place_conditions(rule, land):
         if not holds[center]:
@@ -302,8 +334,11 @@ def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | No
     if roll >= chance:
         return f"suits, but its {100 * chance:.3g}% chance fails"
     only_center = np.pad([[True]], rule.furthest)
-    if winner and len(evaluate_change(rule_id, land, only_center, turn, protected_hexes()).qs):
+    would_fire = len(evaluate_change(rule_id, land, only_center, turn, protected_hexes()).qs)
+    if would_fire and winner:
         return f"loses to {winner}, written later"
+    if would_fire and faction_fog():
+        return "fires, unless it loses to a rule that looks out of sight"
     if len(evaluate_change(rule_id, land, only_center, turn, protect=False).qs):
         return "would close ground that must stay open"
     return "would leave it as it is"

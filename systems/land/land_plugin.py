@@ -9,17 +9,31 @@ import esper
 import numpy as np
 from pydantic import Field
 
-from components import FloatingText, Health, HexPos, LandChanged, Notice, TileGrown, Turn
+from components import FloatingText, Health, HexPos, KnownLand, LandChanged, Notice, TileGrown, Turn
 from components.actors import Effect, EffectsReported, Foreseen, Hit, Moved, Mover
 from components.cell import Cell
 from components.features import Changed
 from components.messages import TracesChanged
 from components.rules import ChangeRule
 from components.rules.land_rules import Outcome, StateId
-from systems import App, emit, float_text, in_stage, inbox, is_known, read_land, resource, rules, set_terrains, tile_at
+from systems import (
+    App,
+    emit,
+    float_text,
+    has_resource,
+    in_stage,
+    inbox,
+    is_known,
+    read_land,
+    resource,
+    rules,
+    set_terrains,
+    tile_at,
+)
 from systems.actors import PushEffect, RetreatEffect, can_enter, move_to, position_of
 from systems.actors.effects import roll_effects
 from systems.actors.movement import nearest_free_hex
+from systems.core.fog import all_fogs
 from systems.land.land_view import changes_page, coming_change_dots, first_outcome, land_tooltip
 from systems.terrain.cell_grid import group_by_block
 from systems.terrain.changes import ChangeBatch, active_change_rules, apply_change, evaluate_change, resolve_conflicts
@@ -37,7 +51,7 @@ def build(app: App) -> None:
     app.add_stage("land")
     app.add_system(LandSystem(), after=("EffectSystem", "ConditionSystem"))
     if app.has_window and app.mode != "title":
-        app.add_tooltip(land_tooltip)
+        app.add_tooltip(land_tooltip, in_fog=True)
     app.add_plugin("ground effects", _build_ground_effects)
     app.add_plugin("changes", _build_change_previews)
 
@@ -89,12 +103,18 @@ class LandSystem(esper.Processor):
 
 
 def _announce_change(batch: ChangeBatch) -> None:
-    """Emits `LandChanged` for one `[change]` rule, and shows the rule's `text` if the player knows an affected hex."""
+    """Emits `LandChanged` for one `[change]` rule, and shows the rule's `text` to those who may learn of it."""
     hexes = tuple(batch.hexes)
     emit(LandChanged(batch.rule, hexes))
     text = rules().change[batch.rule].text
-    if text and any(map(is_known, hexes)):
+    if not text:
+        return
+    faction_fogs = [fog for fog in all_fogs() if fog.faction is not None]
+    if not faction_fogs and any(map(is_known, hexes)):
         emit(Notice(text))
+    for fog in faction_fogs:
+        if has_resource(KnownLand) or not fog.in_view.isdisjoint(hexes):
+            emit(Notice(text, faction=fog.faction))
 
 
 def _missed_seasonal_changes(new_hexes: list[HexPos], last_turn: int) -> list[ChangeBatch]:

@@ -2,22 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from types import MappingProxyType
 from typing import NamedTuple
 
 from components import DrawnMap, Fog, HexPos, Layout, Line, Rules, Turn
-from components.cell import Cell
+from components.cell import Cell, Cells
 from components.rules import ChangeRule, StateRule, TerrainRule
 from components.rules.land_rules import Outcome
 from components.ui.camera import Camera, Rect
-from components.ui.view_state import Controls
+from components.ui.view_state import Controls, Viewer
 from components.ui.widgets import Back, Column, Gap, Label, Panel, Row, Swatch, Widget, button, column, row
-from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
+from systems import Tiles, cached, changes_around, resource, rules, surface
 from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word
-from systems.terrain.places import describe_place, join_with_or
+from systems.terrain.changes import active_change_rules
+from systems.terrain.places import describe_place, furthest_reach, join_with_or
 from systems.terrain.tile_access import becomes_impassable, cell_at
 from systems.terrain.tile_grid import changes_in_turn, coming_change_at, coming_changes, protected_hexes
 from systems.view.presentation import paged
+from systems.view.viewer import shown_cell, shown_edge, viewed_fog, viewer_knows
 
 # A dot marks a tile that will change when the turn ends. These are its diameter and its height above the tile's centre,
 # in world pixels.
@@ -58,20 +61,51 @@ def _differences(old: Cell, new: Cell) -> list[_Difference]:
 
 def coming_change_dots() -> tuple[Line, ...]:
     """Returns a dot for each tile in view that will change at the end of this turn, in the colour of the result."""
-    fog = try_resource(Fog)
+    fog = viewed_fog()
     camera = resource(Camera)
     # The dots are on by default in a game with fog of war, where the player needs them to plan, and off by default
     # elsewhere. The key binding "coming changes" switches to the opposite of the default.
     is_on_by_default = fog is not None
     is_on = is_on_by_default != ("coming changes" in resource(Controls).switched_on)
-    if not (is_on and camera.zoom >= _MIN_DOT_ZOOM and coming_changes()):
+    if not (is_on and camera.zoom >= _MIN_DOT_ZOOM):
         return ()
-    new_cells = _new_cells_in_view(camera.view, resource(Turn).number, tuple(protected_hexes()))
+    if fog and fog.faction is not None:
+        new_cells = tuple(sorted(_expected_cells(fog).items()))
+    elif coming_changes():
+        new_cells = _new_cells_in_view(camera.view, resource(Turn).number, tuple(protected_hexes()))
+    else:
+        return ()
     if fog:
-        new_cells = tuple((pos, cell) for pos, cell in new_cells if pos in fog.known)
+        # A tile that has changed out of sight gets no dot, since the dot would be about a tile that is not shown.
+        new_cells = tuple((pos, cell) for pos, cell in new_cells if pos in fog.known and pos not in fog.tiles)
     if len(new_cells) > _MAX_DOTS:
         return ()
     return _dots(new_cells, _DOT_DIAMETER * camera.scale / camera.interface_scale)
+
+
+def _expected_cells(fog: Fog) -> Cells:
+    """Returns how a faction expects the hexes in its view to change when this turn ends, going by what it knows.
+
+    The expectation can be wrong, as when a fire that the faction has not seen spreads into its view.
+    """
+    knowledge = fog.faction, len(fog.known), len(fog.tiles)
+    return _forecast_from_memory(frozenset(fog.in_view), knowledge, resource(Turn).number, tuple(protected_hexes()))
+
+
+@cached(Rules, Tiles, DrawnMap, max_size=1)
+def _forecast_from_memory(in_view: frozenset[HexPos], *cache_key: object) -> Cells:
+    """Does the work of `_expected_cells`. `cache_key` holds all else that the result depends on."""
+    if not in_view:
+        return MappingProxyType({})
+    reach = furthest_reach(active_change_rules(rules(), resource(Turn).number).values())
+    nearby = set(in_view)
+    ring = nearby
+    for _ in range(reach):
+        ring = {neighbor for pos in ring for neighbor in pos.neighbors()} - nearby
+        nearby |= ring
+    believed = {pos: shown_cell(pos) for pos in sorted(nearby - in_view)}
+    new_cells = changes_around(sorted(in_view), 0, believed)
+    return MappingProxyType({pos: cell for pos, cell in new_cells.items() if pos in in_view})
 
 
 @cached(Rules, Tiles, DrawnMap, Layout, max_size=1)
@@ -85,7 +119,7 @@ def _new_cells_in_view(view: Rect, turn: int, protected: tuple[HexPos, ...]) -> 
     return tuple(new_cells)
 
 
-@cached(Rules, Tiles, Layout, max_size=1)
+@cached(Rules, Tiles, Layout, Viewer, max_size=1)
 def _dots(new_cells: _NewCells, diameter: float) -> tuple[Line, ...]:
     """Returns a dot for each hex that will change. A dot is three discs: a dark outline, a light ring, a colour."""
     discs = []
@@ -103,7 +137,7 @@ def land_tooltip(pos: HexPos) -> Column | None:
 
     They cover its tile states, its effects on actors, its edges (such as cliffs), and how it changes after this turn.
     """
-    cell = cell_at(pos)
+    cell = shown_cell(pos)
     lines = [*_state_lines(cell), *_ground_effect_lines(cell), *_edge_lines(pos), *_coming_change_lines(pos, cell)]
     return column(*lines) if lines else None
 
@@ -114,7 +148,7 @@ def land_facts(pos: HexPos) -> list[str]:
     The lines describe the ground's effects on actors, how it changes after this turn, its edges (such as cliffs), and
     its tile states. A state with neither a colour nor a text is left out.
     """
-    cell = cell_at(pos)
+    cell = shown_cell(pos) if viewer_knows(pos) else cell_at(pos)
     facts = [label.text for label in (*_ground_effect_lines(cell), *_coming_change_lines(pos, cell), *_edge_lines(pos))]
     for state_id, state in cell.state_rules(rules()).items():
         name = rules().state.name_of(state_id)
@@ -145,7 +179,7 @@ def _ground_effect_lines(cell: Cell) -> Iterator[Label]:
 
 def _edge_lines(pos: HexPos) -> Iterator[Label]:
     """Yields a tooltip line for each kind of edge round a hex, such as "Cliff on 2 sides: no way across"."""
-    edge_ids = (edge_between(pos, neighbor) for neighbor in pos.neighbors())
+    edge_ids = (shown_edge(pos, neighbor) for neighbor in pos.neighbors())
     for edge_id, count in Counter(filter(None, edge_ids)).items():
         edge = rules().edge[edge_id]
         traits = []
@@ -161,15 +195,23 @@ def _edge_lines(pos: HexPos) -> Iterator[Label]:
 
 def _coming_change_lines(pos: HexPos, cell: Cell) -> Iterator[Label]:
     """Yields a tooltip line that says how a hex will change when this turn ends, or nothing if it will not change."""
-    coming_change = coming_change_at(pos)
-    if coming_change is None:
+    new_cell = _shown_new_cell(pos)
+    if new_cell is None:
         return
-    _, new_cell = coming_change
     phrases = [difference.text for difference in _differences(cell, new_cell)]
     if phrases:
         if becomes_impassable(cell, new_cell):
             phrases.append("impassable")
         yield Label(f"After this {turn_word()}: {', '.join(phrases)}", color="accent")
+
+
+def _shown_new_cell(pos: HexPos) -> Cell | None:
+    """Returns the `Cell` that the viewer is told a hex will become when this turn ends, or None for no change."""
+    fog = viewed_fog()
+    if fog and fog.faction is not None:
+        return _expected_cells(fog).get(pos)
+    coming_change = None if fog and pos in fog.tiles else coming_change_at(pos)
+    return coming_change[1] if coming_change else None
 
 
 def changes_page() -> Panel:

@@ -1,27 +1,53 @@
-"""The minimap: a small picture of the known land around the camera. A click on it pans the camera there."""
+"""The minimap: a small picture of the known land, on which a click pans the camera.
 
-from collections.abc import Iterable
+It shows the whole of a small finite board, and otherwise the land around the camera.
+"""
+
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import starmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from components import Coat, Fog, HexPos, Home, Layout, Line, Marker, RulesChanged, Site, Sprite
+from components import (
+    Coat,
+    DrawnMap,
+    HexPos,
+    Home,
+    KnownLand,
+    Layout,
+    Line,
+    Marker,
+    Place,
+    Rules,
+    RulesChanged,
+    Site,
+    Sprite,
+)
 from components.grid import Point
 from components.messages import changed_hexes
 from components.ui.camera import Camera
 from components.ui.settings import Theme, parse_color
-from components.ui.view_state import Controls, Hotspots, Pointer
+from components.ui.view_state import Controls, Hotspots, Pointer, Viewer
 from components.ui.widgets import Bitmap, Panel
-from systems import inbox, resource, rules, try_resource
+from systems import cached, has_resource, inbox, resource, rules, try_resource
+from systems.actors import faction_of
+from systems.core.fog import all_fogs
 from systems.core.tiles import Tiles
+from systems.terrain.land import coordinate_arrays
+from systems.view.shown_entities import remembered_scenery, shown_markers
+from systems.view.viewer import hiding_fog, shown_tile, viewed_fog
 
 _CLICK_ACTION = "minimap"
 # The minimap recentres on the camera once the camera is this fraction of the minimap's size from its middle.
 _RECENTER_SHARE = 0.1
+# A board of more hexes than this could not be fitted into the minimap with hexes of a visible size.
+_MAX_FITTED_HEXES = 20_000
+# The colour of a tile that is out of sight is multiplied by this factor.
+_OUT_OF_SIGHT_SHADE = 0.62
 
 
 class MinimapSystem(esper.Processor):
@@ -30,24 +56,31 @@ class MinimapSystem(esper.Processor):
     def __init__(self) -> None:
         self._image: _MinimapImage | None = None
         self._bitmap: Bitmap | None = None
+        self._viewer: Viewer | None = None
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
         layout = resource(Layout)
         spacing = resource(Theme).spacing
-        scale = spacing.minimap_hex * camera.interface_scale / layout.width
-        small_layout = Layout(layout.orientation, layout.width * scale, layout.height * scale)
         width, height = (round(side * camera.interface_scale) for side in spacing.minimap)
-        camera_hex = layout.pick(camera.x, camera.y)
+        scale = spacing.minimap_hex * camera.interface_scale / layout.width
+        center = layout.pick(camera.x, camera.y)
+        board = _fit_board(layout, width, height)
+        is_fitted = board is not None and board.scale >= scale
+        if board and is_fitted:
+            center, scale = board
+        small_layout = Layout(layout.orientation, layout.width * scale, layout.height * scale)
         changed = changed_hexes(inbox(object))
 
         image = self._image
         if image and resource(Controls).pressed(_CLICK_ACTION):
             _pan_to_click(image)
-        if image is None or (image.layout, image.width) != (small_layout, width) or inbox(RulesChanged):
-            image = self._image = _MinimapImage(small_layout, camera_hex, width, height)
-        elif image.is_off_center(*layout.to_axial(camera.x, camera.y)):
-            image.recenter(camera_hex)
+        is_outdated = inbox(RulesChanged) or try_resource(Viewer) != self._viewer
+        if image is None or (image.layout, image.width) != (small_layout, width) or is_outdated:
+            self._viewer = try_resource(Viewer)
+            image = self._image = _MinimapImage(small_layout, center, width, height)
+        elif center != image.center and (is_fitted or image.is_off_center(*layout.to_axial(camera.x, camera.y))):
+            image.recenter(center)
         elif not changed:
             return
         image.update(changed)
@@ -63,26 +96,77 @@ class MinimapSystem(esper.Processor):
         axial_corners = (layout.to_axial(*camera.to_world(*corner)) for corner in window_corners)
         outline = tuple(self._image.clamped_pixel(q, r) for q, r in axial_corners)
         marks = [Line(outline, "guide", 1, closed=True)]
-        for pos, color in _marker_colors().items():
+        for pos, color in sorted(_marker_colors().items()):
             dot = (self._image.clamped_pixel(*pos, margin=6 * camera.interface_scale),)
             marks += [Line(dot, "ink", 8), Line(dot, color, 5.5)]
         # Panels on lower layers are hidden first when the window is too small. With layer -3, the minimap goes first.
         return Panel(self._bitmap, "top-right", layer=-3, last=True, marks=tuple(marks))
 
 
+class _Fit(NamedTuple):
+    """The hex in the minimap's middle, and the minimap's pixels for one world pixel, at which a whole board shows."""
+
+    center: HexPos
+    scale: float
+
+
+def _fit_board(layout: Layout, width: int, height: int) -> _Fit | None:
+    """Returns how to show the whole board in a minimap of this size, or None if the land is endless or very large."""
+    ends_with_map = has_resource(DrawnMap) and rules().generation.beyond_map == "nothing"
+    if ends_with_map or has_resource(KnownLand):
+        return _fit_tiles(layout, width, height)
+    return _fit_world(layout, width, height)
+
+
+@cached(Rules, max_size=1)
+def _fit_world(layout: Layout, width: int, height: int) -> _Fit | None:
+    world = rules().world
+    is_small = world.is_finite and world.hex_count <= _MAX_FITTED_HEXES
+    return _fit_hexes(world.hexes, layout, width, height) if is_small else None
+
+
+@cached(Tiles, max_size=1)
+def _fit_tiles(layout: Layout, width: int, height: int) -> _Fit | None:
+    tiles = resource(Tiles).at
+    if not 0 < len(tiles) <= _MAX_FITTED_HEXES:
+        return None
+    # A tile that some fog remembers still counts, or the minimap's scale would show that the tile has been removed.
+    remembered = [pos for fog in all_fogs() for pos in fog.tiles]
+    return _fit_hexes([*tiles, *remembered], layout, width, height)
+
+
+def _fit_hexes(hexes: list[HexPos], layout: Layout, width: int, height: int) -> _Fit:
+    xs, ys = layout.to_pixels(*coordinate_arrays(hexes))
+    center = layout.pick(float(xs.min() + xs.max()) / 2, float(ys.min() + ys.max()) / 2)
+    x, y = layout.center(center)
+    # Three quarters of a hex are added on each side: a half for the outermost hexes, and the rest as a margin.
+    half_width = np.abs(xs - x).max() + 0.75 * layout.width
+    half_height = np.abs(ys - y).max() + 0.75 * layout.height
+    return _Fit(center, float(min(width / half_width, height / half_height)) / 2)
+
+
 def _marker_colors() -> dict[HexPos, str]:
     """Returns the colour of each dot on the minimap, by hex. Landmarks, home and markers in view get dots."""
-    fog = try_resource(Fog)
+    fog = viewed_fog()
     home = try_resource(Home)
-    colors = {}
-    for _, (pos, marker) in esper.get_components(HexPos, Marker):
+    colors: dict[Place, str] = {}
+    for place, memory in remembered_scenery():
+        if memory.marker:
+            colors[place] = _own_color(memory.marker) or "accent"
+    for entity, (place, marker) in shown_markers():
         if marker.landmark:
-            colors[pos] = "accent" if marker.color == "#ffffff" else marker.color
-        elif home and pos == home.pos:
-            colors[pos] = "text"
-        elif fog and pos in fog.in_view:
-            colors[pos] = "danger"
-    return colors
+            colors[place] = _own_color(marker) or "accent"
+        elif fog and fog.faction is not None:
+            colors[place] = _own_color(marker) or ("text" if faction_of(entity) == fog.faction else "danger")
+        elif home and place == home.pos:
+            colors[place] = "text"
+        elif fog:
+            colors[place] = "danger"
+    return {place: color for place, color in colors.items() if isinstance(place, HexPos)}
+
+
+def _own_color(marker: Marker) -> str | None:
+    return None if marker.color == "#ffffff" else marker.color
 
 
 def _pan_to_click(image: "_MinimapImage") -> None:
@@ -134,16 +218,16 @@ class _MinimapImage:
 
     def update(self, hexes: Iterable[tuple[int, int]]) -> None:
         """Reads the colours of these hexes again, skipping any that lie outside the image."""
-        tiles = resource(Tiles).at
-        fog = try_resource(Fog)
+        fog = hiding_fog()
         unknown_color = resource(Theme).rgba("chart")[:3]
         first_q, first_r = self.center + self._grid.corner
         q_count, r_count = self._grid.shape
         for pos in starmap(HexPos, hexes):
             q, r = pos.q - first_q, pos.r - first_r
             if 0 <= q < q_count and 0 <= r < r_count:
-                is_known = pos in tiles and (fog is None or pos in fog.known)
-                self._colors[q, r] = _tile_color(tiles[pos]) if is_known else unknown_color
+                tile = shown_tile(pos)
+                shade = _OUT_OF_SIGHT_SHADE if fog and pos not in fog.in_view else 1
+                self._colors[q, r] = [shade * channel for channel in _tile_color(tile)] if tile else unknown_color
 
     def bitmap(self) -> Bitmap:
         """Returns the minimap as a clickable widget, in which each pixel has the colour of the hex that it lies on."""
@@ -154,7 +238,9 @@ class _MinimapImage:
         """Reads the colours of the hexes for which `mask` is true. A hex with no known tile gets the blank colour."""
         self._colors[mask] = resource(Theme).rgba("chart")[:3]
         qs, rs = (np.argwhere(mask) + (self.center + self._grid.corner)).T.tolist()
-        self.update(filter(resource(Tiles).at.__contains__, zip(qs, rs, strict=True)))
+        fog = viewed_fog()
+        candidates = fog.known if fog else resource(Tiles).at
+        self.update(filter(candidates.__contains__, zip(qs, rs, strict=True)))
 
 
 class _SamplingGrid(NamedTuple):
@@ -179,15 +265,15 @@ def _sampling_grid(layout: Layout, width: int, height: int) -> _SamplingGrid:
     return _SamplingGrid(corner, (q_count, r_count), hex_of_pixel.ravel())
 
 
-def _tile_color(tile: int) -> tuple[float, ...]:
+def _tile_color(tile: Mapping[type, Any]) -> tuple[float, ...]:
     """Returns a tile's RGB colour (0 to 255), which is that of its site, such as a village, or else of its terrain.
 
     If the tile is tinted by a `Coat` component, that tint is blended in.
     """
-    site = esper.try_component(tile, Site)
-    color = rules().site[site.id].color if site else esper.component_for_entity(tile, Sprite).color
+    site = tile.get(Site)
+    color = rules().site[site.id].color if site else tile[Sprite].color
     rgb = parse_color(color)[:3]
-    coat = esper.try_component(tile, Coat)
+    coat = tile.get(Coat)
     if coat is None:
         return rgb
     coat_rgba = resource(Theme).rgba(coat.color)

@@ -11,26 +11,23 @@ from components.messages import changed_hexes
 from components.sandbox import ToolSelection
 from components.ui.camera import Camera
 from components.ui.input import Bindings
-from components.ui.view_state import Hover, Pointer
+from components.ui.view_state import Hover, Pointer, Viewer
 from components.ui.widgets import END_PAGE, Gap, Icon, Label, Panel, Row, Swatch, Widget, button, column, row
 from systems import (
     App,
     has_resource,
     inbox,
-    is_known,
     key_button,
-    move_cost_at,
     resource,
     rules,
     shows_details,
-    terrain_at,
-    terrain_rule_at,
-    tile_at,
+    try_resource,
 )
-from systems.actors import step_cost
+from systems.actors import LandView, faction_of
 from systems.core.registries import Displays, ModDisplay
-from systems.terrain.tile_access import adjusted_cost, cell_at
+from systems.terrain.tile_access import adjusted_cost
 from systems.ui.minimap import MinimapSystem
+from systems.view.viewer import faction_fog, is_secret, shown_cell, shown_tile, viewed_faction, viewed_fog, viewer_knows
 
 _SIDEBAR_WIDTH = 244
 _TOOLTIP_WIDTH = 256
@@ -64,7 +61,7 @@ def build_minimap(app: App) -> None:
 def build_tile_facts(app: App) -> None:
     """Builds the plugin "tile facts", which adds a tile's movement cost, river, road and site to the tooltip."""
     app.require_plugins("ui")
-    app.add_tooltip(tile_facts)
+    app.add_tooltip(tile_facts, in_fog=True)
 
 
 def status_panel() -> Panel | None:
@@ -90,8 +87,8 @@ def tooltip() -> Panel | None:
     content: Widget | None = None
     if hint:
         content = Label(hint, "small")
-    elif pos is not None and tile_at(pos) is not None:
-        content = _describe_tile(pos) if shows_details() else _summarize_tile(pos)
+    elif pos is not None and viewer_knows(pos):
+        content = _describe_tile(pos) if shows_details() or is_secret(pos) else _summarize_tile(pos)
     return Panel(content, "bottom-left", _TOOLTIP_WIDTH, solid=False) if content else None
 
 
@@ -116,22 +113,27 @@ def _summarize_tile(pos: HexPos) -> Widget | None:
 
 
 def _describe_tile(pos: HexPos) -> Widget:
-    terrain = terrain_rule_at(pos)
+    terrain_id = shown_cell(pos).terrain
+    terrain = rules().terrain[terrain_id]
     swatch = Swatch(terrain.color, 26, next(iter(terrain.props), None))
-    title = Label(rules().terrain.name_of(terrain_at(pos)), "title", lines=2)
+    title = Label(rules().terrain.name_of(terrain_id), "title", lines=2)
     is_in_editor = has_resource(ToolSelection)
     coordinates = Label(f"{pos.q}, {pos.r}", "quiet") if is_in_editor else None
-    plugin_lines = (tooltip_line(pos) for tooltip_line in resource(Displays).tooltip)
-    return column(row(swatch, title, coordinates), *plugin_lines)
+    heading = row(swatch, title, coordinates)
+    displays = resource(Displays)
+    if is_secret(pos):
+        return column(heading, *(line(pos) for line in displays.tooltip_in_fog), Label("Out of sight", "quiet"))
+    return column(heading, *(line(pos) for line in displays.tooltip))
 
 
 def tile_facts(pos: HexPos) -> Widget | None:
     """Returns the tooltip's lines about what a tile costs to enter, and about its river, road and site."""
-    tile = tile_at(pos)
+    tile = shown_tile(pos)
     if tile is None:
         return None
-    lines: list[Widget] = [row(Icon("icon_movement", 16), Label(" · ".join(_movement_facts(pos, tile)), "small"))]
-    site = esper.try_component(tile, Site)
+    facts = _movement_facts(pos, tile.get(River))
+    lines: list[Widget] = [row(Icon("icon_movement", 16), Label(" · ".join(facts), "small"))]
+    site = tile.get(Site)
     if site:
         kind_name = rules().site.name_of(site.id)
         lines.append(Label(site.name or kind_name, "heading", lines=2))
@@ -140,21 +142,29 @@ def tile_facts(pos: HexPos) -> Widget | None:
     return column(*lines)
 
 
-def _movement_facts(pos: HexPos, tile: int) -> list[str]:
-    """Returns the tooltip's phrases about crossing a tile, such as ["Costs 2 to enter", "blocks sight", "river"]."""
+def _unit_for_costs() -> int | None:
+    """Returns the unit whose movement costs the tooltip shows, or None for the costs that hold for everyone."""
     # If the player has just one unit, the cost shown is that unit's, since it may cross ground that others cannot.
     units = [entity for entity, _ in esper.get_components(Explorer, Mover)]
-    cost = step_cost(units[0], pos) if len(units) == 1 else move_cost_at(pos)
+    if faction_fog():
+        units = [unit for unit in units if faction_of(unit) == viewed_faction()]
+    return units[0] if len(units) == 1 else None
+
+
+def _movement_facts(pos: HexPos, river: River | None) -> list[str]:
+    """Returns the tooltip's phrases about crossing a tile, such as ["Costs 2 to enter", "blocks sight", "river"]."""
+    cell = shown_cell(pos)
+    plain_cost = adjusted_cost(pos, cell.cost(rules()))
+    unit = _unit_for_costs()
+    cost = plain_cost if unit is None else LandView({pos: cell}).step_cost(unit)(pos)
     cost_text = f"Costs {cost:g} to enter" if cost else "Impassable"
-    cell = cell_at(pos)
     features = ["blocks sight"] if cell.blocks_sight(rules()) else []
-    river = esper.try_component(tile, River)
     if river:
         features.append("pond" if river.pond else "river")
     if cell.road:
         road_name = rules().road.name_of(cell.road).lower()
         off_road_cost = adjusted_cost(pos, cell.cost(rules(), by_road=False))
-        if cost and cost == move_cost_at(pos) and off_road_cost != cost:
+        if cost and cost == plain_cost and off_road_cost != cost:
             off_road_text = f"{off_road_cost:g} from the side" if off_road_cost else "and no other way"
             cost_text = f"Costs {cost:g} along the {road_name}, {off_road_text}"
         else:
@@ -163,22 +173,27 @@ def _movement_facts(pos: HexPos, tile: int) -> list[str]:
 
 
 class NameSystem(esper.Processor):
-    """Keeps an index of the named sites that the player knows, updated from the events that change tiles or fog."""
+    """Keeps an index of the named sites that the viewer knows, updated from the events that change tiles or fog."""
 
     def __init__(self) -> None:
         self._buckets: dict[tuple[int, int], dict[HexPos, str]] = {}
-        self._is_first_frame = True
+        self._has_index = False
+        self._viewer: Viewer | None = None
 
     def process(self, dt: float) -> None:
         hexes = changed_hexes(inbox(object))
-        if self._is_first_frame:
-            self._is_first_frame = False
+        if not self._has_index or try_resource(Viewer) != self._viewer:
+            self._has_index = True
+            self._viewer = try_resource(Viewer)
+            self._buckets = {}
+            fog = viewed_fog()
             hexes = [pos for _, (pos, _) in esper.get_components(HexPos, Site)]
+            hexes += fog.tiles if fog else ()
         for pos in hexes:
             names = self._buckets.setdefault((pos.q // _NAME_BUCKET_SIDE, pos.r // _NAME_BUCKET_SIDE), {})
             names.pop(pos, None)
-            tile = tile_at(pos) if is_known(pos) else None
-            site = esper.try_component(tile, Site) if tile else None
+            tile = shown_tile(pos)
+            site = tile.get(Site) if tile else None
             if site and site.name:
                 names[pos] = site.name
 
@@ -192,7 +207,7 @@ class NameSystem(esper.Processor):
         right, top = camera.to_world(camera.width + 100, camera.height + 100)
         qs, rs = zip(*(layout.pick(x, y) for x, y in product((left, right), (bottom, top))), strict=True)
         for bucket in product(_bucket_range(qs), _bucket_range(rs)):
-            for pos, name in self._buckets.get(bucket, {}).items():
+            for pos, name in sorted(self._buckets.get(bucket, {}).items()):
                 x, y = layout.center(pos)
                 if left < x < right and bottom < y < top:
                     yield Tag(pos, name, drop=0.42 * layout.height, stray=20)

@@ -92,6 +92,12 @@ def viewer_sees(target: int | Place) -> bool:
     return place is not None and shows_entity(fog, body, place)
 
 
+def is_secret(pos: HexPos) -> bool:
+    """Returns whether the window shows a faction's own fog, and that faction does not have this hex in view."""
+    fog = faction_fog()
+    return fog is not None and pos not in fog.in_view
+
+
 def shows_entity(fog: Fog, entity: int, place: Place) -> bool:
     """Returns whether a fog lets its side see an entity that is on `place`."""
     if not fog.in_view.isdisjoint(hexes_of(place)):
