@@ -340,8 +340,15 @@ class PropRule(Table):
     """A prop: a drawing that stands on the map, such as a tree, a village or a unit."""
 
     pictures: list[Picture] = Field(
-        max_length=16, description="PNG, JPEG or WebP files. Each place where the prop stands picks one of them."
+        [], max_length=16, description="PNG, JPEG or WebP files. Each place where the prop stands picks one of them."
     )
+    frames: list[Picture] = Field(
+        [],
+        max_length=64,
+        description="Pictures of one size that are shown in turn, over and over, in place of `pictures`. They stop "
+        "while the window rests.",
+    )
+    fps: float = Field(6, gt=0, le=60, description="How many of the `frames` are shown in a second.")
     size: float = Field(0.4, gt=0, le=1.5, description="The prop's width, as a fraction of a hex's width.")
     foot: Chance = Field(
         0.15, description="Where the prop touches the ground, as a fraction of the picture's height from the bottom."
@@ -359,6 +366,17 @@ class PropRule(Table):
     motion: Literal["wave", "flicker", "sway"] | None = Field(
         None, description="An idle animation for the prop on a tile. Moving props are drawn over still ones."
     )
+
+    @model_validator(mode="after")
+    def _check_has_pictures(self) -> Self:
+        if not {"pictures", "frames"} & self.model_fields_set:
+            raise ValueError("it has nothing to show: give it `pictures` or `frames`")
+        return self
+
+    @property
+    def still_pictures(self) -> list[str]:
+        """For the engine's own use. Returns the pictures for a place where the prop does not move, such as a panel."""
+        return self.frames[:1] or self.pictures
 
 
 class AnimationRule(Table):

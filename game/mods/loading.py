@@ -293,8 +293,13 @@ def _qualify_names(parsed: ParsedMod, schema: Schema, pictures: PictureLoader) -
     Picture names become "mod:path". A key that a mod's code declared under the same name as a built-in key gets an
     internal name.
     """
+    # The keys go first, so that a mod's own key with the name of a built-in key for pictures is not taken for that.
+    parsed = _rename_clashing_keys(parsed, schema)
     files = [replace(file, data=pictures.load_and_qualify(file.data, parsed.mod)) for file in parsed.rules_files]
-    parsed = replace(parsed, rules_files=files)
+    return replace(parsed, rules_files=files)
+
+
+def _rename_clashing_keys(parsed: ParsedMod, schema: Schema) -> ParsedMod:
     # A bundled mod without code always means the built-in keys, even if another mod declares keys with the same names.
     is_bundled_data = parsed.mod.is_bundled and not parsed.has_code
     if parsed.mod.is_base or is_bundled_data or not schema.shadowed:

@@ -145,16 +145,30 @@ class PictureLoader:
                     yield owner, folder / normalize(form, normpath(name))
 
 
-def map_picture_names(value: Any, convert: Callable[[str], object], is_picture: bool = False) -> Any:
-    """Returns a copy of some parsed TOML, with `convert` applied to each string under a key `picture` or `pictures`."""
+def map_picture_names(
+    value: Any, convert: Callable[[str], object], is_picture: bool = False, path: tuple[str, ...] = ()
+) -> Any:
+    """Returns a copy of some parsed TOML, with `convert` applied to each string that names a picture.
+
+    `path` holds the keys that lead from the top of the rules to `value`.
+    """
     match value:
         case dict():
-            return {key: map_picture_names(item, convert, key in _PICTURE_KEYS) for key, item in value.items()}
+            return {
+                key: map_picture_names(item, convert, _names_pictures(path, key), (*path, key))
+                for key, item in value.items()
+            }
         case list():
-            return [map_picture_names(item, convert, is_picture) for item in value]
+            return [map_picture_names(item, convert, is_picture, path) for item in value]
         case str() if is_picture:
             return convert(value)
     return value
+
+
+def _names_pictures(table_path: tuple[str, ...], key: str) -> bool:
+    """Returns whether a key holds pictures. `frames` does only in a prop, since a mod's table may mean other frames."""
+    is_in_prop = len(table_path) == 2 and table_path[0] == "prop"
+    return key in _PICTURE_KEYS or (key == "frames" and is_in_prop)
 
 
 def list_pictures(mod: Mod) -> list[str]:

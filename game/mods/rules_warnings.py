@@ -96,6 +96,7 @@ def _pictures_by_key(rules: Rules) -> dict[KeyPath, list[str]]:
     pictures: dict[KeyPath, list[str]] = {
         ("prop", name, "pictures"): prop.pictures for name, prop in rules.prop.items()
     }
+    pictures |= {("prop", name, "frames"): prop.frames for name, prop in rules.prop.items()}
     pictures |= {("terrain", name, "picture"): [rule.picture] for name, rule in rules.terrain.items() if rule.picture}
     pictures |= {("terrain", name, "pictures"): rule.pictures for name, rule in rules.terrain.items()}
     return pictures
@@ -198,6 +199,8 @@ _NO_EFFECT_CASES = (
     _NoEffect("terrain", "move_cost", lambda terrain, _: not terrain.passable, _IMPASSABLE),
     _NoEffect("terrain", "picture", lambda terrain, _: terrain.pictures, "with `pictures`"),
     _NoEffect("terrain", "overhang", lambda terrain, _: not terrain.ground_pictures, "without `picture` or `pictures`"),
+    _NoEffect("prop", "pictures", lambda prop, _: prop.frames, "with `frames`"),
+    _NoEffect("prop", "fps", lambda prop, _: len(prop.frames) < 2, "without two or more `frames`"),
     _NoEffect("edge", "move_cost", lambda edge, _: not edge.passable, _IMPASSABLE),
     _NoEffect("state", "move_cost", lambda state, _: state.passable is False, _IMPASSABLE),
     _NoEffect("state", "leaves", _state_never_ends, "without `lasts`, here or in a change that sets the state"),

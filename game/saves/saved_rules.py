@@ -101,7 +101,7 @@ def describe_changes_since_save(save: SaveFile, loaded: LoadedMods) -> Iterator[
         yield f"{cause} the save: {_list_first_names([format_key(change.key) for change in changes])}."
 
     pictures = [key for terrain in loaded.rules.terrain.values() for key in terrain.ground_pictures]
-    pictures += [key for prop in loaded.rules.prop.values() for key in prop.pictures]
+    pictures += [key for prop in loaded.rules.prop.values() for key in prop.frames or prop.pictures]
     missing = [key for key in pictures if key not in loaded.pictures.files]
     if missing:
         yield f"These pictures are missing, so colours stand in: {_list_first_names(missing)}."

@@ -12,6 +12,7 @@ from PIL import Image, ImageChops, ImageDraw
 from components import HexPos, Sprite
 from components.grid import Layout
 from components.rules import Rules, TerrainRule
+from components.rules.land_rules import PropRule
 from components.ui.camera import Rect
 from systems import cached, resource, rules
 from systems.render.gpu import Rows, context
@@ -53,6 +54,9 @@ class CatalogEntry(NamedTuple):
     is_pixel_art: bool = False
     motion: str = ""
     tinted: bool = False
+    # The first frame of an animated prop has the number of frames. The others follow it in the catalog.
+    frame_count: int = 1
+    fps: float = 0
 
 
 class SpriteCatalog:
@@ -77,6 +81,8 @@ class SpriteCatalog:
         self.sizes = np.array([(entry.width, entry.height, entry.foot) for entry in self.entries]).reshape(-1, 3)
         self.motions = np.array([entry.motion for entry in self.entries])
         self.tinted = np.array([entry.tinted for entry in self.entries])
+        self._frame_counts = np.array([entry.frame_count for entry in self.entries], np.intp)
+        self._frame_rates = np.array([entry.fps for entry in self.entries])
         self.terrain_heights = {terrain.level for terrain in rules.terrain.values()}
 
         overhanging = [self.entries[index] for (_, overhang), index in self._grounds.items() if overhang]
@@ -102,6 +108,15 @@ class SpriteCatalog:
         variants = [self._grounds[key] for key in keys if key in self._grounds]
         return Random(f"ground {pos.q},{pos.r}").choice(variants) if variants else None
 
+    def frames_at(self, indices: NDArray[np.intp], time: float, phases: Rows) -> NDArray[np.intp]:
+        """Returns the index of the picture that each of these entries shows at `time`. A still entry shows itself.
+
+        `phases` say how far each is ahead in its cycle of frames, where 1 is a whole cycle.
+        """
+        counts = self._frame_counts[indices]
+        frames = np.floor(time * self._frame_rates[indices] + phases * counts).astype(np.intp)
+        return np.asarray(indices + frames % counts)
+
     def occludes(self, step: HexPos, top_overhang: float) -> bool:
         """Returns whether a tile is partly hidden by the tall ground picture of the hex that lies `step` away.
 
@@ -120,23 +135,27 @@ class SpriteCatalog:
         return self._atlases[exponent]
 
     def _add_props(self, rules: Rules) -> None:
-        """Adds an entry for each picture of each prop, sized by the prop's `size` but at most two hexes tall."""
-        hex_size = (self.layout.width + self.layout.height) / 2
+        """Adds an entry for each picture or frame of each prop. All frames are drawn at the size of the first."""
         for name, prop in (rules.prop.retired | rules.prop).items():
-            for picture in filter(self.pictures.files.__contains__, prop.pictures):
-                file_width, file_height = self.pictures.size(picture)
-                scale = hex_size * min(prop.size / file_width, _MAX_PROP_HEIGHT_IN_HEXES / file_height)
-                height = file_height * scale
-                entry = CatalogEntry(
-                    picture,
-                    file_width * scale,
-                    height,
-                    height * prop.foot,
-                    motion=prop.motion or "",
-                    tinted=prop.tinted,
-                )
+            pictures = list(filter(self.pictures.files.__contains__, prop.frames or prop.pictures))
+            if prop.frames and pictures:
+                self.prop_variants[name] = [len(self.entries)]
+                first = self._prop_entry(pictures[0], prop)
+                self.entries.append(first._replace(frame_count=len(pictures), fps=prop.fps))
+                self.entries += [first._replace(picture=picture) for picture in pictures[1:]]
+                continue
+            for picture in pictures:
                 self.prop_variants.setdefault(name, []).append(len(self.entries))
-                self.entries.append(entry)
+                self.entries.append(self._prop_entry(picture, prop))
+
+    def _prop_entry(self, picture: str, prop: PropRule) -> CatalogEntry:
+        """Returns the entry for one picture of a prop, sized by the prop's `size` but at most two hexes tall."""
+        hex_size = (self.layout.width + self.layout.height) / 2
+        file_width, file_height = self.pictures.size(picture)
+        scale = hex_size * min(prop.size / file_width, _MAX_PROP_HEIGHT_IN_HEXES / file_height)
+        height = file_height * scale
+        foot = height * prop.foot
+        return CatalogEntry(picture, file_width * scale, height, foot, motion=prop.motion or "", tinted=prop.tinted)
 
     def _add_grounds(self, rules: Rules) -> None:
         """Adds an entry for each ground picture of each terrain. Terrains that share a picture share its entry."""

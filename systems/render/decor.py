@@ -144,7 +144,9 @@ def decorate(pos: HexPos, look: Look, catalog: SpriteCatalog) -> tuple[list[Segm
             variants = catalog.prop_variants[edge.prop]
             for number, share in enumerate(_EDGE_PROP_POSITIONS):
                 point = point_on_side(side, share, layout)
-                billboards.append(_billboard(catalog, variants[number % len(variants)], point))
+                index = variants[number % len(variants)]
+                layer = BillboardLayer.ANIMATED_PROP if catalog.entries[index].frame_count > 1 else BillboardLayer.PROP
+                billboards.append(_billboard(catalog, index, point, layer=layer))
     return segments, billboards
 
 
@@ -196,7 +198,8 @@ def _scatter_props(
         if free:
             point = max(free, key=lambda point: _distance_to_nearest(point, taken))
             taken.append(point)
-            layer = BillboardLayer.ANIMATED_PROP if rule.motion else static_layer
+            is_animated = rule.motion or catalog.entries[index].frame_count > 1
+            layer = BillboardLayer.ANIMATED_PROP if is_animated else static_layer
             yield _billboard(catalog, index, point, size, _prop_tint(name, rule.tinted, look, rng), layer)
 
 

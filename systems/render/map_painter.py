@@ -122,7 +122,7 @@ class MapPainter:
                 _paint_far_icons(hexes, poses, self._camera, self._catalog)
 
     def paint_animated_decor(self, area: Rect, get_time: Callable[[], float] | None) -> None:
-        """Paints waves, flames and river glints. `get_time` keeps the window awake, so it is called only if needed.
+        """Paints moving props and river glints. `get_time` keeps the window awake, so it is called only if needed.
 
         If `get_time` is None, the props are painted at rest and the glints are left out.
         """
@@ -143,7 +143,7 @@ class MapPainter:
             props = props[np.argsort(-props[:, BillboardCol.Y] - hexes[_owners(props), HexCol.Y], kind="stable")]
             alpha = np.ones(1)
             if get_time:
-                props, alpha = animate_props(props, self._catalog.motions[_catalog_indices(props)], get_time())
+                props, alpha = animate_props(props, self._catalog, get_time())
             quads = self._to_quads(props, poses)
             quads[:, _QuadCol.ALPHA] *= alpha
             self._draw_quads(quads)

@@ -146,6 +146,8 @@ def draw_markers(figures: list[Figure], ghosts: list[Ghost]) -> None:
             placeholders += _placeholder_segments(placed.place, point, placed.marker.color, prop_scale)
             continue
         index = variants[_variant_number(placed, keeps_secrets) % len(variants)]
+        if catalog.entries[index].frame_count > 1:
+            index = _current_frame(index, placed.place)
         is_flat = prop_rules[prop].flat
         quads = flat_by_rotation.setdefault(_rotation_at(placed.place), []) if is_flat else standing
         quads.append((index, _prop_instance(catalog.entries[index], placed.marker, point, prop_scale, is_flat)))
@@ -165,6 +167,16 @@ def _variant_number(placed: _PlacedMarker, keeps_secrets: bool) -> int:
     return sum(q + 2 * r for q, r in hexes_of(placed.place)) if placed.marker.landmark else 0
 
 
+def _current_frame(index: int, place: Place | None = None) -> int:
+    """Returns the catalog index of the frame that a prop shows now. Props on neighbouring places are out of step."""
+    catalog = sprite_catalog()
+    if resource(Settings).reduced_motion:
+        return index
+    q, r = middle_of(place) if place else (0, 0)
+    phase = 0.37 * q + 0.71 * r
+    return int(catalog.frames_at(np.array([index]), resource(Clock).ambient_time(), np.array([phase]))[0])
+
+
 def draw_decals(decals: list[Decal]) -> None:
     """Draws decals, which are the pictures of animations, such as a missile. A decal with no picture is skipped."""
     camera = resource(Camera)
@@ -174,6 +186,8 @@ def draw_decals(decals: list[Decal]) -> None:
         if decal.prop not in catalog.prop_variants:
             continue
         index = catalog.prop_variants[decal.prop][0]
+        if catalog.entries[index].frame_count > 1:
+            index = _current_frame(index)
         x, y = camera.to_pixels(*decal.point)
         half_width = catalog.entries[index].width * decal.size * camera.scale / 2
         half_height = catalog.entries[index].height * decal.size * camera.scale / 2

@@ -228,7 +228,7 @@ def _pictures_of(prop: str) -> list[str]:
     """Returns the names of a prop's pictures whose files exist. The list is empty for an unknown prop."""
     if not rules().prop.defines(prop):
         return []
-    return [key for key in rules().prop[prop].pictures if key in resource(Pictures).files]
+    return [key for key in rules().prop[prop].still_pictures if key in resource(Pictures).files]
 
 
 def _paint_swatch(swatch: Swatch, size: _Size, engine: LayoutEngine) -> Image.Image:

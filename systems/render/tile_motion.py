@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from components import Camera, HexPos
 from components.ui.camera import Rect
+from systems.render.atlas import SpriteCatalog
 from systems.render.chunks import ChunkCache, HexCol
 from systems.render.decor import BillboardCol, Look, look_at
 from systems.render.gpu import Rows
@@ -236,11 +237,10 @@ def tile_poses(hexes: Rows, camera: Camera, now: float) -> Rows:
     return poses
 
 
-def animate_props(billboards: Rows, motions: NDArray[np.str_], time: float) -> tuple[Rows, Rows]:
-    """Returns a copy of `billboards` in which waves, flames and swaying props are posed for `time`, and their alphas.
-
-    `motions` holds "wave", "flicker" or "sway" for each billboard.
-    """
+def animate_props(billboards: Rows, catalog: SpriteCatalog, time: float) -> tuple[Rows, Rows]:
+    """Returns a copy of `billboards` in which each prop has its pose and frame for `time`, and the props' alphas."""
+    indices = billboards[:, BillboardCol.CATALOG_INDEX].astype(np.intp)
+    motions = catalog.motions[indices]
     # Each prop's phase is derived from its position and tint, which are random, so that props do not move in unison.
     x = billboards[:, BillboardCol.X]
     y = billboards[:, BillboardCol.Y]
@@ -251,6 +251,7 @@ def animate_props(billboards: Rows, motions: NDArray[np.str_], time: float) -> t
     flicker = (motions == "flicker") * (0.1 * np.sin(time * 13 + phase) + 0.07 * np.sin(time * 21.7 + 2 * phase))
 
     moved = billboards.copy()
+    moved[:, BillboardCol.CATALOG_INDEX] = catalog.frames_at(indices, time, phase)
     moved[:, BillboardCol.X] += is_wave * (wave_progress - 0.5) * _WAVE_TRAVEL + sway * 3
     moved[:, BillboardCol.HALF_WIDTH] *= 1 - flicker * 0.4 - sway * 0.08
     moved[:, BillboardCol.EXTENT_ABOVE] *= 1 + flicker + sway * 0.16

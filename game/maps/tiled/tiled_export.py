@@ -319,7 +319,7 @@ def _prop_thumbnail(prop_id: str, terrain: TerrainRule, rules: Rules, pictures: 
     if not rules.prop.defines(prop_id):
         return None
     prop = rules.prop[prop_id]
-    picture = next((key for key in prop.pictures if key in pictures.files), None)
+    picture = next((key for key in prop.still_pictures if key in pictures.files), None)
     if not picture:
         return None
     image = pictures.scaled(picture, pictures.size(picture))

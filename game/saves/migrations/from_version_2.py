@@ -47,7 +47,7 @@ _NEW_KEYS = {
     "class": _NEW_PERK_KEYS,
     "difficulty": "lead health",
     "item": _NEW_PERK_KEYS,
-    "monster": "fears",
+    "monster": "fears move_costs",
     "seed": "wounds burns_back",
     "site": "scenery",
 }
@@ -104,6 +104,7 @@ def upgrade(game: Json) -> None:
     _store_setup_commands(game)
     _mark_turns_in_undo_history(game)
     _write_out_season_changes(game)
+    _mark_prop_keys_that_belong_to_mods(game)
     _upgrade_expedition_rules(game)
     for blight in fields_by_entity(game, "blight").values():
         _upgrade_run(game, blight)
@@ -209,6 +210,18 @@ def _season_changes(document: Json) -> dict[str, Json]:
         for name, season in seasons.items()
         if isinstance(season, dict) and isinstance(season.get("changes"), dict)
     }
+
+
+def _mark_prop_keys_that_belong_to_mods(game: Json) -> None:
+    """Puts "@" before a prop's keys `frames` and `fps`, which in version 2 only a mod's own code can have declared."""
+    origin = game["log"]["origin"]
+    documents = [game["state"]["rules"], game["state"]["retired"], origin["rules"], origin.get("retired")]
+    documents += [rules_file for mod in game["mods"] for rules_file in mod.get("sheets", [])]
+    for document in filter(None, documents):
+        for prop in document.get("prop", {}).values():
+            for key in ("frames", "fps"):
+                if isinstance(prop, dict) and key in prop:
+                    prop[f"@{key}"] = prop.pop(key)
 
 
 def _upgrade_expedition_rules(game: Json) -> None:
