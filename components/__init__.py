@@ -37,7 +37,7 @@ from components.resources import Caption, Daylight, DrawnMap, Ending, Fog, Home,
 from components.rules import Chance, Color, Document, Entry, PlaceTest, Rules, Table, TerrainId
 from components.rules.land_rules import PropId
 from components.saving import saved_as
-from components.sides import Defeated, EndTurn, Side, SideTurnBegan
+from components.sides import CurrentSide, Defeated, EndTurn, Side, SideTurnBegan
 from components.tile import Growing, Hovered, Redraw, SpawnPoint, Sprite, Terrain
 from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Rect
 from components.ui.looks import (
@@ -119,6 +119,7 @@ __all__ = [
     "Controls",
     "Corner",
     "Countdown",
+    "CurrentSide",
     "Daylight",
     "Decal",
     "Defeated",

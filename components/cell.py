@@ -1,5 +1,6 @@
 """A summary of one hex as a single hashable value, so that hexes that are alike can share cached answers."""
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -71,7 +72,14 @@ class Cell(NamedTuple):
         """
         return bool(self.terrain and self._flag_after_states(rules, "passable"))
 
-    def cost(self, rules: Rules, perk: float | None = None, *, by_road: bool = True) -> float | None:
+    def cost(
+        self,
+        rules: Rules,
+        perk: float | None = None,
+        *,
+        by_road: bool = True,
+        own_costs: Mapping[str, float | None] | None = None,
+    ) -> float | None:
         """Returns the movement cost of entering this hex, or None if it cannot be entered.
 
         Adjustments that were added with `app.adjust_cost` are not included.
@@ -81,26 +89,38 @@ class Cell(NamedTuple):
         impassable.
 
         With `by_road=False`, the walker does not come along the hex's road, and gains nothing by it.
+
+        `own_costs` is the walker's `Mover.move_costs`. A cost that fits the hex takes the place of the terrain's.
         """
         if not self.terrain:
             return None
         terrain = rules.terrain[self.terrain]
-        states = self.state_rules(rules).values()
-        cost: float | None
-        if self.passable(rules):
-            cost = min(terrain.move_cost, perk) if perk else terrain.move_cost
-        elif any(state.passable is False for state in states):
+        states = self.state_rules(rules)
+        cost: float | None = terrain.move_cost if self.passable(rules) else None
+        if cost is None and any(state.passable is False for state in states.values()):
             return None
-        else:
-            cost = perk or None
+        own_word = self._deciding_word(rules, own_costs) if own_costs else None
+        if own_costs and own_word:
+            cost = own_costs[own_word]
+            # Ground that is closed to the walker stays closed along a road.
+            by_road = by_road and cost is not None
+        if perk:
+            cost = perk if cost is None else min(cost, perk)
         if cost is not None:
-            for state in states:
-                cost = state.move_cost or cost
+            for name, state in states.items():
+                if name != own_word:
+                    cost = state.move_cost or cost
             cost += rules.rivers.move_cost * int(self.river)
         if by_road and rules.road.defines(self.road):
             road_cost = rules.road[self.road].move_cost
             return road_cost if cost is None else min(cost, road_cost)
         return cost
+
+    def _deciding_word(self, rules: Rules, own_costs: Mapping[str, float | None]) -> str | None:
+        """Returns the key of `own_costs` that fits this hex best: the dearest, but a tag only if nothing else fits."""
+        fitting = sorted(self.words(rules) & own_costs.keys())
+        tags = set(rules.terrain[self.terrain].tags) - {self.terrain}
+        return max(fitting, key=lambda word: (word not in tags, own_costs[word] or math.inf), default=None)
 
     def effects(self, rules: Rules, key: str) -> list[tuple[str, ChanceEffects]]:
         """Returns the effects of this hex on an actor, as pairs of (id of the terrain or tile state, its effects).

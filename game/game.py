@@ -20,7 +20,7 @@ from components.ui.camera import LAYOUTS, Camera
 from components.ui.input import RawInput
 from components.ui.settings import Progress, Settings
 from components.ui.view_state import Playback
-from game.bots import new_bot, run_bot
+from game.bots import run_bot
 from game.maps.text_map import format_text_map, parse_text_map
 from game.mods.loading import LoadedMods, ModList, read_rules, set_up_mods
 from game.mods.media import find_sounds, load_theme
@@ -240,14 +240,14 @@ class Game:
 
         `name` is the name that was given to `app.add_bot`, and defaults to the first bot. The bot is asked for a
         command at most `most` times. The default is 5,000 times, or 20,000 in a real-time game, where a `Tick` follows
-        each answer.
+        each answer. In a game of several sides, the bot plays them all.
 
             with Game(seed=1, spec=SPEC) as game:
                 assert game.play_bot("greedy").cause == "won"
         """
         self.activate()
         with blame_mods(self.loaded_mods.mods):
-            return run_bot(new_bot(name), self.play, most)
+            return run_bot(name, self.play, most)
 
     def picture(self, legend: Mapping[str, str]) -> str:
         """Returns the game's tiles as text, in the format that `from_picture` reads.

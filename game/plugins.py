@@ -6,7 +6,7 @@ from systems.core.app import Plugin
 from systems.debug import debug_plugin
 from systems.expedition import expedition_plugin
 from systems.generation import generation_plugin
-from systems.input import input_plugin
+from systems.input import input_plugin, sides_plugin
 from systems.land import land_plugin
 from systems.picking import picking_system
 from systems.render import render_plugin
@@ -23,6 +23,8 @@ VIEW_PLUGINS: dict[str, Plugin] = {
     "input": input_plugin.build,
     "picking": picking_system.build,
     "menus": input_plugin.build_menus,
+    "sides": sides_plugin.build,
+    "hand-over": sides_plugin.build_hand_over,
     "ui": ui_plugin.build,
     "minimap": ui_plugin.build_minimap,
     "tile facts": ui_plugin.build_tile_facts,

@@ -53,6 +53,7 @@ from systems.view.presentation import (
     view_as,
 )
 from systems.view.relief import surface
+from systems.view.seat import select_unit, selected_unit, side_at_screen
 from systems.view.viewer import viewed_faction, viewer_knows, viewer_sees
 
 __all__ = [
@@ -103,6 +104,8 @@ __all__ = [
     "resource",
     "rules",
     "seeded_random",
+    "select_unit",
+    "selected_unit",
     "send",
     "set_cells",
     "set_resource",
@@ -110,6 +113,7 @@ __all__ = [
     "set_terrain",
     "set_terrains",
     "shows_details",
+    "side_at_screen",
     "side_entity",
     "sides",
     "site_at",

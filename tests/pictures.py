@@ -22,10 +22,10 @@ from components.ui.input import PointerLeft, RawInput
 from components.ui.settings import Settings
 from components.ui.widgets import NewGame
 from game import Game
-from game.bots import new_bot
 from game.storage import user_folder
 from game.window.dialogs import LoadGame
 from systems import has_resource, resource, rules, set_resource, surface, words_at
+from systems.core.bots import new_bot
 from systems.core.messages import MessageQueue
 from systems.expedition import here, next_beacon, shape_of, stores, villages
 from systems.expedition.rules.queries import beacons_lit

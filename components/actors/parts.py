@@ -5,6 +5,7 @@ from functools import lru_cache
 from random import Random
 
 from components.grid import HexPos
+from components.messages import Beat
 from components.saving import saved_as
 
 
@@ -46,6 +47,20 @@ class Mover:
     """True if the actor has not moved in this turn."""
     carried: float = 0
     """Movement points that effects at the end of this turn have added to the next turn. They may be negative."""
+    move_costs: dict[str, float | None] = field(default_factory=dict)
+    """The actor's own costs, keyed by kind of ground, which replace the terrain's. None closes that ground."""
+
+
+@saved_as("walk_goes_on")
+@dataclass(frozen=True)
+class WalkGoesOn(Beat):
+    """The beat that continues a `walk`. The actor `entity` has just stepped on `pos`, and has `ahead` still to go."""
+
+    entity: int
+    pos: HexPos
+    ahead: tuple[HexPos, ...]
+    enemies_seen: tuple[int, ...]
+    """The enemies that the actor's side saw before that step."""
 
 
 @saved_as("vision")

@@ -12,8 +12,11 @@ from components.ui.looks import Marker
 
 ActionId = Annotated[str, name_in("action")]
 """The type of a key that must name an `[action.ID]` table."""
-Costs = dict[Word, Annotated[float, Field(ge=1, le=1000)]]
+_Cost = Annotated[float, Field(ge=1, le=1000)]
+Costs = dict[Word, _Cost]
 """The type of a key that gives movement costs by terrain id, tag, site or tile state: `{ mountain = 3 }`."""
+MoveCosts = dict[Word, Annotated[_Cost | Literal[False], by_type(_Cost, bool=Literal[False])]]
+"""The type of the key `move_costs`, in which false closes a kind of ground: `{ wooded = 3, swamp = false }`."""
 
 
 def _reject_quoted_number(name: object) -> object:
@@ -178,6 +181,12 @@ class ActorRule(Entry):
         description="The most movement points that the actor pays to enter a hex with this terrain, tag, site or "
         "tile state, even if the hex is impassable.",
     )
+    move_costs: MoveCosts = Field(
+        {},
+        description="What the actor pays to enter a hex with this terrain, tag, site or tile state, in place of the "
+        "terrain's own cost. `false` closes the hex to the actor. If several words fit a hex, a tag gives way to any "
+        "other word, and then the highest cost counts.",
+    )
     actions: list[ActionId] = Field(
         [], description="The actor's combat moves. A monster makes the first one that it can."
     )
@@ -193,7 +202,11 @@ class ActorRule(Entry):
         """Returns the components that `spawn` gives a new actor: `Health`, `Mover`, `Vision` and a `Marker`."""
         # A marker without a prop is drawn as a dot.
         marker = Marker(self.prop) if self.prop else Marker("", "danger")
-        return [Health(self.health, self.health), Mover(self.movement, dict(self.costs)), Vision(self.sight), marker]
+        mover = Mover(self.movement, dict(self.costs))
+        # A subclass from an older mod may have a key of this name that means something else.
+        if type(self).model_fields["move_costs"].annotation == ActorRule.model_fields["move_costs"].annotation:
+            mover.move_costs = {word: cost or None for word, cost in self.move_costs.items()}
+        return [Health(self.health, self.health), mover, Vision(self.sight), marker]
 
 
 class ConditionRule(Entry):

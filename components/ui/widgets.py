@@ -243,6 +243,8 @@ class Panel:
 
     Changing these lines does not repaint the panel, so they are cheap to update in each frame.
     """
+    opaque: bool = False
+    """For a modal panel: if true, the map, the other panels and notices are hidden, even under an open menu page."""
 
     def __post_init__(self) -> None:
         if self.anchor not in _ANCHORS:

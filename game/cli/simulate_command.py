@@ -21,7 +21,6 @@ import esper
 from components import Command, Start, Ticks, Turn
 from components.errors import UserError
 from components.playtest import Playtest
-from game.bots import resolve_bot_name
 from game.game import Game
 from game.mods.loading import LoadedMods, load_mods, set_up_mods
 from game.mods.mod_code import source_location
@@ -30,7 +29,8 @@ from game.saves.save_file import ReplayOrigin
 from game.spec import HEXFARER, GameSpec, parse_typed_seed, set_current_spec
 from game.storage import make_folder
 from game.terminal import say, warn, with_progress
-from systems import inbox, resource, rules, try_resource
+from systems import inbox, resource, rules, sides, try_resource
+from systems.core.bots import resolve_bot_name
 from systems.core.registries import PlayRegistry
 
 # A simulated game is reported with this cause of defeat if it has not ended when the bot reaches its command limit.
@@ -68,6 +68,9 @@ class GameResult:
     score: int
     bot: str
     unit: str
+    # The ids of the game's sides, and the id of the one that won.
+    sides: tuple[str, ...] = ()
+    winner: str | None = None
 
 
 class TallySystem(esper.Processor):
@@ -188,6 +191,8 @@ def _play_game(options: SimulationOptions, seed: str) -> GameResult:
             score=ending.score if ending else 0,
             bot=bot,
             unit=playtest.unit,
+            sides=tuple(side.id for side in sides()),
+            winner=ending.winner if ending else None,
         )
 
 
@@ -230,7 +235,7 @@ def _build_report(results: list[GameResult]) -> dict[str, Any]:
             for entry, times in counts.items():
                 totals = mattered.setdefault(table, {}).setdefault(entry, Counter())
                 totals.update(games=int(times > 0), wins=int(times > 0 and result.won), times=times)
-    return {
+    report = {
         "games": len(results),
         "wins": len(win_lengths),
         "median_days": median(result.days for result in results),
@@ -239,6 +244,23 @@ def _build_report(results: list[GameResult]) -> dict[str, Any]:
         "defeats": dict(defeats.most_common()),
         "mattered": mattered,
     }
+    wins_by_side = Counter({side: 0 for result in results for side in result.sides})
+    wins_by_side.update(result.winner for result in results if result.winner is not None)
+    if wins_by_side:
+        report["sides"] = dict(wins_by_side)
+    return report
+
+
+def _describe_outcomes(report: dict[str, Any], bot: str) -> str:
+    """Returns the report's first line, which says how often the bot won, or how often each side did."""
+    games = report["games"]
+    if "sides" not in report:
+        return f"The {bot} bot won {report['wins']} of {games} games ({report['wins'] / games:.0%})."
+    wins = [f"{side} {count} ({count / games:.0%})" for side, count in report["sides"].items()]
+    undecided = games - sum(report["sides"].values())
+    if undecided:
+        wins.append(f"no winner {undecided} ({undecided / games:.0%})")
+    return f"The {bot} bot played every side in {games} games. Wins: {', '.join(wins)}."
 
 
 def _format_report(report: dict[str, Any], bot: str, unit: str) -> str:
@@ -246,7 +268,7 @@ def _format_report(report: dict[str, Any], bot: str, unit: str) -> str:
     games = report["games"]
     wins = report["wins"]
     lines = [
-        f"The {bot} bot won {wins} of {games} games ({wins / games:.0%}).",
+        _describe_outcomes(report, bot),
         f"The median game took {report['median_days']:g} {unit}.",
     ]
     if report["median_score"]:
@@ -256,7 +278,8 @@ def _format_report(report: dict[str, Any], bot: str, unit: str) -> str:
         lines.append(template.format(**report["won_days"], unit=unit))
     if report["defeats"]:
         causes = (f"{cause} {count} ({count / (games - wins):.0%})" for cause, count in report["defeats"].items())
-        lines.append(f"Defeats: {', '.join(causes)}.")
+        heading = "Other endings" if "sides" in report else "Defeats"
+        lines.append(f"{heading}: {', '.join(causes)}.")
     for table, entries in report["mattered"].items():
         name_width = max(map(len, [table, *entries]))
         lines += ["", f"{table:{name_width}}  mattered in  times a game  those games won"]

@@ -71,7 +71,6 @@ from systems.actors.movement import (
     StepCost,
     can_enter,
     move_to,
-    moves_of,
     nearest_free_hex,
     refill,
     step_cost,
@@ -90,6 +89,7 @@ from systems.actors.queries import (
     stat,
 )
 from systems.actors.vision import can_see, sight_of
+from systems.actors.walking import enemies_seen_by, moves_of, route_to, units_of, walk
 from systems.core.turns import end_turn, in_stage
 from systems.view.presentation import view_as
 
@@ -123,6 +123,7 @@ __all__ = [
     "describe",
     "describe_condition",
     "end_turn",
+    "enemies_seen_by",
     "expected_worth",
     "faction_of",
     "fog_of",
@@ -146,6 +147,7 @@ __all__ = [
     "results_of",
     "reveal",
     "revive",
+    "route_to",
     "rule_of",
     "sight_of",
     "signed",
@@ -154,9 +156,11 @@ __all__ = [
     "stat",
     "step_cost",
     "triggered_effects",
+    "units_of",
     "useful_focus",
     "uses_of",
     "view_as",
+    "walk",
     "worth_of",
     "wound",
 ]

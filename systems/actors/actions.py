@@ -163,7 +163,7 @@ def attempt(
         return target
     if origin.distance(pos) not in distances:
         return "That is too near." if origin.distance(pos) < distances.start else "That is too far."
-    if not context.land.in_line_of_sight(origin, pos):
+    if not context.land.in_line_of_sight(origin, pos, faction_of(body)):
         return "The land in between blocks the view."
     if rule.stands and not context.land.suits(rule.stands, origin):
         return "Not from this ground."

@@ -12,6 +12,7 @@ from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, Wound
 from systems.actors.movement import MovementEffect
 from systems.actors.pushes import PushEffect, RetreatEffect
 from systems.actors.queries import body_of, position_of, rule_of
+from systems.actors.walking import WalkingSystem
 from systems.view.presentation import start_animation
 
 # An actor that a push has slain flies at the obstacle for this long, and rises this many hexes on the way.
@@ -28,7 +29,7 @@ def build(app: App) -> None:
     app.add_stage("rest")
     # SightSystem runs before the systems that can move an actor, so it uses the hexes on which the last frame ended.
     app.add_system(SightSystem(), after="RulesSystem")
-    for system in (HealthSystem, EffectSystem, ConditionSystem):
+    for system in (HealthSystem, EffectSystem, ConditionSystem, WalkingSystem):
         app.add_system(system(), after="SightSystem")
     app.add_system(DeathSystem(), "generation")
     app.add_system(FactionSightSystem(), "generation", after=("DeathSystem", "GenerationSystem"))

@@ -77,6 +77,7 @@ def _update_component(entity: int, from_rules: object) -> None:
         case Mover() as new_mover, Mover() as mover:
             mover.speed = new_mover.speed
             mover.costs = new_mover.costs
+            mover.move_costs = new_mover.move_costs
         case Vision(), Vision():
             esper.add_component(entity, from_rules)
 

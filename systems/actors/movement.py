@@ -9,16 +9,16 @@ from typing import NamedTuple, Self
 import esper
 from pydantic import Field
 
-from components import HexPos, PlaceTest, Rules, reachable
+from components import HexPos, PlaceTest, Rules
 from components.actors import Effect, Explorer, Moved, Mover, Spent
 from components.cell import Cell, Cells
 from components.grid import flood
 from components.grid.paths import Crossing
-from components.grid.sight import has_clear_line
-from systems import cached, edge_between, emit, in_world, is_known, rules, suits_at, tile_at
+from systems import cached, edge_between, emit, in_world, is_known, resource, rules, suits_at
 from systems.actors.effects import signed, worth_of
-from systems.actors.queries import actors_at, is_occupied, members, perks_of, position_of, stat
-from systems.actors.vision import sight_blockers
+from systems.actors.queries import faction_of, is_occupied, members, perks_of, stat
+from systems.actors.vision import has_known_clear_line
+from systems.core.registries import PlayRegistry
 from systems.core.turns import has_reached_stage
 from systems.terrain.tile_access import adjusted_cost, cell_at
 
@@ -46,8 +46,9 @@ class StepCost:
     simpler.
 
     `tables` are the walker's `costs` tables, each of which maps a terrain id, tag, site or state (such as "wooded") to
-    the most that such a hex costs. `walker` is the entity for which the harm of ground such as fire is estimated.
-    `cells` maps hexes to contents that replace the real ones, to preview a change to the land.
+    the most that such a hex costs. `walker` is the entity whose `move_costs` apply, which `app.adjust_step` is told of,
+    and for which the harm of ground such as fire is estimated. `cells` maps hexes to contents that replace the real
+    ones, to preview a change to the land.
     """
 
     def __init__(
@@ -57,7 +58,11 @@ class StepCost:
         """The walker's tables of movement costs, such as `{"wooded": 1}`. The lowest cost that fits a hex is used."""
         self._walker = walker
         self._rules = rules()
-        self._cell_cost = _cell_cost_function(tuple(tuple(table.items()) for table in tables if table))
+        mover = None if walker is None else esper.try_component(walker, Mover)
+        own_costs = tuple(mover.move_costs.items()) if mover else ()
+        self._cell_cost = _cell_cost_function(tuple(tuple(table.items()) for table in tables if table), own_costs)
+        self._adjustments = [] if walker is None else resource(PlayRegistry).steps
+        self._adjusted_steps: dict[HexPos, dict[HexPos, float]] = {}
         changed_cells = cells or {}
         self._changed_cells = changed_cells
         # Each hex's contents are cached, because a path search asks about the hex from all six sides.
@@ -65,45 +70,52 @@ class StepCost:
         self._harm_by_cell: dict[Cell, float] = {}
 
     @classmethod
-    def of(cls, entity: int) -> Self:
+    def of(cls, entity: int, cells: Cells | None = None) -> Self:
         """Returns an actor's movement costs, including the discounts from its members, gear, traits and conditions."""
         perk_tables = [getattr(rule, "costs", {}) for _, rule in perks_of(entity)]
-        return cls([esper.component_for_entity(entity, Mover).costs, *perk_tables], entity)
+        return cls([esper.component_for_entity(entity, Mover).costs, *perk_tables], entity, cells)
 
     def __call__(self, pos: HexPos) -> float | None:
         """Returns the cost of entering a hex from its cheapest side, or None if the walker cannot enter the hex."""
-        return adjusted_cost(pos, self.cost_of_cell(self._cell_at(pos)))
+        if self._adjustments:
+            return min(self._adjusted_steps_into(pos).values(), default=None)
+        return self._ground_cost(pos)
 
     @property
     def crossing(self) -> Crossing | None:
         """A function `(a, b)` that returns what a step costs extra for crossing an edge or for getting onto a road.
 
         The function returns None for an impassable edge, such as a cliff. The property is None if the rules have no
-        edges or roads.
+        edges or roads, and nothing was given to `app.adjust_step`.
         """
+        if self._adjustments:
+            return self._cost_above_cheapest_step
         return self._crossing_cost if self._rules.edge or self._rules.road else None
 
     def step(self, a: HexPos, b: HexPos) -> float | None:
         """Returns the whole cost of a step from `a` to its neighbour `b`, or None if the step is impossible."""
-        entering = self(b)
+        entering = self._ground_cost(b)
         crossing = self._crossing_cost(a, b)
         if entering is None or crossing is None:
             return None
-        return entering + crossing
+        cost: float | None = entering + crossing
+        for adjust in self._adjustments:
+            if cost is not None and self._walker is not None:
+                cost = adjust(self._walker, a, b, cost)
+        return None if cost is None else max(1, cost)
 
     def wary(self, pos: HexPos) -> float | None:
         """Returns the cost of entering a hex plus a penalty for harmful ground, or None if the hex is impassable.
 
         Search with it to find a route that goes round harm: `find_path(start, goal, cost.wary, cost.crossing)`.
         """
-        cell = self._cell_at(pos)
-        cost = adjusted_cost(pos, self.cost_of_cell(cell))
-        return cost + self.harm_penalty(cell) if cost else cost
+        cost = self(pos)
+        return cost + self.harm_penalty(self._cell_at(pos)) if cost else cost
 
     def cost_of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
         """Returns the cost of entering a hex that holds this `Cell`, or None if it is impassable.
 
-        A `Cell` does not say which hex it is on, so the functions given to `app.adjust_cost` are not applied. With
+        A `Cell` does not say which hex it is on, so `app.adjust_cost` and `app.adjust_step` are not applied. With
         `by_road=False`, the cell's road is ignored.
         """
         if cell.timers or cell.reverts:
@@ -132,6 +144,24 @@ class StepCost:
             hidden_traps = []
         known_effects = (effects for name, effects in cell.effects(self._rules, key) if name not in hidden_traps)
         return max(0, -math.fsum(worth_of(effects, self._walker) for effects in known_effects))
+
+    def _ground_cost(self, pos: HexPos) -> float | None:
+        return adjusted_cost(pos, self.cost_of_cell(self._cell_at(pos)))
+
+    def _adjusted_steps_into(self, pos: HexPos) -> dict[HexPos, float]:
+        """Returns the whole cost of each possible step onto a hex, keyed by the neighbour on which the step starts."""
+        if pos not in self._adjusted_steps:
+            costs = {neighbor: self.step(neighbor, pos) for neighbor in pos.neighbors()}
+            self._adjusted_steps[pos] = {neighbor: cost for neighbor, cost in costs.items() if cost is not None}
+        return self._adjusted_steps[pos]
+
+    def _cost_above_cheapest_step(self, a: HexPos, b: HexPos) -> float | None:
+        """Returns how much dearer the step from `a` is than the cheapest step onto `b`.
+
+        Searches need an extra cost of 0 or more, whereas an adjustment may make a step cheaper than its ground.
+        """
+        costs = self._adjusted_steps_into(b)
+        return costs[a] - min(costs.values()) if a in costs else None
 
     def _crossing_cost(self, a: HexPos, b: HexPos) -> float | None:
         """Returns a step's extra cost for crossing an edge or joining a road, or None if the step is impossible."""
@@ -165,7 +195,9 @@ class StepCost:
 
 
 @cached(Rules)
-def _cell_cost_function(tables: _HashableCostTables) -> Callable[[Cell, bool], float | None]:
+def _cell_cost_function(
+    tables: _HashableCostTables, own_costs: tuple[tuple[str, float | None], ...]
+) -> Callable[[Cell, bool], float | None]:
     """Returns a cached function for the cost of entering a cell. Walkers with equal tables share the one cache."""
     current_rules = rules()
 
@@ -173,7 +205,7 @@ def _cell_cost_function(tables: _HashableCostTables) -> Callable[[Cell, bool], f
     def cell_cost(cell: Cell, by_road: bool) -> float | None:
         words = cell.words(current_rules)
         lowest_cost = min((cost for table in tables for word, cost in table if word in words), default=None)
-        return cell.cost(current_rules, lowest_cost, by_road=by_road)
+        return cell.cost(current_rules, lowest_cost, by_road=by_road, own_costs=dict(own_costs))
 
     return cell_cost
 
@@ -181,9 +213,10 @@ def _cell_cost_function(tables: _HashableCostTables) -> Callable[[Cell, bool], f
 def step_cost(entity: int, pos: HexPos, came_from: HexPos | None = None) -> float | None:
     """Returns the movement points that an actor pays to enter a hex, or None if the actor cannot enter the hex.
 
-    The cost includes the terrain, tile states, rivers, the actor's discounts (from gear, for example) and every
-    function given to `app.adjust_cost`. With `came_from`, the neighbouring hex that the step starts on, edges and roads
-    count too. For a path search, use `StepCost.of(entity)`.
+    The cost includes the terrain, tile states, rivers, the actor's `move_costs`, its discounts (from gear, for example)
+    and every function given to `app.adjust_cost` or `app.adjust_step`. With `came_from`, the neighbouring hex that the
+    step starts on, edges and roads count too. Without it, the result is the cost from the hex's cheapest side. For a
+    path search, use `StepCost.of(entity)`.
     """
     cost = StepCost.of(entity)
     return cost(pos) if came_from is None else cost.step(came_from, pos)
@@ -225,7 +258,7 @@ def nearest_free_hex(
     situation, pass `taken`, the hexes on which the other actors would stand, and `cells`, the new contents of the hexes
     that would have changed.
     """
-    entry_cost = StepCost(StepCost.of(entity).tables, entity, cells)
+    entry_cost = StepCost.of(entity, cells)
 
     def has_no_barrier(a: HexPos, b: HexPos) -> bool:
         edge = edge_between(a, b, cells or {})
@@ -241,21 +274,6 @@ def nearest_free_hex(
 def _is_taken(pos: HexPos, entity: int, taken: Container[HexPos] | None) -> bool:
     """Returns whether another actor stands on `pos`. If `taken` is given, it replaces the actors' real hexes."""
     return is_occupied(pos, but=entity) if taken is None else pos in taken
-
-
-def moves_of(entity: int) -> dict[HexPos, float]:
-    """Returns the hexes that an actor can walk to with its remaining movement points, each with the cost of the walk.
-
-    Routes go round other actors. The actor's own hex is included, at a cost of 0.
-    """
-    entry_cost = StepCost.of(entity)
-    occupied = actors_at()
-
-    def cost_if_free(pos: HexPos) -> float | None:
-        return entry_cost(pos) if tile_at(pos) and pos not in occupied else None
-
-    points = esper.component_for_entity(entity, Mover).points
-    return reachable(position_of(entity), points, cost_if_free, entry_cost.crossing)
 
 
 def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False) -> bool:
@@ -304,7 +322,7 @@ class LandView:
         # This holds, by actor, the movement cost tables that `without_costs` has put in place of the real ones.
         self._cost_tables: dict[int, Sequence[Mapping[str, float]]] = parent._cost_tables if parent else {}
         self._cell_cache = dict(self.cells)
-        self._sight_cache: dict[tuple[HexPos, HexPos], bool] = {}
+        self._sight_cache: dict[tuple[HexPos, HexPos, str | None], bool] = {}
         self._place_test_cache: dict[tuple[int, HexPos], bool] = {}
         self._step_cost_cache: dict[int, StepCost] = {}
         self._exit_cache: dict[tuple[int, HexPos], list[Exit]] = {}
@@ -337,11 +355,15 @@ class LandView:
             self._cell_cache[pos] = self._parent.cell_at(pos) if self._parent else cell_at(pos)
         return self._cell_cache[pos]
 
-    def in_line_of_sight(self, a: HexPos, b: HexPos) -> bool:
-        """Returns whether no hex or edge blocks sight between two hexes. Their distance does not matter."""
-        if (a, b) not in self._sight_cache:
-            self._sight_cache[a, b] = has_clear_line(a, b, *sight_blockers(self.cells))
-        return self._sight_cache[a, b]
+    def in_line_of_sight(self, a: HexPos, b: HexPos, faction: str | None = None) -> bool:
+        """Returns whether no hex or edge blocks sight between two hexes. Their distance does not matter.
+
+        Between two known hexes, unknown land blocks sight, so that the answer gives none of that land away. If the
+        factions have fogs of their own, name the `faction` that is looking.
+        """
+        if (a, b, faction) not in self._sight_cache:
+            self._sight_cache[a, b, faction] = has_known_clear_line(a, b, self.cells, faction)
+        return self._sight_cache[a, b, faction]
 
     def suits(self, test: PlaceTest, pos: HexPos) -> bool:
         """Returns whether a hex meets a `PlaceTest`'s conditions (`on`, `beside`, `near`...) in this view."""
@@ -364,8 +386,9 @@ class LandView:
         if (entity, pos) not in self._exit_cache:
             costs = self.step_cost(entity)
             exits = []
-            for neighbor in filter(is_known, pos.neighbors()):
-                cost = costs.step(pos, neighbor)
+            faction = faction_of(entity)
+            for neighbor in pos.neighbors():
+                cost = costs.step(pos, neighbor) if is_known(neighbor, faction) else None
                 if cost:
                     exits.append(Exit(neighbor, cost, costs.harm_penalty(self.cell_at(neighbor))))
             self._exit_cache[entity, pos] = exits

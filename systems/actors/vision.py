@@ -5,12 +5,13 @@ from functools import partial
 
 import esper
 
-from components import HexPos, field_of_view
+from components import Fog, HexPos, field_of_view
 from components.actors import Vision
 from components.cell import Cells
 from components.grid.sight import has_clear_line
-from systems import rules
+from systems import rules, try_resource
 from systems.actors.queries import position_of, stat
+from systems.core.fog import own_fog
 from systems.terrain.tile_access import cell_at
 from systems.terrain.tile_grid import edge_blocks_sight
 
@@ -36,6 +37,15 @@ def can_see(entity: int, pos: HexPos, at: HexPos | None = None) -> bool:
     """
     origin = at or position_of(entity)
     return origin.distance(pos) <= sight_of(entity, origin) and has_clear_line(origin, pos, *sight_blockers({}))
+
+
+def has_known_clear_line(a: HexPos, b: HexPos, cells: Cells, faction: str | None) -> bool:
+    """Returns whether `a` can see `b`. If a faction knows both hexes, land that it does not know blocks the line."""
+    hex_blocks_sight, edge_test = sight_blockers(cells)
+    fog = try_resource(Fog) or own_fog(faction)
+    if fog is None or a not in fog.known or b not in fog.known:
+        return has_clear_line(a, b, hex_blocks_sight, edge_test)
+    return has_clear_line(a, b, lambda pos: pos not in fog.known or hex_blocks_sight(pos), edge_test)
 
 
 def hexes_seen_from(viewpoints: Iterable[Viewpoint]) -> set[HexPos]:

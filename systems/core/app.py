@@ -421,6 +421,30 @@ class App:
         """
         self._append_removable(self.play.costs, adjust)
 
+    def adjust_step(self, adjust: Callable[[int, HexPos, HexPos, float], float | None]) -> None:
+        """Changes what an actor pays for a step: `adjust(entity, came_from, pos, cost)` returns the new cost, or None.
+
+            app.adjust_step(lambda entity, came_from, pos, cost: cost + 1 if is_uphill(came_from, pos) else cost)
+
+        `cost` is the whole cost of the step from `came_from` to its neighbour `pos`, after every `adjust_cost`. None
+        forbids the step. `adjust` is not called for a step that is impossible already. The final cost is at least 1.
+
+        Searches ask about many steps that are never taken, so `adjust` must be quick and must change nothing. The actor
+        need not be standing on `came_from`, and that hex may have no tile.
+        """
+        self._append_removable(self.play.steps, adjust)
+
+    def stop_moves_at(self, hexes: Callable[[int], Iterable[HexPos]]) -> None:
+        """Makes the hexes that `hexes(entity)` returns end that actor's move, as a zone of control does.
+
+            app.stop_moves_at(lambda unit: [pos for enemy in enemies_seen_by(unit) for pos in enemy.neighbors()])
+
+        An actor that steps on such a hex loses its remaining movement points, but one that starts there may leave.
+        `moves_of`, `route_to` and `walk` obey this. The player is shown the result of `moves_of`, so under fog, `hexes`
+        should use only what the actor's side can see. `walk` asks again after each step.
+        """
+        self._append_removable(self.play.stops, hexes)
+
     def adjust_stat(self, name: str, adjust: Callable[[int, HexPos, float], float]) -> None:
         """Changes the stat `name` of every actor: `adjust(entity, pos, value)` returns the new value.
 
@@ -514,8 +538,8 @@ class App:
         bot with a memory, pass a class with `__call__`: each game gets a new instance. The bot that is added first is
         the default.
 
-        A bot stands in for the player. To make a computer opponent, write an ordinary system that moves at the end of
-        each turn: see `add_stage`.
+        In a game with sides, the bot plays for `current_side()`, and each side gets its own instance of a class. To
+        make the bot a person's opponent in the window, name it in `Side.bot`.
         """
         name = self._qualify_if_taken(name, dict(self.play.bots), self._current_plugin)
         self._append_removable(self.play.bots, (name, bot))
@@ -569,9 +593,16 @@ class App:
         """
         self._append_removable(self.displays.page_list, Page(name, self._guard_if_from_mod("page", page), sets_up))
 
-    def add_tooltip(self, line: Callable[[HexPos], Widget | str | None]) -> None:
-        """Adds a line to the tooltip of the hovered tile. `line(pos)` returns text, a widget, or None for no line."""
-        self._append_removable(self.displays.tooltip, self._guard_if_from_mod("tooltip", line))
+    def add_tooltip(self, line: Callable[[HexPos], Widget | str | None], *, in_fog: bool = False) -> None:
+        """Adds a line to the tooltip of the hovered tile. `line(pos)` returns text, a widget, or None for no line.
+
+        Where a faction's own fog hides the tile, `line` is not called, so it cannot betray what stands there. Pass
+        `in_fog=True` for a line that tells no secret, such as a terrain's cover on a board that everybody knows.
+        """
+        guarded_line = self._guard_if_from_mod("tooltip", line)
+        self._append_removable(self.displays.tooltip, guarded_line)
+        if in_fog:
+            self._append_removable(self.displays.tooltip_in_fog, guarded_line)
 
     def summarize_tooltip(self, summary: Callable[[HexPos], Widget | None]) -> None:
         """Keeps the tooltip short: it shows the widget `summary(pos)` in place of its title and its built-in lines.

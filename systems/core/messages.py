@@ -65,6 +65,8 @@ class MessageQueue:
     # While this is True, `send` drops commands. It is set when the player has clicked or pressed a key too early to
     # have seen the result of the previous command.
     ignoring_input: bool = False
+    # While this is True, `send` drops every command, even `Undo`. It is set when it is not the player's turn.
+    refusing_input: bool = False
 
     @property
     def settled(self) -> bool:
@@ -101,6 +103,8 @@ def send(command: Command) -> None:
     queue = resource(MessageQueue)
     if queue.in_play_phases:
         raise RuntimeError("A rule of play cannot send a command, since a replay would send it twice. Use emit(event).")
+    if queue.refusing_input:
+        return
     # An undo is never too hasty. If it comes during a walk, it waits for the walk to end, and then takes the walk back.
     if not queue.ignoring_input or isinstance(command, Undo):
         queue.commands.append(command)
@@ -179,6 +183,7 @@ class CollectionSystem(esper.Processor):
         queue.emitted = []
         queue.in_play_phases = False
         queue.ignoring_input = False
+        queue.refusing_input = False
         for event in queue.inbox:
             if isinstance(event, Beat):
                 queue.beats.append(event)

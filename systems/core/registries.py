@@ -10,7 +10,7 @@ from components.playtest import Bot
 from components.rules import Rules
 from components.ui.looks import Shape
 from components.ui.view_state import Menu
-from components.ui.widgets import Back, Panel, Widget
+from components.ui.widgets import PROBLEM_LAYER, Back, Panel, Widget
 from systems.core.resources import resource
 from systems.core.values import is_immutable
 
@@ -75,6 +75,8 @@ class Displays:
     overlays: list[Callable[[], Iterable[Shape]]] = field(default_factory=list)
     panels: list[Callable[[], Panel | None]] = field(default_factory=list)
     tooltip: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
+    # Those of the tooltip's lines that are also shown for a tile that a faction's fog hides.
+    tooltip_in_fog: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
     # The functions given to `App.summarize_tooltip`. Only the last one is used.
     tooltip_summaries: list[Callable[[HexPos], Widget | None]] = field(default_factory=list)
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
@@ -91,12 +93,17 @@ class Displays:
         """Returns the panels to show in this frame, followed by the open menu page, if there is one.
 
         If the page's own `Panel` sets `modal`, as the built-in menus do, the page hides every panel whose layer is
-        `above` or lower.
+        `above` or lower. An `opaque` panel hides all but error messages, and a page that opens over it is opaque too.
         """
         all_panels = [describe() for describe in self.panels]
         panels = [panel for panel in all_panels if panel]
         page_name = resource(Menu).front
         page = self.pages[page_name]() if page_name and page_name in self.pages else None
+        curtain = next((panel for panel in (*panels, page) if panel and panel.opaque), None)
+        if curtain:
+            front = page or curtain
+            problems = [panel for panel in panels if panel.layer == PROBLEM_LAYER]
+            return [*problems, replace(front, modal=front.modal or page_name, opaque=True)]
         if not page:
             return panels
         if page.modal:
@@ -112,6 +119,9 @@ class PlayRegistry:
     # the name of the stat.
     costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
     stats: dict[str, list[Callable[[int, HexPos, float], float]]] = field(default_factory=dict)
+    # The functions given to `App.adjust_step` and to `App.stop_moves_at`.
+    steps: list[Callable[[int, HexPos, HexPos, float], float | None]] = field(default_factory=list)
+    stops: list[Callable[[int], Iterable[HexPos]]] = field(default_factory=list)
     # Each of these functions returns hexes that no `[change]` rule may make impassable.
     kept_open: list[Callable[[], Iterable[HexPos]]] = field(default_factory=list)
     # The stages that run when a turn ends. A stage that several plugins have added is listed once for each of them.

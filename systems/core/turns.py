@@ -1,31 +1,43 @@
 """The plugin "core", which ends turns, and registers the engine's basic components so that saves can hold them.
 
 The end of a turn is a series of named steps, called stages, which plugins add with `App.add_stage`. They run one after
-another, and then `TurnEnded` is emitted.
+another, and then `TurnEnded` is emitted. In a game with sides, the stages run once every side has had its turn.
 """
 
 from dataclasses import replace
 
 import esper
 
-from components import Ending, Stage, Turn, TurnEnded, features, messages, resources, tile, undo
+from components import Ending, EndTurn, Side, Stage, Turn, TurnEnded, features, messages, resources, sides, tile, undo
 from components.grid import borders
+from components.sides import CurrentSide
 from components.ui import looks
 from systems.core.app import App
 from systems.core.messages import emit, inbox
 from systems.core.registries import PlayRegistry
 from systems.core.resources import has_resource, resource, set_resource
+from systems.core.sides import (
+    begin_round,
+    begin_turn_of,
+    current_side,
+    ending_by_defeats,
+    is_defeated,
+    next_side_in_round,
+)
 
 # An extra, nameless stage that runs after all the plugins' stages. StageSystem emits TurnEnded when this stage begins,
 # so TurnEnded comes only after the last real stage has finished.
 _FINAL_STAGE = Stage("")
+# This stage passes play from one side to the next. Being a stage, it waits for any walk of the last side to finish.
+_NEXT_SIDE_STAGE = Stage("@next side")
 
 
 def build(app: App) -> None:
-    app.declare(borders, features, looks, messages, resources, tile, undo)
+    app.declare(borders, features, looks, messages, resources, sides, tile, undo)
     app.add_resource(Turn())
     app.add_system(StageSystem())
     app.add_system(NewTurnSystem(), "generation")
+    app.add_system(SideSystem(), "generation", after="NewTurnSystem")
 
 
 def end_turn() -> None:
@@ -34,12 +46,15 @@ def end_turn() -> None:
     Each stage begins once all events and beats of the previous stage are done. No stage begins after the game has its
     `Ending`. If the turn is ending already, this does nothing. `resource(Turn)` says which stage is running.
 
+    In a game with a `Side` for each player, this ends the current side's turn, and begins that of the next. The stages
+    and `TurnEnded` then follow only the last side's turn, so `Turn.number` counts rounds.
+
     Import this function and `in_stage` from `systems`. The same two in `systems.actors` work alike.
     """
     turn = resource(Turn)
     if not turn.is_ending:
         set_resource(replace(turn, is_ending=True))
-        emit(_all_stages()[0])
+        emit(_NEXT_SIDE_STAGE if esper.get_component(Side) else _all_stages()[0])
 
 
 def in_stage(name: str) -> bool:
@@ -65,15 +80,22 @@ def turn_word() -> str:
 
 
 class StageSystem(esper.Processor):
-    """Runs a turn's stages in order. Reads Stage, records it in the Turn, and emits the next Stage or TurnEnded."""
+    """Runs a turn's stages in order, or passes play to the next side.
+
+    Reads EndTurn and Stage. Writes the Turn, the next Stage, TurnEnded and SideTurnBegan.
+    """
 
     def process(self, dt: float) -> None:
         if has_resource(Ending):
             return
+        if inbox(EndTurn):
+            end_turn()
         for stage in inbox(Stage):
             stages = _all_stages()
             number = resource(Turn).number
-            if stage in stages[:-1]:
+            if stage == _NEXT_SIDE_STAGE:
+                _pass_to_next_side()
+            elif stage in stages[:-1]:
                 set_resource(Turn(number, is_ending=True, stage=stage.name))
                 emit(stages[stages.index(stage) + 1])
             else:
@@ -91,6 +113,34 @@ class NewTurnSystem(esper.Processor):
         game_ended_in_stage = bool(inbox(Stage)) and has_resource(Ending)
         if inbox(TurnEnded) or game_ended_in_stage:
             set_resource(Turn(resource(Turn).number))
+
+
+class SideSystem(esper.Processor):
+    """Begins the first side's turn in each round, and ends the turn or the game when sides are defeated.
+
+    Reads TurnEnded, and looks at the sides after any message. Writes SideTurnBegan and the Ending.
+    """
+
+    def process(self, dt: float) -> None:
+        if not inbox(object) or not esper.get_component(Side) or has_resource(Ending):
+            return
+        ending = ending_by_defeats()
+        if ending:
+            set_resource(ending)
+        elif inbox(TurnEnded) or not has_resource(CurrentSide):
+            begin_round()
+        elif is_defeated(current_side().id):
+            end_turn()
+
+
+def _pass_to_next_side() -> None:
+    """Begins the next side's turn or, if every side has played, the stages that end the round."""
+    side = next_side_in_round()
+    if side:
+        set_resource(Turn(resource(Turn).number))
+        begin_turn_of(side)
+    else:
+        emit(_all_stages()[0])
 
 
 def _all_stages() -> list[Stage]:

@@ -99,8 +99,10 @@ class PanelSystem(esper.Processor):
         _reset_hotspots(modal, covered, visible)
 
         draw_labels([placed.area for placed in visible])
-        if modal and modal.anchor == "center" and not modal.beside:
-            _dim_window()
+        if modal and modal.opaque:
+            _cover_window((*gl_color("mist_deep")[:3], 1))
+        elif modal and modal.anchor == "center" and not modal.beside:
+            _cover_window(gl_color("veil"))
         for placed in sorted(visible, key=lambda placed: placed.drawing_order):
             _draw_panel(placed, takes_input=modal is None or placed.panel is modal)
 
@@ -305,9 +307,9 @@ def _reset_hotspots(modal: Panel | None, covered: list[_PlacedPanel], visible: l
     hotspots.outside = modal.outside if modal else None
 
 
-def _dim_window() -> None:
-    """Darkens the whole window with a translucent colour, as a backdrop for a modal panel."""
-    quad = (0, 0, *resource(Camera).size, *WHOLE_TEXTURE, *gl_color("veil"), FULL_LIGHT)
+def _cover_window(rgba: tuple[float, ...]) -> None:
+    """Covers the whole window with a colour, as a backdrop for a modal panel."""
+    quad = (0, 0, *resource(Camera).size, *WHOLE_TEXTURE, *rgba, FULL_LIGHT)
     shaders().quads.draw([quad], shaders().white_texture, daylight=WHITE)
 
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import esper
 
-from components import Back, Ending, HexPos, Layout, Menu, Open, PlayAgain, River, Shown, Site, Tag, ToTitle
+from components import Back, Cell, Ending, HexPos, Layout, Menu, Open, PlayAgain, River, Shown, Side, Site, Tag, ToTitle
 from components.actors import Explorer, Mover
 from components.messages import changed_hexes
 from components.sandbox import ToolSelection
@@ -20,10 +20,13 @@ from systems import (
     key_button,
     resource,
     rules,
+    selected_unit,
     shows_details,
+    sides,
     try_resource,
+    viewer_sees,
 )
-from systems.actors import LandView, faction_of
+from systems.actors import LandView, faction_of, position_of
 from systems.core.registries import Displays, ModDisplay
 from systems.terrain.tile_access import adjusted_cost
 from systems.ui.minimap import MinimapSystem
@@ -144,6 +147,9 @@ def tile_facts(pos: HexPos) -> Widget | None:
 
 def _unit_for_costs() -> int | None:
     """Returns the unit whose movement costs the tooltip shows, or None for the costs that hold for everyone."""
+    selected = selected_unit()
+    if selected is not None and esper.has_component(selected, Mover) and viewer_sees(selected):
+        return selected
     # If the player has just one unit, the cost shown is that unit's, since it may cross ground that others cannot.
     units = [entity for entity, _ in esper.get_components(Explorer, Mover)]
     if faction_fog():
@@ -151,12 +157,20 @@ def _unit_for_costs() -> int | None:
     return units[0] if len(units) == 1 else None
 
 
+def _cost_for(unit: int, pos: HexPos, cell: Cell) -> float | None:
+    """Returns what a unit pays to enter a hex. For a selected unit beside the hex, that is the cost of that step."""
+    costs = LandView({pos: cell}).step_cost(unit)
+    if unit == selected_unit() and position_of(unit).distance(pos) == 1:
+        return costs.step(position_of(unit), pos)
+    return costs(pos)
+
+
 def _movement_facts(pos: HexPos, river: River | None) -> list[str]:
     """Returns the tooltip's phrases about crossing a tile, such as ["Costs 2 to enter", "blocks sight", "river"]."""
     cell = shown_cell(pos)
     plain_cost = adjusted_cost(pos, cell.cost(rules()))
     unit = _unit_for_costs()
-    cost = plain_cost if unit is None else LandView({pos: cell}).step_cost(unit)(pos)
+    cost = plain_cost if unit is None else _cost_for(unit, pos, cell)
     cost_text = f"Costs {cost:g} to enter" if cost else "Impassable"
     features = ["blocks sight"] if cell.blocks_sight(rules()) else []
     if river:
@@ -236,7 +250,10 @@ def end_page() -> Panel | None:
     if not has_resource(Ending):
         return None
     ending = resource(Ending)
-    if ending.cause == "won":
+    if ending.winner is not None:
+        winner = next((side for side in sides() if side.id == ending.winner), Side(ending.winner, "accent"))
+        headline = Label(ending.headline or f"{winner.name} wins", "headline", winner.color)
+    elif ending.cause == "won":
         headline = Label(ending.headline or "Victory", "headline", "accent")
     elif ending.headline:
         headline = Label(ending.headline, "headline", "text")

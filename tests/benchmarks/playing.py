@@ -14,9 +14,9 @@ from components.ui.input import PointerMoved, RawInput
 from components.ui.settings import Settings
 from components.ui.widgets import NewGame
 from game import Game
-from game.bots import new_bot
 from game.window.host import Host
 from systems import has_resource, resource, rules, set_resource, surface
+from systems.core.bots import new_bot
 from systems.core.messages import MessageQueue
 from tests.benchmarks.frames import DT, Plain, window
 from tests.benchmarks.measuring import Figure, milliseconds

@@ -6,8 +6,8 @@ import numpy as np
 
 from components import Ending
 from components.expedition import Act, Encounter, Plant, Today, WalkTo
-from game.bots import new_bot
 from systems import has_resource, resource
+from systems.core.bots import new_bot
 from systems.expedition import here, next_beacon, stores
 from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import PreviewSystem, days_to_beacon, preview_of

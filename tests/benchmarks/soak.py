@@ -19,12 +19,12 @@ from components.ui.input import ButtonDown, ButtonUp, PointerMoved, RawInput, Sc
 from components.ui.settings import Settings
 from components.ui.widgets import NewGame, ToTitle
 from game import Game
-from game.bots import new_bot
 from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
 from game.storage import user_folder
 from game.window.host import Host
 from systems import resource
+from systems.core.bots import new_bot
 from systems.core.messages import MessageQueue
 from tests.benchmarks import frames
 from tests.benchmarks.measuring import own_screen_and_home

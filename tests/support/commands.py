@@ -2,8 +2,8 @@
 
 from components import Landmarks
 from components.messages import LayTiles, ReloadRules
-from game.bots import new_bot
 from game.mods.loading import load_mods
+from systems.core.bots import new_bot
 
 
 def reloading(*mods):

@@ -1,197 +1,169 @@
-"""Skirmish: a small wargame built on the actors plugin. Two sides take turns on a finite board, and you play blue."""
+"""Skirmish: a small wargame for two sides in fog. Villages pay for soldiers, and whoever takes the other's keep wins.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+This file has the rules. army.py has the data, bot.py the computer's player, and view.py the clicks and the panels.
+"""
 
 import esper
-from pydantic import Field
 
 from components import (
-    Bar,
-    Chance,
-    Command,
     Ending,
-    Health,
+    EndTurn,
+    FloatingText,
+    HealthBar,
     HexPos,
     Home,
-    Label,
-    Notice,
-    Shape,
+    Marker,
+    Side,
+    SideTurnBegan,
+    Site,
+    Sound,
     Start,
-    Table,
-    Tint,
-    Wash,
-    reachable,
+    Turn,
+    TurnEnded,
 )
-from components.actors import ActorRule, Died, Faction, Mover
-from systems import App, emit, inbox, open_land, request_tiles, resource, rules, set_resource, tile_at
-from systems.actors import (
-    StepCost,
-    actions_of,
-    end_turn,
-    expected_worth,
-    in_stage,
-    move_to,
-    moves_of,
-    perform,
-    refill,
-    spawn,
-    uses_of,
+from components.actors import Explorer, Faction, Moved, Mover, Spent, Vision
+from systems import (
+    App,
+    add_tile,
+    current_side,
+    emit,
+    inbox,
+    resource,
+    rules,
+    set_resource,
+    sides,
+    site_at,
+    terrain_at,
+    tile_at,
 )
+from systems.actors import perform, spawn, units_of, walk
 
-# A movement budget that is larger than the cost of any route on the board.
-UNLIMITED = 1000
-
-
-class BoardRule(Table):
-    """The table [board] of rules.toml."""
-
-    radius: int = Field(4, ge=2, le=12)
-
-
-class Soldier(ActorRule):
-    """The [soldier.ID] tables. [action.attack] in rules.toml refers to a soldier's `reach`, `damage` and `aim`."""
-
-    health: int = Field(3, ge=1)
-    reach: int = Field(1, ge=1)
-    damage: int = Field(2, ge=1)
-    aim: Chance = 0.75
-
-
-@dataclass
-class Battle:
-    """A resource with the blue unit that the player has selected, if any."""
-
-    chosen: int | None = None
+from . import old_saves, view
+from .army import (
+    BoardRule,
+    Flag,
+    Order,
+    Purse,
+    Recruit,
+    SideRule,
+    Soldier,
+    attacks_of,
+    cover_at,
+    flags_of,
+    purse_of,
+    zones_of_control,
+)
+from .bot import raider
 
 
-@dataclass(frozen=True)
-class Order(Command):
-    """The command for a click. It selects the blue unit on `pos`, or has the selected unit attack or walk there."""
+class SetupSystem(esper.Processor):
+    """Reads Start. Creates the sides, and a board that looks the same from both ends."""
 
-    pos: HexPos
+    def __init__(self, bots: dict[str, str]) -> None:
+        self.bots = bots
+
+    def process(self, dt: float) -> None:
+        if not inbox(Start):
+            return
+        set_resource(Home(HexPos(0, 0), rules().world.radius))
+        for q, r in rules().table(BoardRule).villages:
+            for pos in sorted({HexPos(q, r), HexPos(-q, -r)}):
+                place_site("village", pos)
+        for name, rule in rules().entries(SideRule).items():
+            side = Side(name, rule.color, self.bots.get(name))
+            esper.create_entity(side, Purse(rule.gold))
+            raise_flag(place_site("keep", HexPos(*rule.keep)), side)
+        for pos in rules().world.hexes:
+            if not tile_at(pos):
+                add_tile(pos, terrain_at(max(pos, -pos)))
 
 
-@dataclass(frozen=True)
-class EndTurn(Command):
-    """The command that ends blue's turn, and lets red move."""
+def place_site(site: str, pos: HexPos) -> int:
+    """Puts a village or a keep on a hex, and returns the entity of its flag."""
+    esper.add_component(tile_at(pos) or add_tile(pos, "grass"), Site(site))
+    return esper.create_entity(pos, Flag(), Marker("flag", landmark=True))
+
+
+def raise_flag(flag: int, side: Side) -> None:
+    """Gives a village or a keep to a side, which from then on sees the hexes around it."""
+    for component in (Faction(side.id), Marker("flag", side.color, landmark=True), Explorer(), Vision(1)):
+        esper.add_component(flag, component)
 
 
 class BattleSystem(esper.Processor):
-    """Reads Start, Order, EndTurn, Died and the stage "red". Creates and moves the units, and sets the Ending."""
+    """Reads SideTurnBegan, Recruit, Order, Moved and TurnEnded. Pays, moves and fights, and sets the Ending."""
 
     def process(self, dt: float) -> None:
-        if inbox(Start):
-            center = next(open_land(), HexPos(0, 0))
-            set_up_battle(center, rules().table(BoardRule).radius)
+        for began in inbox(SideTurnBegan):
+            income = rules().table(BoardRule).income
+            for pos in flags_of(began.side):
+                purse_of(began.side).gold += income
+                emit(FloatingText(pos, f"+{income}", "accent"))
+        for command in inbox(Recruit):
+            recruit(current_side(), command.kind)
         for order in inbox(Order):
-            follow_order(order.pos)
-        if inbox(EndTurn):
-            resource(Battle).chosen = None
-            end_turn()
-        if in_stage("red"):
-            play_red_turn()
-            for unit in (*army("blue").values(), *army("red").values()):
-                refill(unit)
-        if inbox(Died):
-            if not army("blue"):
-                set_resource(Ending("red", "Red wins."))
-            elif not army("red"):
-                set_resource(Ending("won", "Blue wins."))
+            if order.unit in units_of(current_side().id).values():
+                attack_or_walk(order.unit, order.pos)
+        for moved in inbox(Moved):
+            capture(moved.pos, current_side())
+        if inbox(TurnEnded) and resource(Turn).number > rules().table(BoardRule).rounds:
+            set_resource(ending_by_villages())
 
 
-def army(side: str) -> dict[HexPos, int]:
-    """Returns the living units of one side, keyed by hex."""
-    units = sorted(esper.get_components(HexPos, Faction, Health))
-    return {pos: unit for unit, (pos, faction, health) in units if faction.id == side and health.current}
+def recruit(side: Side, kind: str) -> None:
+    """Buys a soldier, who appears on or near the side's keep, and can act from the next turn on."""
+    rule = rules().entries(Soldier).get(kind)
+    purse = purse_of(side.id)
+    if rule and rule.price <= purse.gold:
+        purse.gold -= rule.price
+        keep = HexPos(*rules().entries(SideRule)[side.id].keep)
+        marker = Marker(rule.prop or "", side.color, mirrored=keep.q > 0)
+        spawn(Soldier, kind, keep, Faction(side.id), Explorer(), Spent(), marker, HealthBar(side.color))
 
 
-def set_up_battle(center: HexPos, radius: int) -> None:
-    """Generates the board, and gives each side one soldier of each kind: blue at the left end, and red at the right."""
-    request_tiles(center.spiral(radius))
-    set_resource(Home(center, radius))
-    step_cost = StepCost()
-    ground = reachable(center, UNLIMITED, lambda pos: step_cost(pos) if pos.distance(center) <= radius else None)
-    left_to_right = sorted(ground, key=lambda pos: pos.to_doubled("double-width"))
-    half = len(left_to_right) // 2
-    spawn_army("blue", "#2f7bff", left_to_right[:half])
-    spawn_army("red", "#ff3b30", left_to_right[::-1][:half])
-
-
-def spawn_army(side: str, color: str, hexes: list[HexPos]) -> None:
-    for pos, kind in zip(hexes, rules().entries(Soldier), strict=False):
-        unit = spawn(Soldier, kind, pos, Faction(side), Tint(color, 0.6))
-        refill(unit)
-
-
-def follow_order(pos: HexPos) -> None:
-    """Selects the blue unit on `pos` if it can still act. On any other hex, has the selected unit attack or walk."""
-    battle = resource(Battle)
-    unit = army("blue").get(pos)
-    if unit:
-        can_act = esper.component_for_entity(unit, Mover).points > 0
-        battle.chosen = unit if can_act else None
-    elif battle.chosen and attack_or_walk(battle.chosen, pos):
-        battle.chosen = None
+def attack_or_walk(unit: int, pos: HexPos) -> None:
+    attack = attacks_of(unit).get(pos)
+    if attack:
+        perform(attack)
+        esper.component_for_entity(unit, Mover).points = 0
     else:
-        emit(Notice("Choose a blue unit, then a lit tile or an enemy within its reach."))
+        walk(unit, pos)
 
 
-def play_red_turn() -> None:
-    """Has each red unit attack the nearest blue unit, or walk towards it if it is out of reach."""
-    for pos, unit in army("red").items():
-        enemy_pos = min(army("blue"), key=pos.distance, default=None)
-        if enemy_pos and not attack_or_walk(unit, enemy_pos):
-            attack_or_walk(unit, best_move_towards(unit, enemy_pos))
+def capture(pos: HexPos, side: Side) -> None:
+    """Hands any village on a hex to the side that has stepped on it. A side that loses its keep is defeated."""
+    for flag, (flag_pos, _) in esper.get_components(HexPos, Flag):
+        owner = esper.try_component(flag, Faction)
+        if flag_pos == pos and owner != Faction(side.id):
+            raise_flag(flag, side)
+            emit(Sound("gain", place=pos))
+            if owner and site_at(pos) == "keep":
+                set_resource(Ending("won", f"{side.name} has taken the keep.", winner=side.id))
 
 
-def best_move_towards(unit: int, goal: HexPos) -> HexPos:
-    """Returns the hex within the unit's movement range from which the rest of the way to `goal` is cheapest."""
-    step_cost = StepCost()
-    cost_to_goal = reachable(goal, UNLIMITED, lambda pos: step_cost(pos) if tile_at(pos) else None)
-    return min(moves_of(unit), key=lambda pos: cost_to_goal.get(pos, UNLIMITED))
-
-
-def attack_or_walk(unit: int, target: HexPos) -> bool:
-    """Spends a unit's turn on attacking `target`, or else on walking there. Returns False if it can do neither."""
-    actions = actions_of(unit) or ["attack"]
-    attacks = [use for action in actions for use in uses_of(unit, action) if use.pos == target]
-    if attacks:
-        perform(max(attacks, key=expected_worth))
-    elif target in moves_of(unit):
-        move_to(unit, target)
-    else:
-        return False
-    esper.component_for_entity(unit, Mover).points = 0  # No movement points means that the unit's turn is over.
-    return True
-
-
-def moves_and_health_bars() -> Iterator[Shape]:
-    """Highlights the selected unit's movement range, and draws health bars. A unit that has acted gets a grey bar."""
-    chosen = resource(Battle).chosen
-    if chosen:
-        yield Wash(tuple(moves_of(chosen)), "#ffffff", 0.35)
-    for _, (pos, health, mover) in esper.get_components(HexPos, Health, Mover):
-        yield Bar(pos, health.current / health.most, "good" if mover.points else "quiet")
-
-
-def army_sizes() -> Label:
-    blue_count = len(army("blue"))
-    red_count = len(army("red"))
-    return Label(f"Blue {blue_count}, red {red_count}", "title")
+def ending_by_villages() -> Ending:
+    first, second = sorted(sides(), key=lambda side: len(flags_of(side.id)), reverse=True)[:2]
+    if len(flags_of(first.id)) == len(flags_of(second.id)):
+        return Ending("draw", "Time is up, and neither side has more villages.", headline="A draw")
+    return Ending("won", f"Time is up, and {first.name} has more villages.", winner=first.id)
 
 
 def build(app: App) -> None:
     # Remove the base game and the editor, so that the mod plays the same whichever game mode was started.
-    app.remove_plugin("expedition")
-    app.remove_plugin("sandbox")
+    for plugin in ("expedition", "sandbox", "minimap"):
+        app.remove_plugin(plugin)
     app.add_table("board", BoardRule)
+    app.add_entries("side", SideRule)
     app.add_entries("soldier", Soldier)
-    app.add_resource(Battle())
-    app.add_stage("red")
+    app.add_system(SetupSystem({} if app.mode == "hotseat" else {"red": "raider"}))
     app.add_system(BattleSystem())
-    app.bind_key("order", "Click Enter", "Choose a unit, move it, or strike", on_tile=Order)
-    app.bind_key("end turn", "Space", "Let red move", command=EndTurn(), button="End turn")
-    app.add_overlay(moves_and_health_bars)
-    app.add_status(army_sizes)
-    app.add_status(lambda: "Each turn, a unit moves or strikes.")
+    app.add_system(old_saves.OldBattleSystem())
+    app.stop_moves_at(zones_of_control)
+    app.adjust_stat("armor", lambda unit, pos, armor: armor + cover_at(unit, pos))
+    app.add_bot("raider", raider)
+    app.add_undo()
+    app.bind_key("order", "Click Enter", "Select a soldier, walk or attack", on_tile=view.click)
+    app.bind_key("end turn", "Space", "End the turn", command=EndTurn(), button="End turn")
+    app.add_overlay(view.orders_on_map)
+    app.add_status(view.treasury)
+    app.add_tooltip(view.soldier_facts)

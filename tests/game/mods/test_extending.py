@@ -47,6 +47,8 @@ ENGINE_SYSTEMS = {
     "DeathSystem",
     "FogSystem",
     "NewTurnSystem",
+    "SideSystem",
+    "WalkingSystem",
     "TileRequestSystem",
     "SpawnPointSystem",
     "JournalSystem",

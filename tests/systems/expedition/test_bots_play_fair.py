@@ -4,8 +4,8 @@ At each position of a game, every bot is asked twice: in the game itself, and in
 replaced with other land. This needs no list of the functions that read land. The last tests show, with bots that
 cheat, that the copy differs by every route.
 
-A bot may use whatever the screen shows, and in rare positions that depends on unknown land: an unknown hex between two
-known ones can block a shot, and the night's forecast includes a fire that spreads out of the fog.
+A bot may use whatever the screen shows, and in rare positions that depends on unknown land: the night's forecast
+includes a fire that spreads out of the fog.
 """
 
 from functools import partial
