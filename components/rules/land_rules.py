@@ -369,7 +369,7 @@ class PropRule(Table):
 
     @model_validator(mode="after")
     def _check_has_pictures(self) -> Self:
-        if not {"pictures", "frames"} & self.model_fields_set:
+        if not self.frames and "pictures" not in self.model_fields_set:
             raise ValueError("it has nothing to show: give it `pictures` or `frames`")
         return self
 

@@ -28,6 +28,7 @@ def find_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
     yield from _misspelled_entries(loaded)
     yield from _misspelled_tags(loaded)
     yield from _wrong_picture_paths(loaded)
+    yield from _uneven_frames(loaded)
     yield from _unknown_terrains_in_lists(loaded)
     yield from _missing_sounds(loaded)
     yield from _keys_without_effect(loaded)
@@ -89,6 +90,17 @@ def _wrong_picture_paths(loaded: LoadedMods) -> Iterator[RulesProblem]:
                 yield RulesProblem(
                     file.path, key, f'"{name}" is the base game\'s picture. Did you mean "{own_picture}"?'
                 )
+
+
+def _uneven_frames(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each prop whose frames differ in size, since all are stretched to the size of the first."""
+    for name, prop in loaded.rules.prop.items():
+        key = ("prop", name, "frames")
+        file = loaded.merged.mod_file_that_sets(key)
+        sizes = {loaded.pictures.size(frame) for frame in prop.frames if frame in loaded.pictures.files}
+        if file and len(sizes) > 1:
+            listed = ", ".join(f"{width} × {height}" for width, height in sorted(sizes))
+            yield RulesProblem(file.path, key, f"differ in size ({listed}), so some will be stretched.")
 
 
 def _pictures_by_key(rules: Rules) -> dict[KeyPath, list[str]]:

@@ -30,7 +30,7 @@ from systems.render.gpu import (
 )
 from systems.render.map_painter import MIN_DECOR_ZOOM, MapPainter
 from systems.render.tile_motion import TileAnimator
-from systems.view.viewer import fog_changes, viewer_sees, without_unseen_changes
+from systems.view.viewer import faction_fog, fog_changes, viewer_sees, without_unseen_changes
 
 _MAX_CACHED_CHUNKS = 1500
 _FOG_FADE_SECONDS = 0.16
@@ -125,13 +125,12 @@ class MapView:
         relit = fog_changes()
         to_repaint = []
         if tile_changes or relit:
-            # When the player plants a seed card, the clicked hex changes first. The tiles' flip animations therefore
-            # spread outwards from the hex of the first event.
-            origin = next((event.pos for event in inbox(TerrainChanged) if viewer_sees(event.pos)), None)
             animates_tiles = animates and resource(Camera).zoom >= MIN_DECOR_ZOOM / 2
-            to_repaint = animator.apply_changes(tile_changes, relit, origin, clock.now if animates_tiles else None)
-        if animates and to_repaint and relit:
-            canvas.start_crossfade(_affected_area(to_repaint, sprite_catalog()), clock.now, _FOG_FADE_SECONDS)
+            start = clock.now if animates_tiles else None
+            to_repaint = animator.apply_changes(tile_changes, relit, _origin_of_flips(), start)
+        fading = list(set(relit).intersection(to_repaint))
+        if animates and fading:
+            canvas.start_crossfade(_affected_area(fading, sprite_catalog()), clock.now, _FOG_FADE_SECONDS)
         to_repaint += animator.swap_due_looks(clock.now)
         if to_repaint:
             canvas.mark_dirty(_affected_area(to_repaint, sprite_catalog()))
@@ -140,6 +139,14 @@ class MapView:
             canvas.mark_dirty(moving_area)
         if animator.is_animating:
             clock.stay_awake(0.2)
+
+
+def _origin_of_flips() -> HexPos | None:
+    """Returns the hex from which this frame's flips spread. That is the first to change, such as a planted hex."""
+    if faction_fog():
+        # The order in which tiles change can depend on hidden tiles.
+        return None
+    return next((event.pos for event in inbox(TerrainChanged) if viewer_sees(event.pos)), None)
 
 
 def _affected_area(hexes: list[HexPos], catalog: SpriteCatalog) -> Rect:

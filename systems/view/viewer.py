@@ -157,7 +157,8 @@ def without_unseen_changes(changed: list[HexPos]) -> list[HexPos]:
     fog = faction_fog() if changed else None
     if fog is None:
         return changed
-    return [pos for pos in changed if pos in fog.in_view or (pos in fog.known and pos not in fog.tiles)]
+    # The hexes are sorted because they animate in this order, and esper's own order depends on hidden entities too.
+    return sorted(pos for pos in changed if pos in fog.in_view or (pos in fog.known and pos not in fog.tiles))
 
 
 def fog_changes() -> list[HexPos]:

@@ -151,6 +151,8 @@ def _change_units(deed):
             hurt(unit, 1, "test")
         case "kill" if unit:
             hurt(unit, 99, "test")
+        case "dismiss" if unit:
+            esper.delete_entity(unit, immediate=True)
         case "shoot" if unit:
             use = attempt(unit, "volley", deed.other)
             if isinstance(use, Use):
@@ -173,6 +175,8 @@ def _change_land(deed):
             add_tile(deed.pos, deed.word)
         case "state" if tile:
             set_state([deed.pos], deed.word)
+        case "douse":
+            set_state([deed.pos], "burning", held=False)
         case "site" if tile:
             esper.add_component(tile, Site("village", deed.word))
         case "sink":
