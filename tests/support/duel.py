@@ -191,12 +191,12 @@ def _announce(deed):
     match deed.kind:
         case "shout":
             emit(Notice(f"A shout at {deed.pos}", place=deed.pos))
-            emit(Sound("gain", place=deed.pos))
+            emit(Sound(deed.word or "gain", place=deed.pos))
             emit(FloatingText(deed.pos, "Hey"))
             emit(Animate("harm", deed.pos))
         case "whisper":
             emit(Notice(f"For {deed.word} only", faction=deed.word))
-            emit(Sound("gain", faction=deed.word))
+            emit(Sound("twang", faction=deed.word))
         case "throw":
             emit(Animate("volley", deed.other, deed.pos))
 
