@@ -29,6 +29,7 @@ from components.actors.parts import (
     Roll,
     Spent,
     Traits,
+    UnitOrder,
     Use,
     Vision,
 )
@@ -68,6 +69,7 @@ __all__ = [
     "Roll",
     "Spent",
     "Traits",
+    "UnitOrder",
     "Use",
     "Vision",
 ]

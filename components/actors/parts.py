@@ -5,7 +5,7 @@ from functools import lru_cache
 from random import Random
 
 from components.grid import HexPos
-from components.messages import Beat
+from components.messages import Beat, Command
 from components.saving import saved_as
 
 
@@ -49,6 +49,15 @@ class Mover:
     """Movement points that effects at the end of this turn have added to the next turn. They may be negative."""
     move_costs: dict[str, float | None] = field(default_factory=dict)
     """The actor's own costs, keyed by kind of ground, which replace the terrain's. None closes that ground."""
+
+
+@saved_as("unit_order")
+@dataclass(frozen=True)
+class UnitOrder(Command):
+    """The command that has `unit` attack the enemy on `pos`, or else walk there. It needs `add_unit_orders`."""
+
+    unit: int
+    pos: HexPos
 
 
 @saved_as("walk_goes_on")

@@ -277,8 +277,10 @@ def _format_report(report: dict[str, Any], bot: str, unit: str) -> str:
         template = "Won games took {least} to {most} {unit}, with a median of {median:g}."
         lines.append(template.format(**report["won_days"], unit=unit))
     if report["defeats"]:
-        causes = (f"{cause} {count} ({count / (games - wins):.0%})" for cause, count in report["defeats"].items())
-        heading = "Other endings" if "sides" in report else "Defeats"
+        has_sides = "sides" in report
+        total = games if has_sides else games - wins
+        causes = (f"{cause} {count} ({count / total:.0%})" for cause, count in report["defeats"].items())
+        heading = "Other endings" if has_sides else "Defeats"
         lines.append(f"{heading}: {', '.join(causes)}.")
     for table, entries in report["mattered"].items():
         name_width = max(map(len, [table, *entries]))

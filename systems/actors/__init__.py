@@ -75,6 +75,7 @@ from systems.actors.movement import (
     refill,
     step_cost,
 )
+from systems.actors.orders import add_unit_orders, attacks_of
 from systems.actors.pushes import PushEffect, PushResult, RetreatEffect, chained_hit
 from systems.actors.queries import (
     actors_at,
@@ -113,8 +114,10 @@ __all__ = [
     "actions_of",
     "actors_at",
     "actors_seen_by",
+    "add_unit_orders",
     "applicable_effects",
     "are_unwelcome",
+    "attacks_of",
     "attempt",
     "can_enter",
     "can_see",

@@ -92,7 +92,7 @@ class WalkingSystem(esper.Processor):
             is_on_route = esper.entity_exists(step.entity) and esper.try_component(step.entity, HexPos) == step.pos
             if not is_on_route or has_resource(Ending):
                 continue
-            if step.pos in _stops_for(step.entity):
+            if step.pos in stops_for(step.entity):
                 esper.component_for_entity(step.entity, Mover).points = 0
             elif set(enemies_seen_by(step.entity).values()) <= set(step.enemies_seen):
                 _take_step(step.entity, step.ahead)
@@ -112,7 +112,8 @@ def _take_step(entity: int, ahead: tuple[HexPos, ...]) -> None:
         emit(WalkGoesOn(entity, pos, ahead[1:], enemies_seen))
 
 
-def _stops_for(entity: int) -> set[HexPos]:
+def stops_for(entity: int) -> set[HexPos]:
+    """Returns the hexes that end an actor's move, according to the functions given to `App.stop_moves_at`."""
     return {pos for list_hexes in resource(PlayRegistry).stops for pos in list_hexes(entity)}
 
 
@@ -122,7 +123,7 @@ def _expected_costs(entity: int) -> _SearchCosts:
     fog = own_fog(faction)
     costs = StepCost.of(entity, remembered_cells(faction))
     occupied = actors_seen_by(faction)
-    stops = _stops_for(entity) - {position_of(entity)}
+    stops = stops_for(entity) - {position_of(entity)}
     usual_crossing = costs.crossing
 
     def entering(pos: HexPos) -> float | None:

@@ -13,7 +13,7 @@ from random import Random
 
 import esper
 
-from components import Home, PassTurn
+from components import PassTurn
 from components.sandbox import GrowFrontier
 from components.ui.input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
 from components.ui.settings import Settings
@@ -57,19 +57,6 @@ def assert_level(sizes):
     assert sizes[-1] <= MAX_GROWTH * sizes[0], f"memory rose from {sizes[0]} to {sizes[-1]} MB"
 
 
-def play_skirmish(seed):
-    """Plays the mod Skirmish, which has no bots, by giving the blue side random orders."""
-    rng = Random(seed)
-    with Game(seed, ["skirmish"]) as game:
-        skirmish = game.mod("skirmish")
-        board = resource(Home).pos.spiral(4)
-        for _ in range(30):
-            for pos in skirmish.army("blue"):
-                game.play(skirmish.Order(pos), skirmish.Order(rng.choice([*board, *skirmish.army("red")])))
-            game.play(skirmish.EndTurn())
-    return "skirmish"
-
-
 def play_share(seeds):
     """Plays one process's share of the games. Each has other rules than the last, so that leaked rules would add up."""
     kinds = cycle(
@@ -80,11 +67,9 @@ def play_share(seeds):
     causes = Counter()
     sizes = []
     for played, (seed, (bot, mods)) in enumerate(zip(seeds, kinds, strict=False), 1):
-        cause = (
-            play_skirmish(seed)
-            if "skirmish" in mods
-            else simulate_game(SimulationOptions(bot, mods=mods), str(seed)).cause
-        )
+        # Skirmish has a bot of its own.
+        options = SimulationOptions(None if "skirmish" in mods else bot, mods=mods)
+        cause = simulate_game(options, str(seed)).cause
         assert cause != STUCK, f"the {bot} bot got stuck on seed {seed}, with the mods {mods}"
         assert esper.list_worlds() == ["default"]
         causes[cause] += 1

@@ -13,8 +13,8 @@ import components
 from components import Back, Camera, Ending, Fog, Health, HexPos, Marker, PassTurn, Tick, Undo
 from components.actors import ApplyEffects, Mover
 from game import Game
-from systems import emit, request_tiles, resource, rules, set_terrain, surface, terrain_at, tile_at
-from systems.actors import position_of, sight_of
+from systems import current_side, emit, request_tiles, resource, rules, set_terrain, surface, terrain_at, tile_at
+from systems.actors import moves_of, position_of, sight_of, step_cost, units_of
 from tests.support.desk import Desk
 from tests.support.guides import DOCS, code_blocks, follow
 from tests.support.worlds import world_of
@@ -50,7 +50,9 @@ def test_a_guides_own_test_passes(written, tmp_path, page, mod_name):
     test(*[tmp_path] * len(signature(test).parameters))
 
 
-@pytest.mark.parametrize("page", ["extending.md", "view.md", "actors.md", "expedition.md", "own-game.md"])
+@pytest.mark.parametrize(
+    "page", ["extending.md", "view.md", "actors.md", "expedition.md", "own-game.md", "two-players.md"]
+)
 def test_a_guides_mod_loads_without_warnings_after_each_step_of_its_code(hexfarer, tmp_path, page):
     checks = [
         hexfarer("check", "--run-code", path.parent) for path in follow(page, tmp_path) if path.name == "plugin.py"
@@ -183,3 +185,42 @@ def test_a_flag_can_be_taken_back_but_not_past_a_dig(written):
     game.play(treasure.PlaceFlag(HexPos(1, 0)), treasure.Dig(HexPos(0, 0)), treasure.PlaceFlag(HexPos(2, 0)))
     game.play(Undo(), Undo())
     assert [pos for _, (pos, _) in esper.get_components(HexPos, Marker)] == [HexPos(1, 0)]
+
+
+def test_two_people_play_claim_with_no_hand_over_until_one_has_a_line(written):
+    desk = Desk([written("two-players.md", "claim")], "claim_two")
+    for q in range(-2, 1):
+        desk.click_hex(HexPos(q, 0))
+        assert "Gold's turn" in desk.texts()
+        desk.click_hex(HexPos(q, 1))
+    desk.click_hex(HexPos(1, 0))
+    assert "White wins" in desk.texts()
+
+
+def test_claims_bot_answers_a_click_and_simulate_reports_what_the_guide_shows(written, hexfarer):
+    folder = written("two-players.md", "claim")
+    desk = Desk([folder], "claim")
+    desk.click_hex(HexPos(0, 0))
+    desk.wait(2)
+    assert sorted(desk.game.mod("claim").stones().values()) == ["gold", "white"]
+    (session,) = code_blocks("two-players.md", "console", "A bot")
+    report = hexfarer("simulate", "--mod", folder, "--games", 20, "--jobs", 1)
+    assert session.splitlines()[1] in report.out
+
+
+def test_a_raid_has_its_own_costs_and_is_played_to_an_end(written):
+    folder = written("two-players.md", "raid")
+    desk = Desk([folder], "raid")
+    wolf = max(units_of("north").values())
+    assert len(moves_of(wolf)) > 1
+    wood, hill = HexPos(0, 0), HexPos(1, 0)
+    set_terrain(wood, "forest")
+    set_terrain(hill, "hills")
+    set_terrain(HexPos(0, 1), "grass")
+    assert step_cost(wolf, hill) is None
+    assert (step_cost(wolf, wood, HexPos(0, 1)), step_cost(wolf, HexPos(0, 1), wood)) == (1, 2)
+    desk.wait()
+    desk.press("Space")
+    desk.wait(10)
+    assert (current_side().id, len(desk.commands) > 2) == ("north", True)
+    assert all(Game(seed, [folder], "raid").play_bot().winner for seed in range(4))

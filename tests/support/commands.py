@@ -3,7 +3,7 @@
 from components import Landmarks
 from components.messages import LayTiles, ReloadRules
 from game.mods.loading import load_mods
-from systems.core.bots import new_bot
+from systems.core.bots import ask_bot, new_bot
 
 
 def reloading(*mods):
@@ -23,3 +23,8 @@ def drawn_map(terrains, *, landmarks=None, **features):
 def bot_named(name):
     """Returns a new bot of the active game. Use it to see a command before it is played, and else `game.play_bot`."""
     return new_bot(name)
+
+
+def bot_command(name):
+    """Returns a bot's next command, and leaves the game's random streams as they are."""
+    return ask_bot(new_bot(name))

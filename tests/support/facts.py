@@ -109,7 +109,8 @@ def mod_facts(game, name):
         built = [*esper.get_components(Edge, module.Owned), *esper.get_components(Corner, module.Owned)]
         buildings = sorted([place.hexes, owned.player, owned.kind] for _, (place, owned) in built)
         return [buildings, resource(module.Board).goods]
-    if name == "skirmish":
+    # Today's Skirmish has no such resource, because it does not save which unit is selected.
+    if name == "skirmish" and hasattr(module, "Battle"):
         return esper.component_for_entity(resource(module.Battle).chosen, HexPos)
     return None
 

@@ -108,6 +108,7 @@ def upgrade(game: Json) -> None:
     _upgrade_expedition_rules(game)
     for blight in fields_by_entity(game, "blight").values():
         _upgrade_run(game, blight)
+    _upgrade_skirmish(game)
     _mark_turn_as_ending(game)
 
 
@@ -465,6 +466,25 @@ def _take_offered_seeds(game: Json) -> None:
     for encounter in fields_by_entity(game, "encounter").values():
         for gain in encounter.get("gains", []):
             _reduce_offer_to_one_seed(gain["table"])
+
+
+def _upgrade_skirmish(game: Json) -> None:
+    """Prepares a battle of the mod Skirmish for today's mod, which adds the sides. The old mod can still play it."""
+    components = game["state"]["components"]
+    for data, owners in list(components):
+        if _is_instance_of(data, "skirmish.Battle"):
+            # This resource holds only the selected unit, which today's mod does not save.
+            data["obsolete"] = True
+            movers = fields_by_entity(game, "mover")
+            # Blue's turn is under way, and a unit without movement points has acted in it.
+            spent = {unit for unit, mover in movers.items() if not mover.get("points")}
+            spent -= fields_by_entity(game, "spent").keys()
+            additions = [
+                ({"type": "current_side", "fields": {"id": "blue"}}, list(owners)),
+                ({"type": "spent", "fields": {}}, sorted(spent)),
+                ({"type": "health_bar", "fields": {}}, sorted(movers)),
+            ]
+            components += [(added, entities) for added, entities in additions if entities]
 
 
 def fields_by_entity(game: Json, name: str) -> dict[int, Json]:

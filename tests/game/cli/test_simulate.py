@@ -63,7 +63,7 @@ def test_a_seed_gives_the_same_game_in_any_process_without_opengl(tmp_path):
             (["--difficulty", "hrad"], 'Did you mean "hard"'),
             (["--party", "knight,ranger"], "has 3 heroes"),
             (["--games", 0], "from 1 to"),
-            (["--mod", "skirmish"], "This mode has no bots"),
+            (["--mod", "minimal"], "This mode has no bots"),
             (["--mod", "settlers", "--party", "knight"], "takes no --difficulty, --party or --level"),
             (["--mod", "settlers", "--level", "1"], "takes no --difficulty, --party or --level"),
             (["--level", "99"], "There is no level 99"),

@@ -10,11 +10,11 @@ from textwrap import dedent
 import esper
 import pytest
 
-from components import Ending, HexPos, Home, Menu, PassTurn, Sprite, States, UserError
+from components import HexPos, Home, Menu, PassTurn, Sprite, States, UserError
 from components.sandbox import Grow
 from game import Game
 from systems import is_settled, move_cost_at, resource, rules, stream, terrain_at, tile_at
-from systems.actors import moves_of
+from systems.actors import moves_of, units_of
 from tests.api_reference import PUBLIC_PACKAGES, ROOT
 from tests.support.application import saved_sandbox_in_a_window
 from tests.support.commands import reloading
@@ -46,6 +46,7 @@ ENGINE_SYSTEMS = {
     "StageSystem",
     "DeathSystem",
     "FogSystem",
+    "FactionSightSystem",
     "NewTurnSystem",
     "SideSystem",
     "WalkingSystem",
@@ -323,16 +324,14 @@ def test_seasons_change_terrain_and_costs_and_come_round_again():
 def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfarer):
     desk = Desk(["skirmish"], mode, seed=3)
     game = desk.game
-    skirmish = desk.game.mod("skirmish")
-    assert set(running_systems(game)) - ENGINE_SYSTEMS == {"BattleSystem"}
-    start = next(iter(skirmish.army("blue")))
-    goal = list(moves_of(skirmish.army("blue")[start]))[-1]
+    own_systems = {"SetupSystem", "BattleSystem", "UnitOrderSystem", "UndoStepSystem", "UndoRecordingSystem"}
+    assert set(running_systems(game)) - ENGINE_SYSTEMS == own_systems
+    ((start, knight),) = units_of("blue").items()
+    goal = list(moves_of(knight))[-1]
     for pos in (start, goal):
         desk.click_hex(pos)
-    assert goal in skirmish.army("blue")
-    game.play(*[skirmish.EndTurn()] * 40)
-    assert resource(Ending).text == "Red wins."
-    assert len(esper.get_component(Sprite)) == 61
+    assert units_of("blue") == {goal: knight}
+    assert len(esper.get_component(Sprite)) == 91
     save = game.save(tmp_path / "s.json")
     assert hexfarer("replay", save, "--mod", "skirmish").code == 0
     assert set(running_systems(Game.load(save))) == ENGINE_SYSTEMS

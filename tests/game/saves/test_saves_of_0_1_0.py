@@ -12,7 +12,7 @@ from components.actors import Faction, Hunting, Mover
 from components.expedition import AllStrike, Encounter, EndDay, Plant, Today
 from components.sandbox import Redo, Undo
 from game import Game
-from systems import Tiles, has_resource, resource, rules, terrain_at, try_resource
+from systems import Tiles, current_side, has_resource, resource, rules, sides, terrain_at, try_resource
 from systems.actors import actions_of, heal, hurt, step_cost
 from systems.expedition import beacons, here, heroes, monsters, options, stores, the_party
 from tests.support.commands import bot_named
@@ -245,16 +245,15 @@ def test_a_mods_table_or_key_whose_name_the_base_game_has_taken_stays_the_mods(r
 def test_a_skirmish_keeps_its_armies_and_is_fought_out(released_save):
     game = Game.load(released_save("0.1.0/skirmish"), ["skirmish"])
     facts = FACTS["skirmish"]
-    skirmish = game.mod("skirmish")
     units = [
         [*pos, side.id, kind_of(unit), health_of(unit), mover.points > 0]
         for unit, (pos, side, mover) in sorted(esper.get_components(HexPos, Faction, Mover))
     ]
     assert land_checksum() == facts["land"]
     assert units == facts["units"]
-    assert list(esper.component_for_entity(resource(skirmish.Battle).chosen, HexPos)) == facts["chosen"]
-    game.play(*[skirmish.EndTurn()] * 40)
-    assert resource(Ending).text == "Red wins."
+    assert [(side.id, side.bot) for side in sides()] == [("blue", None), ("red", "raider")]
+    assert current_side().id == "blue"
+    assert game.play_bot().text.endswith("soldier has fallen.")
 
 
 def test_replay_says_that_a_save_is_of_an_older_version(released_save, hexfarer):

@@ -9,8 +9,9 @@ import pytest
 from components import Ending, PassTurn, Tick
 from components.sandbox import Redo, Undo
 from game import Game
-from systems import has_resource, resource, terrain_at
+from systems import current_side, has_resource, resource, sides, terrain_at
 from systems.expedition import beacons
+from tests.support.commands import bot_command
 from tests.support.facts import automatic_undo_steps, game_facts, land_facts, load_as_saved
 from tests.support.marks import slow_after
 
@@ -49,12 +50,24 @@ def open_whole(path, mods=()):
     for _ in range(2):
         game = load_as_saved(saved, mods)
         found = game_facts(game, path.stem if mods else None)
+        if mods == ["skirmish"]:
+            # The mod's only fact is the selected unit, which today's Skirmish does not save.
+            del found["mod"]
         assert found == {key: expected[key] for key in found}
         assert losses(game) == []
         saved = game.save()
     game = Game.load(Game.load(path, mods).save(), mods)
     assert losses(game) == []
     return game
+
+
+def winner_if_blue_waits(game):
+    """Plays a battle of either version of Skirmish to its end, with blue doing nothing."""
+    skirmish = game.mod("skirmish")
+    for _ in range(200):
+        is_bots_turn = sides() and current_side().bot and not has_resource(Ending)
+        game.play(bot_command("raider") if is_bots_turn else skirmish.EndTurn())
+    return resource(Ending).winner or {"Red wins.": "red"}[resource(Ending).text]
 
 
 @pytest.mark.slow
@@ -103,8 +116,7 @@ def test_a_game_with_a_mods_code_opens_whole_and_plays_on(released_save, assert_
         game.play(*[Tick()] * 48)
         assert land_facts() == FACTS[name]["later"]
     elif name == "skirmish":
-        game.play(*[game.mod(name).EndTurn()] * 40)
-        assert resource(Ending).text == "Red wins."
+        assert winner_if_blue_waits(game) == "red"
     else:
         game.play_bot()
         assert has_resource(Ending)
