@@ -30,6 +30,7 @@ def find_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
     yield from _misspelled_entries(loaded)
     yield from _misspelled_tags(loaded)
     yield from _wrong_picture_paths(loaded)
+    yield from _uneven_frames(loaded)
     yield from _unknown_terrains_in_lists(loaded)
     yield from _missing_sounds(loaded)
     yield from _keys_without_effect(loaded)
@@ -94,11 +95,23 @@ def _wrong_picture_paths(loaded: LoadedMods) -> Iterator[RulesProblem]:
                 )
 
 
+def _uneven_frames(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each prop whose frames differ in size, since all are stretched to the size of the first."""
+    for name, prop in loaded.rules.prop.items():
+        key = ("prop", name, "frames")
+        file = loaded.merged.mod_file_that_sets(key)
+        sizes = {loaded.pictures.size(frame) for frame in prop.frames if frame in loaded.pictures.files}
+        if file and len(sizes) > 1:
+            listed = ", ".join(f"{width} × {height}" for width, height in sorted(sizes))
+            yield RulesProblem(file.path, key, f"differ in size ({listed}), so some will be stretched.")
+
+
 def _pictures_by_key(rules: Rules) -> dict[KeyPath, list[str]]:
     """Returns the picture names of all props and terrains, keyed by the path of the key that lists them."""
     pictures: dict[KeyPath, list[str]] = {
         ("prop", name, "pictures"): prop.pictures for name, prop in rules.prop.items()
     }
+    pictures |= {("prop", name, "frames"): prop.frames for name, prop in rules.prop.items()}
     pictures |= {("terrain", name, "picture"): [rule.picture] for name, rule in rules.terrain.items() if rule.picture}
     pictures |= {("terrain", name, "pictures"): rule.pictures for name, rule in rules.terrain.items()}
     return pictures
@@ -215,6 +228,8 @@ _NO_EFFECT_CASES = (
     _NoEffect("terrain", "move_cost", lambda terrain, _: not terrain.passable, _IMPASSABLE),
     _NoEffect("terrain", "picture", lambda terrain, _: terrain.pictures, "with `pictures`"),
     _NoEffect("terrain", "overhang", lambda terrain, _: not terrain.ground_pictures, "without `picture` or `pictures`"),
+    _NoEffect("prop", "pictures", lambda prop, _: prop.frames, "with `frames`"),
+    _NoEffect("prop", "fps", lambda prop, _: len(prop.frames) < 2, "without two or more `frames`"),
     _NoEffect("edge", "move_cost", lambda edge, _: not edge.passable, _IMPASSABLE),
     _NoEffect("state", "move_cost", lambda state, _: state.passable is False, _IMPASSABLE),
     _NoEffect("state", "leaves", _state_never_ends, "without `lasts`, here or in a change that sets the state"),

@@ -52,6 +52,7 @@ from systems.actors.effects import (
     signed,
     worth_of,
 )
+from systems.actors.fog import actors_seen_by, fog_of, remembered_cells, reveal
 from systems.actors.health import (
     LIFE_WORTH,
     HealthEffect,
@@ -71,15 +72,16 @@ from systems.actors.movement import (
     StepCost,
     can_enter,
     move_to,
-    moves_of,
     nearest_free_hex,
     refill,
     step_cost,
 )
+from systems.actors.orders import add_unit_orders, attacks_of
 from systems.actors.protections import prevented_by, protections_of
 from systems.actors.pushes import PushEffect, PushResult, RetreatEffect, chained_hit
 from systems.actors.queries import (
     actors_at,
+    faction_of,
     is_occupied,
     kind_name,
     members,
@@ -89,8 +91,10 @@ from systems.actors.queries import (
     standing,
     stat,
 )
-from systems.actors.vision import can_see, reveal, sight_of
+from systems.actors.vision import can_see, sight_of
+from systems.actors.walking import enemies_seen_by, moves_of, route_to, units_of, walk
 from systems.core.turns import end_turn, in_stage
+from systems.view.presentation import view_as
 
 __all__ = [
     "LIFE_WORTH",
@@ -111,8 +115,11 @@ __all__ = [
     "action_range",
     "actions_of",
     "actors_at",
+    "actors_seen_by",
+    "add_unit_orders",
     "applicable_effects",
     "are_unwelcome",
+    "attacks_of",
     "attempt",
     "can_enter",
     "can_see",
@@ -121,7 +128,10 @@ __all__ = [
     "describe",
     "describe_condition",
     "end_turn",
+    "enemies_seen_by",
     "expected_worth",
+    "faction_of",
+    "fog_of",
     "foreseen",
     "heal",
     "health_share",
@@ -140,10 +150,12 @@ __all__ = [
     "prevented_by",
     "protections_of",
     "refill",
+    "remembered_cells",
     "results_of",
     "reveal",
     "revive",
     "roll_effects",
+    "route_to",
     "rule_of",
     "sight_of",
     "signed",
@@ -152,8 +164,11 @@ __all__ = [
     "stat",
     "step_cost",
     "triggered_effects",
+    "units_of",
     "useful_focus",
     "uses_of",
+    "view_as",
+    "walk",
     "worth_of",
     "wound",
 ]

@@ -7,11 +7,12 @@ from components.actors import Acted, ActionRule, Collided, ConditionRule, Damage
 from components.ui.view_state import Notices
 from systems import App, inbox, resource, rules, terrain_rule_at
 from systems.actors.effects import ConditionEffect, ConditionSystem, CountdownSystem, CureEffect, EffectSystem
+from systems.actors.fog_systems import FactionSightSystem, FogSystem, SightSystem
 from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, WoundEffect, health_share
 from systems.actors.movement import MovementEffect
 from systems.actors.pushes import PushEffect, RetreatEffect
 from systems.actors.queries import body_of, position_of, rule_of
-from systems.actors.vision import FogSystem, SightSystem
+from systems.actors.walking import WalkingSystem
 from systems.view.presentation import start_animation
 
 # An actor that a push has slain flies at the obstacle for this long, and rises this many hexes on the way.
@@ -28,11 +29,12 @@ def build(app: App) -> None:
     app.add_stage("rest")
     # SightSystem runs before the systems that can move an actor, so it uses the hexes on which the last frame ended.
     app.add_system(SightSystem(), after="RulesSystem")
-    for system in (HealthSystem, EffectSystem, ConditionSystem):
+    for system in (HealthSystem, EffectSystem, ConditionSystem, WalkingSystem):
         app.add_system(system(), after="SightSystem")
     app.add_system(CountdownSystem(), after="ConditionSystem")
     app.add_system(DeathSystem(), "generation")
-    app.add_system(FogSystem(), "generation")
+    app.add_system(FactionSightSystem(), "generation", after=("DeathSystem", "GenerationSystem"))
+    app.add_system(FogSystem(), "generation", after="FactionSightSystem")
     if app.has_window:
         app.add_system(ActorAnimationSystem(), "render", before="AnimationSystem")
 

@@ -31,6 +31,7 @@ from systems.render.labels import draw_labels, hovered_area
 from systems.render.overlay_system import draw_lines
 from systems.render.panel_textures import PanelTexture, lay_out_panel, panel_texture_cache
 from systems.view.presentation import tell
+from systems.view.viewer import is_for_viewer
 
 # When panels overlap, a modal panel counts as being on this layer, and hides panels on lower ones. Layers above this
 # one hold notices, which never hide or move another panel.
@@ -98,8 +99,10 @@ class PanelSystem(esper.Processor):
         _reset_hotspots(modal, covered, visible)
 
         draw_labels([placed.area for placed in visible])
-        if modal and modal.anchor == "center" and not modal.beside:
-            _dim_window()
+        if modal and modal.opaque:
+            _cover_window((*gl_color("mist_deep")[:3], 1))
+        elif modal and modal.anchor == "center" and not modal.beside:
+            _cover_window(gl_color("veil"))
         for placed in sorted(visible, key=lambda placed: placed.drawing_order):
             _draw_panel(placed, takes_input=modal is None or placed.panel is modal)
 
@@ -304,9 +307,9 @@ def _reset_hotspots(modal: Panel | None, covered: list[_PlacedPanel], visible: l
     hotspots.outside = modal.outside if modal else None
 
 
-def _dim_window() -> None:
-    """Darkens the whole window with a translucent colour, as a backdrop for a modal panel."""
-    quad = (0, 0, *resource(Camera).size, *WHOLE_TEXTURE, *gl_color("veil"), FULL_LIGHT)
+def _cover_window(rgba: tuple[float, ...]) -> None:
+    """Covers the whole window with a colour, as a backdrop for a modal panel."""
+    quad = (0, 0, *resource(Camera).size, *WHOLE_TEXTURE, *rgba, FULL_LIGHT)
     shaders().quads.draw([quad], shaders().white_texture, daylight=WHITE)
 
 
@@ -351,7 +354,7 @@ class NoticeSystem(esper.Processor):
     """Adds `Notice` events to the `Notices` resource, drops expired ones, and hides error reports on request."""
 
     def process(self, dt: float) -> None:
-        for notice in inbox(Notice):
+        for notice in filter(is_for_viewer, inbox(Notice)):
             tell(str(notice.text))
         notices = resource(Notices)
         theme_errors = resource(Theme).errors

@@ -12,7 +12,7 @@ from game.mods.loading import load_mods
 from tests.benchmarks.measuring import Figure
 from tests.support.screen import Screen, eventually
 
-WORLDS = {"the base world": (), "earth": ("earth",), "nile": ("nile",), "volcanic": ("volcanic",)}
+WORLDS = {"the base world": (), "nile": ("nile",), "volcanic": ("volcanic",)}
 SAVES = 3
 WHEEL_UP = 4
 WHEEL_DOWN = 5

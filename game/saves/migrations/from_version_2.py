@@ -51,7 +51,7 @@ _NEW_KEYS = {
     "change": "toward spacing count after",
     "event": "toward",
     "field": "picture",
-    "monster": "fears toward",
+    "monster": "fears toward move_costs",
     "rite": "toward",
     "seed": "wounds burns_back",
     "site": "scenery toward count",
@@ -110,9 +110,11 @@ def upgrade(game: Json) -> None:
     _store_setup_commands(game)
     _mark_turns_in_undo_history(game)
     _write_out_season_changes(game)
+    _mark_prop_keys_that_belong_to_mods(game)
     _upgrade_expedition_rules(game)
     for blight in fields_by_entity(game, "blight").values():
         _upgrade_run(game, blight)
+    _upgrade_skirmish(game)
     _mark_turn_as_ending(game)
 
 
@@ -215,6 +217,18 @@ def _season_changes(document: Json) -> dict[str, Json]:
         for name, season in seasons.items()
         if isinstance(season, dict) and isinstance(season.get("changes"), dict)
     }
+
+
+def _mark_prop_keys_that_belong_to_mods(game: Json) -> None:
+    """Puts "@" before a prop's keys `frames` and `fps`, which in version 2 only a mod's own code can have declared."""
+    origin = game["log"]["origin"]
+    documents = [game["state"]["rules"], game["state"]["retired"], origin["rules"], origin.get("retired")]
+    documents += [rules_file for mod in game["mods"] for rules_file in mod.get("sheets", [])]
+    for document in filter(None, documents):
+        for prop in document.get("prop", {}).values():
+            for key in ("frames", "fps"):
+                if isinstance(prop, dict) and key in prop:
+                    prop[f"@{key}"] = prop.pop(key)
 
 
 def _upgrade_expedition_rules(game: Json) -> None:
@@ -458,6 +472,25 @@ def _take_offered_seeds(game: Json) -> None:
     for encounter in fields_by_entity(game, "encounter").values():
         for gain in encounter.get("gains", []):
             _reduce_offer_to_one_seed(gain["table"])
+
+
+def _upgrade_skirmish(game: Json) -> None:
+    """Prepares a battle of the mod Skirmish for today's mod, which adds the sides. The old mod can still play it."""
+    components = game["state"]["components"]
+    for data, owners in list(components):
+        if _is_instance_of(data, "skirmish.Battle"):
+            # This resource holds only the selected unit, which today's mod does not save.
+            data["obsolete"] = True
+            movers = fields_by_entity(game, "mover")
+            # Blue's turn is under way, and a unit without movement points has acted in it.
+            spent = {unit for unit, mover in movers.items() if not mover.get("points")}
+            spent -= fields_by_entity(game, "spent").keys()
+            additions = [
+                ({"type": "current_side", "fields": {"id": "blue"}}, list(owners)),
+                ({"type": "spent", "fields": {}}, sorted(spent)),
+                ({"type": "health_bar", "fields": {}}, sorted(movers)),
+            ]
+            components += [(added, entities) for added, entities in additions if entities]
 
 
 def fields_by_entity(game: Json, name: str) -> dict[int, Json]:
