@@ -466,6 +466,6 @@ class ChanceEffects(Effects):
     )
     unless: list[Annotated[str, name_in(PROTECTION)]] = Field(
         [],
-        description="The effects do not happen to an actor that has any of these status conditions or, in the "
-        "expedition, any of these items, boons or living heroes' classes.",
+        description="The effects do not happen to an actor that has any of these status conditions. In the main "
+        "game, the list can also name items, boons and the classes of living heroes.",
     )

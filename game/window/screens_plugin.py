@@ -265,7 +265,8 @@ class BackdropSystem(esper.Processor):
     """Generates the land behind the title. Reads FindLand, RulesChanged and Spread. Writes Home and TilesWanted."""
 
     def process(self, dt: float) -> None:
-        if inbox(FindLand) or (inbox(RulesChanged) and not has_resource(Home)):
+        may_grow_now = bool(inbox(RulesChanged)) and not has_resource(Home)
+        if inbox(FindLand) or may_grow_now:
             _find_land()
         for spread in inbox(Spread):
             request_tiles(spread.center.spiral(spread.radius))

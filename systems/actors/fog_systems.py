@@ -54,7 +54,8 @@ class SightSystem(esper.Processor):
             self._last_viewpoints = None
             return
         viewpoints = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
-        is_outdated = inbox(*_LAND_EVENTS) or viewpoints != self._last_viewpoints or fog is not self._last_fog
+        has_land_changed = any(isinstance(event, _LAND_EVENTS) for event in inbox(object))
+        is_outdated = has_land_changed or viewpoints != self._last_viewpoints or fog is not self._last_fog
         if is_outdated and has_resource(KnownLand):
             _learn_all_tiles(fog)
         if viewpoints and is_outdated:
@@ -68,7 +69,7 @@ class FactionSightSystem(esper.Processor):
 
     It runs at the end of a frame, so that no frame is drawn with the sight of a unit that has moved on or died.
 
-    Reads every command and event. Writes each faction's Fog, FogChanged, Discovered and TilesWanted.
+    Reads Start, and every other command and event. Writes each faction's Fog, FogChanged, Discovered and TilesWanted.
     """
 
     def __init__(self) -> None:

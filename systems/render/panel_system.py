@@ -102,7 +102,7 @@ class PanelSystem(esper.Processor):
         if modal and modal.opaque:
             _cover_window((*gl_color("mist_deep")[:3], 1))
         elif modal and modal.anchor == "center" and not modal.beside:
-            _cover_window(gl_color("veil"))
+            _cover_window(tuple(gl_color("veil")))
         for placed in sorted(visible, key=lambda placed: placed.drawing_order):
             _draw_panel(placed, takes_input=modal is None or placed.panel is modal)
 
