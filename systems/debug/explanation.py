@@ -337,7 +337,8 @@ def change_verdicts(pos: HexPos) -> Iterator[tuple[str, str]]:
     coming_change = None if is_winner_secret else coming_change_at(pos)
     winner = coming_change[0] if coming_change else None
     for rule_id, rule in rules().change.items():
-        if not rule.at_birth:
+        # The base game keeps several rules at a chance of 0 for mods to switch on, and they would crowd out the rest.
+        if rule.chance and not rule.at_birth:
             yield rule_id, "fires this turn" if rule_id == winner else _why_not_fired(rule_id, rule, pos, winner)
 
 
