@@ -24,7 +24,7 @@ from systems.actors.queries import kind_name, position_of
 from systems.actors.walking import enemies_seen_by, moves_of, route_to, stops_for, units_of, walk
 
 # The badge of an attack stands above the target's head, where the figure's colour cannot swallow it.
-_BADGE_DROP = -125
+_BADGE_DROP = -185
 
 
 def add_unit_orders(app: App) -> None:
