@@ -118,6 +118,12 @@ class KnownLand:
     """
 
 
+@saved_as("provisional_fog")
+@dataclass(frozen=True)
+class ProvisionalFog:
+    """A resource that says that `reveal` created the resource `Fog`, and that the game did not ask for a shared fog."""
+
+
 @saved_as("daylight")
 @dataclass(frozen=True)
 class Daylight:

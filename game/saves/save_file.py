@@ -237,7 +237,7 @@ def current_caption(mode: str) -> Caption:
     """
     ending = try_resource(Ending)
     own_caption = try_resource(Caption)
-    title = mode.capitalize()
+    title = mode.replace("_", " ").capitalize()
     if own_caption:
         return Caption(own_caption.text, own_caption.finished or bool(ending))
     if ending:

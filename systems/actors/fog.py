@@ -9,8 +9,18 @@ from components.actors import Discovered, Explorer, Faction, Mover
 from components.cell import Cells
 from components.grid.borders import hexes_of
 from components.messages import FogChanged
-from components.resources import Journal
-from systems import emit, has_resource, in_world, request_tiles, resource, set_resource, try_resource
+from components.resources import Journal, ProvisionalFog
+from systems import (
+    emit,
+    has_resource,
+    in_world,
+    remove_resource,
+    request_tiles,
+    resource,
+    set_resource,
+    sides,
+    try_resource,
+)
 from systems.actors.queries import faction_of
 from systems.core.fog import all_fogs, own_fog, remembered_cell, scenery_on_map
 from systems.core.messages import MessageQueue
@@ -32,11 +42,33 @@ def fog_of(faction: str) -> Fog:
 
 def create_faction_fogs() -> None:
     """Gives a fog to each faction that has an `Explorer` and no fog yet, unless the game's fog is shared."""
+    if has_resource(ProvisionalFog):
+        _split_provisional_fog()
     if has_resource(Fog) or has_resource(Journal):
         return
-    for faction in sorted({faction.id for _, (_, faction) in esper.get_components(Explorer, Faction)}):
+    for faction in sorted(_exploring_factions()):
         if own_fog(faction) is None:
             esper.create_entity(Fog(faction=faction))
+
+
+def _exploring_factions() -> set[str]:
+    return {faction.id for _, (_, faction) in esper.get_components(Explorer, Faction)}
+
+
+def _split_provisional_fog() -> None:
+    """Gives rival factions a fog each, if land was revealed before they had Explorers. Each knows that land."""
+    explorers = _exploring_factions()
+    rivals = explorers | {side.id for side in sides()}
+    if not explorers or len(rivals) < 2 or not has_resource(Fog):
+        return
+    known = resource(Fog).known
+    remove_resource(Fog)
+    remove_resource(ProvisionalFog)
+    for faction in sorted(rivals):
+        fog = Fog(faction=faction)
+        esper.create_entity(fog)
+        discover(fog, known)
+        remember_landmarks(fog, known)
 
 
 def places_seen_by(faction: str | None) -> dict[int, HexPos]:
@@ -78,7 +110,8 @@ def reveal(hexes: Iterable[HexPos], faction: str | None = None) -> None:
     because the sight of actors with `Explorer` decides which hexes are in view.
 
     A game with no fog at all gets the resource `Fog`, and from then on shows only the known hexes. While that game has
-    no `Explorer`, the revealed hexes also come into view. The editor has no fog, so there this only requests the tiles.
+    no `Explorer`, the revealed hexes also come into view. If rival factions get Explorers later, each gets its own fog
+    after all. The editor has no fog, so there this only requests the tiles.
     """
     is_editor = has_resource(Journal)
     if is_editor:
@@ -87,6 +120,7 @@ def reveal(hexes: Iterable[HexPos], faction: str | None = None) -> None:
     create_faction_fogs()
     if faction is None and not all_fogs():
         set_resource(Fog())
+        set_resource(ProvisionalFog())
     fogs = [fog for fog in all_fogs() if faction is None or fog.faction in (None, faction)]
     if not fogs:
         raise ValueError(f'The faction "{faction}" has no fog to lift. Give it an actor with the tag Explorer first.')

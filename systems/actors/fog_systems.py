@@ -17,6 +17,7 @@ from components import (
 from components.actors import Explorer
 from components.grid.borders import hexes_of
 from components.messages import FogChanged, TracesChanged, changed_hexes
+from components.resources import ProvisionalFog
 from systems import emit, has_resource, inbox, resource, try_resource
 from systems.actors.fog import create_faction_fogs, discover, remember_landmarks
 from systems.actors.queries import faction_of
@@ -45,6 +46,9 @@ class SightSystem(esper.Processor):
     def process(self, dt: float) -> None:
         if not inbox(object):
             return
+        # A provisional fog that belongs to rivals must be split before their Explorers lift it for each other.
+        if has_resource(ProvisionalFog):
+            create_faction_fogs()
         fog = try_resource(Fog)
         if fog is None:
             return
@@ -77,14 +81,14 @@ class FactionSightSystem(esper.Processor):
         self._is_setting_up = False
 
     def process(self, dt: float) -> None:
+        queue = resource(MessageQueue)
+        if not (queue.inbox or queue.emitted or queue.for_view):
+            return
+        create_faction_fogs()
         if has_resource(Fog):
             return
-        queue = resource(MessageQueue)
-        messages = [*queue.inbox, *queue.emitted, *queue.for_view]
-        if not messages:
-            return
         self._is_setting_up = self._is_setting_up or bool(inbox(Start))
-        create_faction_fogs()
+        messages = [*queue.inbox, *queue.emitted, *queue.for_view]
         has_land_changed = any(isinstance(message, _LAND_EVENTS) for message in messages)
         for fog in all_fogs():
             is_new = fog.faction not in self._last_viewpoints

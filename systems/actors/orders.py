@@ -103,7 +103,7 @@ def _ready_units() -> Iterator[Shape]:
 def _choices_of_selected_unit() -> Iterator[Shape]:
     """Shows the selected unit's range, the hexes that would end its move, its targets, and its route to the pointer."""
     unit = selected_unit()
-    if unit is None or not _is_taking_orders() or not is_settled() or not _can_act(unit):
+    if unit is None or not _is_taking_orders() or not is_settled():
         return
     moves = moves_of(unit)
     yield Wash(moves, "hover", 0.3)
@@ -116,6 +116,8 @@ def _choices_of_selected_unit() -> Iterator[Shape]:
     route = route_to(unit, hovered) if hovered else None
     if route and len(route) > 1:
         yield Arrow(route, "route")
+        points = esper.component_for_entity(unit, Mover).points
+        yield Badge(route[-1], f"{moves[route[-1]]:g} of {points:g}", icons=("icon_movement",), style="tag")
 
 
 def _wounds_text(attack: Use) -> str:

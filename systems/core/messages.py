@@ -19,7 +19,7 @@ from zlib import crc32
 
 import esper
 
-from components import Beat, Command, HexPos, Stage, Tick, Ticks, Undo
+from components import Beat, Command, HexPos, Notice, Stage, Tick, Ticks, Undo
 from systems.core.resources import RESOURCES, resource, try_resource
 
 T = TypeVar("T")
@@ -42,6 +42,8 @@ class MessageQueue:
     for_view: list[object] = field(default_factory=list)
     # The messages that the function `inbox` returns at this moment.
     inbox: list[object] = field(default_factory=list)
+    # The notices that no window has shown yet. A game starts before its window opens, and a side may not be watching.
+    notices: deque[Notice] = field(default_factory=lambda: deque(maxlen=100))
 
     # The log of delivered commands, oldest first.
     command_log: list[Command] = field(default_factory=list)
@@ -189,6 +191,8 @@ class CollectionSystem(esper.Processor):
                 queue.beats.append(event)
             else:
                 queue.events.append(event)
+            if isinstance(event, Notice):
+                queue.notices.append(event)
         # Fold these events into the latest command's checksum, against which a replay is compared.
         if queue.inbox and queue.checksums:
             queue.recent += queue.inbox

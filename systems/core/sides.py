@@ -81,5 +81,5 @@ def ending_by_defeats() -> Ending | None:
     if not left:
         return Ending("draw", "No side is left.", headline="A draw")
     if len(left) == 1 and len(sides()) > 1:
-        return Ending("won", f"{left[0].name} is the last side standing.", winner=left[0].id)
+        return Ending("won", "No other side is left.", winner=left[0].id)
     return None

@@ -14,11 +14,13 @@ from components import Command, Ending, Fog, HexPos, Notice, Start, Tick, Turn, 
 from components.messages import ReloadRules
 from components.resources import Draws
 from components.sandbox import History
+from components.sides import CurrentSide
 from components.undo import UndoHistory, UndoStep
 from systems.core.change_log import ChangeLog
 from systems.core.messages import MessageQueue, emit, inbox
 from systems.core.registries import PlayRegistry
 from systems.core.resources import has_resource, resource, try_resource
+from systems.core.sides import current_side
 from systems.core.undo_steps import begin_step, extend_step, finish_step, restore_step
 
 # These two limits keep saves small. The second counts the entities that all the steps together have changed.
@@ -33,8 +35,11 @@ def can_undo() -> bool:
 
         key_button("undo", "Undo", enabled=can_undo())
 
-    The result is False in a game that has not called `App.add_undo`. Gameplay systems must not depend on it.
+    The result is False in a game that has not called `App.add_undo`, and in the turn of a side that a bot plays.
+    Gameplay systems must not depend on it.
     """
+    if has_resource(CurrentSide) and current_side().bot:
+        return False
     history = try_resource(UndoHistory) or try_resource(History)
     return history is not None and bool(history.done)
 

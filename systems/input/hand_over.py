@@ -22,7 +22,7 @@ from components import (
     button,
     column,
 )
-from components.ui.view_state import Notices
+from components.ui.view_state import Notices, Pointer
 from systems import (
     current_side,
     float_text,
@@ -74,6 +74,8 @@ class SeatSystem(esper.Processor):
         if seat.side is not None:
             resource(Menu).pages.clear()
             resource(Menu).subject = None
+            # The hovered hex would mark where the last person gave their last order.
+            resource(Pointer).point = None
         seat.side = person.id
         view_as(person.id)
 
@@ -149,7 +151,7 @@ def hand_over_page() -> Panel | None:
     side = next(side for side in sides() if side.id == seat.side)
     content = column(
         Label(f"Round {resource(Turn).number}", "quiet"),
-        Label(f"{side.name} is next", "headline", side.color),
+        Label(f"Next: {side.name}", "headline", side.color),
         Label(f"Hand over to {side.name}, and look away.", "story"),
         Gap(0, 4),
         button("I am ready", SitDown(), "Enter"),
@@ -162,4 +164,5 @@ def whose_turn() -> Widget | None:
     if not sides() or has_resource(Ending):
         return None
     side = current_side()
-    return Label(f"{side.name} is playing…" if side.bot else f"{side.name}'s turn", "title", side.color)
+    # These phrases suit a name in the plural too, such as "Pirates".
+    return Label(f"Waiting for {side.name}…" if side.bot else f"{side.name} to play", "title", side.color)

@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 
 import esper
 
-from components import Layout, Notice, Place
+from components import Layout, Place
 from components.ui.camera import Camera, Rect
 from components.ui.settings import Theme
 from components.ui.view_state import Clock, Controls, Hotspot, Hotspots, Notices, Pointer, Shown
@@ -24,7 +24,8 @@ from components.ui.widgets import (
     Panel,
     column,
 )
-from systems import inbox, resource, surface
+from systems import resource, surface
+from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.render.gpu import FULL_LIGHT, WHITE, WHOLE_TEXTURE, gl_color, shaders
 from systems.render.labels import draw_labels, hovered_area
@@ -354,8 +355,14 @@ class NoticeSystem(esper.Processor):
     """Adds `Notice` events to the `Notices` resource, drops expired ones, and hides error reports on request."""
 
     def process(self, dt: float) -> None:
-        for notice in filter(is_for_viewer, inbox(Notice)):
-            tell(str(notice.text))
+        waiting = resource(MessageQueue).notices
+        for _ in range(len(waiting)):
+            notice = waiting.popleft()
+            if is_for_viewer(notice):
+                tell(str(notice.text))
+            elif notice.place is None:
+                # The notice is for another faction, and waits until the window shows that faction.
+                waiting.append(notice)
         notices = resource(Notices)
         theme_errors = resource(Theme).errors
         if theme_errors:

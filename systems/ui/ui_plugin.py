@@ -252,7 +252,7 @@ def end_page() -> Panel | None:
     ending = resource(Ending)
     if ending.winner is not None:
         winner = next((side for side in sides() if side.id == ending.winner), Side(ending.winner, "accent"))
-        headline = Label(ending.headline or f"{winner.name} wins", "headline", winner.color)
+        headline = Label(ending.headline or f"Victory for {winner.name}", "headline", winner.color)
     elif ending.cause == "won":
         headline = Label(ending.headline or "Victory", "headline", "accent")
     elif ending.headline:

@@ -191,10 +191,10 @@ def test_two_people_play_claim_with_no_hand_over_until_one_has_a_line(written):
     desk = Desk([written("two-players.md", "claim")], "claim_two")
     for q in range(-2, 1):
         desk.click_hex(HexPos(q, 0))
-        assert "Gold's turn" in desk.texts()
+        assert "Gold to play" in desk.texts()
         desk.click_hex(HexPos(q, 1))
     desk.click_hex(HexPos(1, 0))
-    assert "White wins" in desk.texts()
+    assert "Victory for White" in desk.texts()
 
 
 def test_claims_bot_answers_a_click_and_simulate_reports_what_the_guide_shows(written, hexfarer):

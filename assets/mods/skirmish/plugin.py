@@ -247,7 +247,7 @@ def treasury() -> Widget:
         row(Icon("icon_gold"), f"{gold} gold, +{board.income * len(flags_of(side))} a turn"),
         *offers,
         Label("Villages pay gold. To win, take the enemy's keep or slay its army.", "quiet"),
-        key_button("undo", "Undo", enabled=side == current_side() and can_undo()),
+        key_button("undo", "Undo", enabled=can_undo()),
     )
 
 

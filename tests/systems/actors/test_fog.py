@@ -140,6 +140,34 @@ def test_a_notice_reaches_only_its_faction_or_those_who_see_its_place_and_ends_w
     assert desk.notices() == desk.floating_texts() == []
 
 
+@pytest.mark.parametrize("sides", ["Side('a'), Side('b')", ""])
+def test_land_that_is_revealed_before_the_units_exist_leaves_each_faction_its_own_fog(mod, sides):
+    plugin = f"""
+        import esper
+        from components import HexPos, Side, Start
+        from components.actors import Explorer, Faction, Vision
+        from systems import inbox
+        from systems.actors import reveal
+
+        class SetupSystem(esper.Processor):
+            def process(self, dt):
+                if inbox(Start):
+                    reveal(HexPos(0, 0).spiral(2))
+                    for side in [{sides}]:
+                        esper.create_entity(side)
+                    for faction, q in (("a", -4), ("b", 4)):
+                        esper.create_entity(HexPos(q, 0), Faction(faction), Explorer(), Vision(1))
+
+        def build(app):
+            app.add_system(SetupSystem())
+    """
+    mod('mod.modes = { early = "Early" }', "early/rules.toml")
+    Game(1, [mod(plugin, "early/plugin.py").parent])
+    assert fog_of("a").in_view == set(HexPos(-4, 0).spiral(1))
+    assert fog_of("a").known == {*HexPos(-4, 0).spiral(1), *HexPos(0, 0).spiral(2)}
+    assert fog_of("b").known == {*HexPos(4, 0).spiral(1), *HexPos(0, 0).spiral(2)}
+
+
 def test_a_rule_that_asks_what_the_window_shows_is_told_what_to_ask_instead(mod):
     plugin = """
         import esper

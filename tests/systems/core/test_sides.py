@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from components import Camera, Ending, EndTurn, HexPos, Layout, Turn, Undo, UserError
+from components import Camera, Ending, EndTurn, HexPos, Hover, Layout, Turn, Undo, UserError
 from components.ui.settings import Settings
 from game import Game
-from systems import current_side, resource, side_at_screen, side_entity, viewed_faction
+from systems import can_undo, current_side, resource, side_at_screen, side_entity, viewed_faction
 from tests.support.desk import UNDRAWN, Desk
 
 PLUGIN = """
@@ -37,7 +37,10 @@ class GameSystem(esper.Processor):
                 esper.create_entity(side)
         lines += ["stage"] * in_stage("rest") + ["round"] * len(inbox(TurnEnded))
         lines += [began.side for began in inbox(SideTurnBegan)]
+        for began in inbox(SideTurnBegan):
+            emit(Notice("Your card is " + began.side, faction=began.side))
         for say in inbox(Say):
+            emit(Notice("News for b", faction="b"))
             lines.append(current_side().id + " says " + say.word)
         for resign in inbox(Resign):
             for side in resign.sides:
@@ -151,7 +154,7 @@ def test_a_bot_plays_its_turn_while_the_person_watches_and_can_send_nothing(tabl
     mods = table('Side("a"), Side("b", bot="talker")')
     desk = Desk(mods, "table")
     desk.press("Space")
-    assert {"B is playing…", "The secret of a"} <= set(desk.texts())
+    assert {"Waiting for B…", "The secret of a"} <= set(desk.texts())
     desk.press("T")
     desk.wait(3)
     assert diary(desk.game) == ["a", "b", "b says 1", "stage", "round", "a"]
@@ -188,12 +191,43 @@ def test_the_hand_over_page_hides_everything_and_takes_no_orders(table):
     desk.press("Space")
     (page,) = desk.panels()
     assert page.opaque
-    assert "B is next" in desk.texts()
+    assert "Next: B" in desk.texts()
     desk.press("T", "Space", "U")
     assert desk.commands == [EndTurn()]
     desk.click_button("I am ready")
     assert "The secret of b" in desk.texts()
     assert (side_at_screen().id, viewed_faction()) == ("b", "b")
+
+
+def test_a_notice_waits_for_the_window_to_open_and_for_its_side_to_sit_down(table):
+    desk = Desk(table(PEOPLE), "table")
+    desk.wait(30)
+    desk.click_button("I am ready")
+    desk.press("T")
+    assert desk.notices() == ["Your card is a"]
+    desk.press("Space")
+    desk.wait(30)
+    desk.click_button("I am ready")
+    assert desk.notices() == ["News for b", "Your card is b"]
+
+
+def test_the_next_person_does_not_see_where_the_last_one_pointed(table):
+    desk = Desk(table(PEOPLE), "table")
+    desk.click_button("I am ready")
+    desk.point_at(HexPos(1, 1))
+    assert resource(Hover).tile == HexPos(1, 1)
+    desk.press("Space")
+    desk.click_button("I am ready")
+    assert resource(Hover).tile is None
+
+
+def test_nothing_can_be_undone_in_a_bots_turn(table):
+    game = Game(1, table('Side("a"), Side("b", bot="talker")'))
+    say = game.mod("table").Say()
+    game.play(say)
+    assert can_undo()
+    game.play(EndTurn(), say)
+    assert not can_undo()
 
 
 def test_a_loaded_game_of_two_people_opens_behind_the_hand_over_page(table):
@@ -206,7 +240,7 @@ def test_a_loaded_game_of_two_people_opens_behind_the_hand_over_page(table):
     desk.game.open_view(Settings())
     desk.do()
     assert desk.dialog().opaque
-    assert "B is next" in desk.texts()
+    assert "Next: B" in desk.texts()
 
 
 def test_each_person_keeps_a_camera_of_their_own(table):
@@ -228,5 +262,5 @@ def test_the_last_page_names_the_winner_and_no_hand_over_hides_it(table):
     desk.click_button("I am ready")
     desk.game.play(desk.game.mod("table").Resign(("a",)))
     desk.wait()
-    assert "B wins" in desk.texts()
+    assert "Victory for B" in desk.texts()
     assert not desk.dialog().opaque
