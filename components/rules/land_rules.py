@@ -300,7 +300,9 @@ class ChangeRule(PlaceTest, Entry):
         "out. It takes the place of `chance`.",
     )
     after: Annotated[str, name_in("change")] | None = Field(
-        None, description="With `at_birth`: another such change. This change reads the land as that one left it."
+        None,
+        description="With `at_birth`: another such change. This change reads the land as that one and the "
+        "rest of its round left it.",
     )
     text: Text = Field("", description="A message for the player, shown when the change fires on known land.")
     animation: AnimationId | None = Field(

@@ -87,7 +87,7 @@ class WorldRule(Table):
     connected: list[Ground] = Field(
         [],
         description="In a finite world: joins all hexes with these terrain ids or tags into one region, by cutting "
-        "short passages of the first one.",
+        'short passages of the first one: `["floor"]`.',
     )
 
     @property

@@ -140,6 +140,7 @@ def _print_report(loaded: LoadedMods, survey: Survey, trial: ChangeTrial | None,
         _percentile_lines(uneven_climates),
     )
     _print_section("Sites and rivers, per 1,000 hexes", _density_lines(survey))
+    _print_section("Sites that the mods' roads miss", _roadless_lines(loaded, survey))
     _print_section("Hexes of the sample that the mods' changes took at birth", _birth_lines(loaded, survey))
     if trial:
         _print_section(f"What {TRIAL_TURNS} turns do, in a sample of {trial.hex_count:,} hexes", _trial_lines(trial))
@@ -244,6 +245,18 @@ def _density_lines(survey: Survey) -> Iterator[str]:
     name_width = max((len(name) for name, _ in counts), default=0)
     for name, count in counts:
         yield f"{name:{name_width}} {1000 * count / survey.hex_count:6.1f}"
+
+
+def _roadless_lines(loaded: LoadedMods, survey: Survey) -> Iterator[str]:
+    """Yields a line for each road of a mod that fails to reach some of the sites that it connects."""
+    for name, road in loaded.rules.road.items():
+        missed = sum(survey.roadless_sites[site] for site in road.connects)
+        if missed and loaded.merged.is_touched_by_mod(("road", name)):
+            total = sum(survey.sites[site] for site in road.connects)
+            yield (
+                f"road.{name} misses {missed:,} of {total:,} sites. It joins only sites within its `reach` of "
+                f"{road.reach}, and needs a nearly straight way over passable ground"
+            )
 
 
 def _birth_lines(loaded: LoadedMods, survey: Survey) -> Iterator[str]:

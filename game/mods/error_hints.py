@@ -27,7 +27,13 @@ from systems import App
 _MAX_TABLES_IN_HINT = 3
 _ANY_ENTRY = "*"
 # Modders may write a key that they know from other games. This maps each such key to an example of what to write here.
-_EQUIVALENT_KEYS = {"from": 'on = ["grass"]', "damage": "health = -2 for everyone there, or wounds = 2 for one"}
+_EQUIVALENT_KEYS = {
+    "from": 'on = ["grass"]',
+    "damage": "health = -2 for everyone there, or wounds = 2 for one",
+    "uphill": 'higher = ["lava"]',
+    "downhill": 'lower = ["water"]',
+    "downstream": 'upstream = ["lava"], as seen from the lower hex',
+}
 _BOOLEAN_WORDS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0"), False),
@@ -124,7 +130,17 @@ class ErrorExplainer:
             case "list_type" if isinstance(error["input"], str):
                 # No hint is needed, because `describe_error` already shows the string rewritten as a list.
                 return None
+            case "list_type" | "model_type" | "string_type":
+                return self._suggest_value(key) or self._description_of(key)
         return self._suggest_value(key)
+
+    def _description_of(self, key: KeyPath) -> str | None:
+        """Returns what the rules reference says about a key of a table or an entry, such as change.dunes.toward."""
+        table = self._schema.tables[str(key[0])]
+        if len(key) != (3 if table.max_entries else 2):
+            return None
+        fields = (model.model_fields.get(str(key[-1])) for model in table.models)
+        return next((field.description for field in fields if field), None)
 
     def _is_entry(self, key: KeyPath) -> bool:
         """Returns whether the key path names a whole entry of a table, such as terrain.forest."""

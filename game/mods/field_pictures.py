@@ -51,15 +51,16 @@ def _grey_pixels(file: bytes) -> NDArray[np.int64]:
 
 
 def _stretch_rows(pixels: NDArray[np.int64], count: int) -> NDArray[np.int64]:
-    """Returns a picture with `count` rows: averages of its own rows if it shrinks, and blends of them if it grows.
+    """Returns a picture with `count` rows: some of its own rows if it shrinks, and blends of them if it grows.
 
+    An average of rows would put a third shade wherever two painted areas meet, and so a terrain that nobody painted.
     Pillow's `resize` is not used, because it works in floats whose rounding can differ between processors.
     """
     old_count = len(pixels)
     stretched: NDArray[np.int64]
     if old_count >= count:
-        bounds = np.arange(count + 1) * old_count // count
-        stretched = np.add.reduceat(pixels, bounds[:-1]) // np.diff(bounds)[:, None]
+        middles = (2 * np.arange(count) + 1) * old_count // (2 * count)
+        stretched = pixels[middles]
     else:
         above, remainder = np.divmod(np.arange(count) * (old_count - 1), count - 1)
         below = np.minimum(above + 1, old_count - 1)

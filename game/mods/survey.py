@@ -43,6 +43,8 @@ class Survey:
     states: Counter[str] = field(default_factory=Counter)
     river_hexes: int = 0
     road_hexes: int = 0
+    # For each kind of site, the number that no road leads to.
+    roadless_sites: Counter[str] = field(default_factory=Counter)
     # For each `at_birth` rule, the number of hexes that it changed.
     birth_firings: Counter[str] = field(default_factory=Counter)
     # For each `at_birth` rule, the terrain ids, tags and other words of the land that the rule read.
@@ -109,7 +111,9 @@ def _count_land(survey: Survey, land: Land) -> None:
     counts = np.bincount(land.terrain[in_region], minlength=land.palette.none).tolist()
     survey.hex_count += sum(counts)
     survey.terrain.update(dict(zip(land.palette.ids, counts, strict=True)))
-    survey.sites.update(site.id for pos, site in land.attached.get(Site, {}).items() if region.holds(*pos))
+    sites = {pos: site.id for pos, site in land.attached.get(Site, {}).items() if region.holds(*pos)}
+    survey.sites.update(sites.values())
+    survey.roadless_sites.update(site for pos, site in sites.items() if pos not in land.attached.get(Road, {}))
     for pos, states in land.attached.get(States, {}).items():
         if region.holds(*pos):
             survey.states.update(states.ids)

@@ -68,7 +68,7 @@ def _change_verdict(rule_id: str, birth_round: BirthRound, pos: HexPos, grown_la
     """Returns a phrase that says what an `at_birth` rule did to a hex, or why it did nothing."""
     rule = rules().change[rule_id]
     land = birth_round.land_before
-    when = f" after {rule.after}" if rule.after else ""
+    when = f', after "{rule.after}"' if rule.after else ""
     unmet = first_unmet_condition(rule, land, pos)
     if unmet:
         return f"{unmet}{when}"
@@ -78,7 +78,7 @@ def _change_verdict(rule_id: str, birth_round: BirthRound, pos: HexPos, grown_la
     code = land.codes[pos - land.corner]
     if winner == rule_id:
         among = f", as one of exactly {rule.count}" if rule.count else ""
-        return f"fired{when} on {land.cell_palette.cells[code].terrain}{among}"
+        return f"fired on {land.cell_palette.cells[code].terrain}{when}{among}"
     if rule.count is not None:
         return f"suits, but is not among the {rule.count} chosen"
     chance = float(np.mean(change_chances(land, rule, np.array([code]))))

@@ -18,11 +18,11 @@ _AT_BIRTH = "when the world is made"
 
 
 def changes_page() -> Panel:
-    """Returns the page: the `[change]` rules of play first, then the ground that acts, then what happens at birth."""
+    """Returns the page: the `[change]` rules of play first, then what happens at birth, then the ground that acts."""
     changes = {rule_id: rule for rule_id, rule in rules().change.items() if rule.chance or rule.count}
     in_play = [_change_row(rule_id) for rule_id, rule in changes.items() if not rule.at_birth]
     at_birth = [_change_row(rule_id) for rule_id, rule in changes.items() if rule.at_birth]
-    rows, pager = paged([*in_play, *acting_ground_rows(), *_world_rows(), *_site_rows(), *at_birth], _RULES_PER_PAGE)
+    rows, pager = paged([*in_play, *_world_rows(), *_site_rows(), *at_birth, *acting_ground_rows()], _RULES_PER_PAGE)
     subtitle = Label(f"A dot on a tile shows that it will change at the {turn_word()}'s end.", "quiet")
     content = column(
         row(Label("The land answers", "title"), Gap(), subtitle),

@@ -52,7 +52,7 @@ def choose_exactly(
                 chosen.put(indices[best], True)
                 return chosen
 
-    problem = f'{key}: `count` is {count}, but with the seed "{land.seed}"'
+    problem = f'{key}: `count` is {count}, but with the seed "{land.seed}",'
     suiting = {0: "no place suits", 1: "1 place suits"}.get(len(indices), f"{len(indices):,} places suit")
     if len(indices) >= count:
         cause = f"{suiting}, and only {len(best)} of them could be kept {spacing} apart"

@@ -149,10 +149,18 @@ def test_ponds_are_born_with_a_shore_of_swamp(examples, export):
 
 
 def test_the_wind_drives_fire_only_east(examples):
-    with Game.from_picture("f f f", LEGEND, examples("changes.md", "Directions and slopes")) as game:
+    with Game.from_picture("f f f", LEGEND, examples("changes.md", "Directions and slopes")[:1]) as game:
         set_state([EAST], "burning")
         game.play(*[PassTurn()] * 6)
         assert game.picture(LEGEND).split() == ["f", "x", "x"]
+
+
+def test_vineyards_lie_just_south_of_the_uplands(examples, export):
+    rows = export(examples("changes.md", "Directions and slopes")[1:], "--radius", 60)
+    vineyards = [pos for pos in HexPos(0, 0).spiral(55) if rows[pos]["terrain"] == "vineyard"]
+    assert vineyards
+    for pos in vineyards:
+        assert any("upland" in rows[pos + step]["states"] for step in (HexPos(0, 1), HexPos(-1, 1), HexPos(-1, 2)))
 
 
 def test_mills_stand_near_a_river_and_a_village(examples, export):

@@ -44,6 +44,25 @@ def test_a_bundled_finite_world_checks_clean(hexfarer, name):
         assert complaint not in result.out
 
 
+@pytest.mark.parametrize(("reach", "misses"), [(2, True), (12, False)])
+def test_a_road_that_cannot_reach_its_sites_is_reported(hexfarer, mod, reach, misses):
+    towns = f'site.town = {{ count = 2, spacing = 5 }}\nroad.lane = {{ connects = ["town"], reach = {reach} }}'
+    lines = section(hexfarer("check", mod(PLAIN + towns)).out, "roads miss")
+    assert [line.split(". It")[0] for line in lines] == ["road.lane misses 16 of 16 sites"] * misses
+
+
+@pytest.mark.parametrize(
+    ("rules", "hint"),
+    [
+        ('change.a = { to = "well", toward = "west" }', '{ west = ["dune"] }'),
+        ('change.a = { to = "well", toward.uphill = ["rock"] }', "is written higher"),
+        ("world.connected = true", '["floor"]'),
+    ],
+)
+def test_a_key_of_the_wrong_shape_gets_an_example(hexfarer, mod, rules, hint):
+    assert hint in hexfarer("check", mod(PLAIN + rules)).err
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("mods", [[], ["volcanic"]])
 def test_the_sample_of_an_endless_world_has_the_shares_of_far_more_land(hexfarer, mods):

@@ -89,6 +89,12 @@ def test_the_pictures_top_left_is_the_screens_top_left(painted, shape, name):
     assert x < 0 < y
 
 
+def test_flat_shades_stay_exact_where_they_meet(painted):
+    stripes = np.tile(np.repeat(np.uint8([0, 255, 51]), 17), (37, 1))
+    values = elevations(world_of(painted(file_of(Image.fromarray(stripes)), "world.size = [11, 10]")))
+    assert np.unique(values) == pytest.approx([0, 0.2, 1])
+
+
 def test_sixteen_bits_keep_their_fine_steps(painted):
     ramp = np.arange(30_000, 30_012, dtype=np.uint16)[None, :]
     values = elevations(world_of(painted(file_of(Image.fromarray(ramp)))))

@@ -46,9 +46,9 @@ def test_x_says_what_spacing_after_and_toward_did(mod):
     assert {
         "The growth rule gives sand here, with these odds. A change or other rules made it palms.",
         "suits, but had a rival nearer than 7",
-        "fired after springs on sand",
+        'fired on sand, after "springs"',
     } <= set(explained_by_x(palms, mod(OASES)))
-    assert "needs spring just to the west after springs" in explained_by_x(palms - EAST, mod(OASES))
+    assert 'needs spring just to the west, after "springs"' in explained_by_x(palms - EAST, mod(OASES))
 
 
 @pytest.mark.parametrize(
