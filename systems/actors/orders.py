@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import esper
 
-from components import Arrow, Badge, Border, Health, HexPos, Hover, Label, Notice, Shape, Wash, Widget
+from components import Arrow, Badge, Border, Health, HexPos, Hover, Label, Notice, Shape, Tag, Wash, Widget
 from components.actors import Mover, Spent, UnitOrder, Use
 from systems import (
     App,
@@ -117,7 +117,7 @@ def _choices_of_selected_unit() -> Iterator[Shape]:
     if route and len(route) > 1:
         yield Arrow(route, "route")
         points = esper.component_for_entity(unit, Mover).points
-        yield Badge(route[-1], f"{moves[route[-1]]:g} of {points:g}", icons=("icon_movement",), style="tag")
+        yield Tag(route[-1], f"{moves[route[-1]]:g} of {points:g} points")
 
 
 def _wounds_text(attack: Use) -> str:

@@ -160,7 +160,7 @@ def test_vineyards_lie_just_south_of_the_uplands(examples, export):
     vineyards = [pos for pos in HexPos(0, 0).spiral(55) if rows[pos]["terrain"] == "vineyard"]
     assert vineyards
     for pos in vineyards:
-        assert any("upland" in rows[pos + step]["states"] for step in (HexPos(0, 1), HexPos(-1, 1), HexPos(-1, 2)))
+        assert any("upland" in rows[pos + step]["state"] for step in (HexPos(0, 1), HexPos(-1, 1), HexPos(-1, 2)))
 
 
 def test_mills_stand_near_a_river_and_a_village(examples, export):

@@ -3,7 +3,7 @@
 import esper
 import pytest
 
-from components import Arrow, Badge, Ending, EndTurn, Health, HexPos, Undo, Wash
+from components import Arrow, Badge, Ending, EndTurn, Health, HexPos, Tag, Undo, Wash
 from components.actors import Explorer, Faction, UnitOrder
 from game import Game
 from systems import can_undo, current_side, has_resource, resource, selected_unit, sides, site_at, terrain_at
@@ -153,7 +153,8 @@ def test_clicks_select_a_soldier_show_its_choices_and_give_the_order(plain):
     desk.click_hex(HexPos(-1, 1))
     desk.point_at(HexPos(-1, 3))
     assert [tuple(arrow.points) for arrow in desk.shapes(Arrow)] == [(HexPos(-1, 1), HexPos(-1, 2), HexPos(-1, 3))]
-    assert [badge.text for badge in desk.shapes(Badge)] == ["−3", "2 of 3"]
+    assert [badge.text for badge in desk.shapes(Badge)] == ["−3"]
+    assert "2 of 3 points" in [tag.text for tag in desk.shapes(Tag)]
     assert set(desk.shapes(Wash)[0].hexes) == set(moves_of(archer))
     desk.click_hex(HexPos(1, 1))
     assert health(enemy) == 4
