@@ -221,6 +221,16 @@ def test_the_next_person_does_not_see_where_the_last_one_pointed(table):
     assert resource(Hover).tile is None
 
 
+def test_without_the_plugin_for_sides_the_window_shows_everything_and_takes_every_sides_orders(table, mod):
+    mod("", "open/rules.toml")
+    opener = mod("def build(app): app.remove_plugin('sides')", "open/plugin.py").parent
+    desk = Desk([*table(PEOPLE), opener], "table")
+    desk.press("Space")
+    desk.press("T")
+    assert diary(desk.game)[-1] == "b says hello"
+    assert viewed_faction() is None
+
+
 def test_nothing_can_be_undone_in_a_bots_turn(table):
     game = Game(1, table('Side("a"), Side("b", bot="talker")'))
     say = game.mod("table").Say()
