@@ -199,8 +199,9 @@ def _bindings_to_list(bindings: Bindings) -> list[Binding]:
     """Returns the key bindings that the menu lists, in order: all that have a key or that the player has changed."""
     by_name = {binding.name: binding for binding in (*bindings.of_other_modes, *bindings.by_name.values())}
     # Players mostly look for their game's own keys, so the plugins that were built last come first.
-    plugins = list(dict.fromkeys(binding.owner for binding in by_name.values()))
-    ordered = sorted(by_name.values(), key=lambda binding: (binding.in_panel, -plugins.index(binding.owner)))
+    as_built = [*bindings.by_name.values(), *bindings.of_other_modes]
+    last_place = {binding.owner: place for place, binding in enumerate(as_built)}
+    ordered = sorted(by_name.values(), key=lambda binding: (binding.in_panel, -last_place[binding.owner]))
     return [binding for binding in ordered if binding.keys or binding.name in bindings.chosen]
 
 
