@@ -160,10 +160,12 @@ def _hexes_before(log: ChangeLog) -> _HexSnapshots:
     """Returns what the changed hexes were like before the changes that the log has noted."""
     tiles = resource(Tiles)
     before = _HexSnapshots()
-    for entity, old in log.before.items():
+    # The log's order depends on edits that changed nothing, so sorting makes equal edits give equal saves.
+    changes = sorted(log.before.items())
+    for entity, old in changes:
         if HexPos in old and Terrain in old:
             _record_old_tile(before, tiles, entity, old)
-    for entity, old in log.before.items():
+    for entity, old in changes:
         pos = esper.try_component(entity, HexPos)
         if pos is None or pos in before.terrains or tiles.at.get(pos) != entity:
             continue
