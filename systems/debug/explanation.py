@@ -89,7 +89,8 @@ def _explain_tile(pos: HexPos) -> _Explanation:
     if _is_only_remembered(pos):
         summary = "It is out of sight. Go nearer to learn more."
         return _Explanation(diagram_panel(f"Why {shown_cell(pos).terrain}?", summary, max_width=_TERRAIN_PANEL_WIDTH))
-    is_wild = esper.has_component(tile_at(pos) or 0, Wild)
+    tile = tile_at(pos)
+    is_wild = tile is not None and esper.has_component(tile, Wild)
     has_fog = viewed_fog() is not None
     has_unseen_neighbor = has_fog and any(map(_is_unseen, pos.neighbors()))
     is_birth_secret = has_fog and any(map(_is_unseen, pos.spiral(change_pass.reach(rules()))))
