@@ -130,7 +130,7 @@ class ErrorExplainer:
             case "list_type" if isinstance(error["input"], str):
                 # No hint is needed, because `describe_error` already shows the string rewritten as a list.
                 return None
-            case "list_type" | "model_type" | "string_type":
+            case "list_type" | "model_type":
                 return self._suggest_value(key) or self._description_of(key)
         return self._suggest_value(key)
 
