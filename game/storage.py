@@ -12,7 +12,6 @@ from itertools import count
 from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
-from zlib import crc32
 
 import platformdirs
 from PIL import Image
@@ -120,9 +119,7 @@ def open_picture(data: bytes, path: Path, formats: Sequence[str], longest_side: 
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Yields a temporary file, which replaces `path` only once it is complete and flushed to the disk."""
     target = Path(os.path.realpath(path))
-    # The prefix identifies the target, so that the next write to this target can find leftover temporary files.
-    temp_prefix = f".hexfarer-{crc32(os.fsencode(target.name)):08x}"
-    temp_path = target.with_name(f"{temp_prefix}{token_hex(4)}.tmp")
+    temp_path = target.with_name(f".hexfarer-{token_hex(8)}.tmp")
     try:
         if target.exists() and not target.is_file():
             raise FileError(path, "is not a file")
@@ -134,23 +131,21 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
             temp_path.replace(target)
-            _delete_stale_temp_files(target.parent, temp_prefix)
+            _delete_stale_temp_files(target.parent)
         finally:
             temp_path.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot be written: {error.strerror}") from None
 
 
-def _delete_stale_temp_files(folder: Path, own_prefix: str) -> None:
+def _delete_stale_temp_files(folder: Path) -> None:
     """Deletes the temporary files that killed processes have left in a folder.
 
-    A file whose name starts with `own_prefix` is an earlier attempt at the file that was just written, and is always
-    deleted. Any other temporary file may still be in use, and is deleted only when it is old.
+    Only old files are deleted, because another window may still be writing a recent one.
     """
     for temp_path in folder.glob(".hexfarer-*.tmp"):
         with suppress(OSError):
-            is_own = temp_path.name.startswith(own_prefix)
-            if is_own or time.time() - temp_path.stat().st_mtime > _STALE_TEMP_FILE_SECONDS:
+            if time.time() - temp_path.stat().st_mtime > _STALE_TEMP_FILE_SECONDS:
                 temp_path.unlink()
 
 

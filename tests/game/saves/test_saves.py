@@ -17,6 +17,7 @@ from components import HexPos, PassTurn, UserError
 from components.expedition import EndDay, WalkTo
 from components.sandbox import Fill, Grow, GrowFrontier, Paint, Undo
 from game import Game
+from game.storage import atomic_write, write_bytes
 from systems import Tiles, resource, rules, terrain_at
 from systems.expedition import next_beacon
 from tests.support.application import saved_sandbox_in_a_window
@@ -402,6 +403,7 @@ def test_a_disk_that_refuses_is_reported_and_the_game_goes_on(monkeypatch, code)
 SAVING_FOR_EVER = """
 import os, sys
 from game import Game
+from game.storage import atomic_write, write_bytes
 from tests.support.saves import save_bytes
 game = Game.load(sys.argv[1])
 for _ in sys.stdin:
@@ -441,9 +443,19 @@ def test_killing_the_process_while_it_saves_always_leaves_a_good_save(tmp_path):
             assert tiles_in(save) == 127
             assert tiles_in(previous_save_path(save)) == 127
     assert any(drafts), "no kill came in the middle of a write"
-    Game.load(save).save()
+    an_hour_ago = time.time() - 3600
+    for draft in drafts[-1]:
+        os.utime(draft, (an_hour_ago, an_hour_ago))
     Game.load(save).save()
     assert not list(tmp_path.glob(".hexfarer-*"))
+
+
+def test_two_windows_can_write_one_file_at_once(tmp_path):
+    path = tmp_path / "settings.toml"
+    with atomic_write(path) as slower:
+        slower.write(b"slower")
+        write_bytes(path, b"faster")
+    assert path.read_bytes() == b"slower"
 
 
 def test_replay_needs_the_code_and_says_where_the_games_part(tmp_path, hexfarer):
