@@ -61,6 +61,7 @@ from components.ui.looks import (
     Wash,
 )
 from components.ui.settings import Progress, Record, Settings
+from components.ui.text_field import TextField
 from components.ui.view_state import Clock, Controls, Hotspot, Hover, Menu, Pointer, Shown, Worlds
 from components.ui.widgets import (
     END_PAGE,
@@ -196,6 +197,7 @@ __all__ = [
     "Terrain",
     "TerrainChanged",
     "TerrainId",
+    "TextField",
     "Tick",
     "Ticks",
     "TileGrown",

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from components.features import Landmarks
+from components.features import MAX_NAME_LENGTH, Landmarks
 from components.grid import HexPos
 from components.messages import Command, Undo
 from components.rules import PropId, Table
 from components.rules.schema import Schema
 from components.saving import saved_as
+from components.ui.text_field import TextField
 
 __all__ = [
     "Fill",
@@ -264,18 +265,13 @@ class PickPaletteEntry:
 
 @dataclass
 class NameDraft:
-    """A resource with the `text` that is being typed as a name for the site on `pos`, whose kind is `site`."""
+    """A resource with the `name` that is being typed for the site on `pos`, whose kind is `site`."""
 
     pos: HexPos = _ORIGIN
     site: str = ""
-    text: str = ""
+    name: TextField = field(default_factory=lambda: TextField(MAX_NAME_LENGTH))
 
 
 @dataclass(frozen=True)
 class ClearName:
     """The action of the editor's button that clears the text field in which a site's name is typed."""
-
-
-@dataclass(frozen=True)
-class KeepName:
-    """The action of the button that gives the site the name that was typed."""

@@ -113,6 +113,16 @@ def set_current_spec(spec: GameSpec) -> None:
     _current_spec = spec
 
 
+def installed_version() -> str:
+    """Returns the version of the installed project that provides the current game's command."""
+    from importlib import metadata
+
+    for entry_point in metadata.entry_points(group="console_scripts", name=current_spec().command):
+        if entry_point.dist:
+            return entry_point.dist.version
+    return "(not installed)"
+
+
 def normalize_seed(seed: int | str) -> str:
     """Returns a world seed as text in a standard form, so that equivalent spellings give the same world.
 

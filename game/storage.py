@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import time
 import warnings
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,8 @@ from game.spec import current_spec
 ASSETS = Path(assets.__file__).parent
 # A temporary file that has not been written to for this long is assumed to belong to a killed process.
 _STALE_TEMP_FILE_SECONDS = 600
+_REPLACE_ATTEMPTS = 8
+_SECONDS_BETWEEN_ATTEMPTS = 0.05
 
 
 class FileError(UserError):
@@ -123,6 +126,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     try:
         if target.exists() and not target.is_file():
             raise FileError(path, "is not a file")
+        if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
+            raise FileError(path, "is read-only")
         try:
             with temp_path.open("wb") as file:
                 if target.exists():
@@ -130,12 +135,29 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            temp_path.replace(target)
+            _replace_when_free(temp_path, target)
             _delete_stale_temp_files(target.parent)
         finally:
             temp_path.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot be written: {error.strerror}") from None
+
+
+def _replace_when_free(source: Path, target: Path) -> None:
+    """Moves a file over another. Windows refuses that while any program has either file open.
+
+    A virus scanner or a backup tool keeps a file open for only a moment, so the move is tried several times.
+    """
+    for _ in range(_REPLACE_ATTEMPTS):
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            # Only Windows sets `winerror`.
+            if not hasattr(error, "winerror"):
+                raise
+        time.sleep(_SECONDS_BETWEEN_ATTEMPTS)
+    raise FileError(target, "is open in another program. Close it there, and try again.")
 
 
 def _delete_stale_temp_files(folder: Path) -> None:

@@ -9,8 +9,12 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TextIO, TypeVar
 
+from game.spec import current_spec
+
 T = TypeVar("T")
 
+# PyInstaller sets `sys.frozen` in a packaged game.
+IS_PACKAGED: bool = getattr(sys, "frozen", False)
 _PROGRESS_LINES_IN_LOG = 4
 
 
@@ -22,8 +26,11 @@ def warn(text: str) -> None:
     _print_escaped(text, sys.stderr)
 
 
-def _print_escaped(text: str, stream: TextIO) -> None:
+def _print_escaped(text: str, stream: TextIO | None) -> None:
     """Prints text safely: control characters and characters that the stream cannot encode become backslash escapes."""
+    # A worker process of a Windows program without a console has no streams.
+    if stream is None:
+        return
     text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], text)
     encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
@@ -65,6 +72,11 @@ def without_progress(steps: Sequence[T], title: str) -> Iterable[T]:
     return steps
 
 
+def own_command() -> str:
+    """Returns the word that starts this program in a shell. A packaged game is not on the path, so it is a path."""
+    return sys.argv[0] if IS_PACKAGED else current_spec().command
+
+
 def shell_command(*words: object) -> str:
     """Returns a command that the user can paste into this system's shell.
 
@@ -75,6 +87,9 @@ def shell_command(*words: object) -> str:
         return shlex.join(texts)
     for_cmd = " ".join(map(_quote_for_cmd, texts))
     for_powershell = " ".join(map(_quote_for_powershell, texts))
+    if for_powershell.startswith('"'):
+        # PowerShell takes a quoted word for plain text, unless "&" says that it is a program.
+        for_powershell = f"& {for_powershell}"
     return for_cmd if for_cmd == for_powershell else f"{for_cmd}\n  or, in PowerShell: {for_powershell}"
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from components import Record
+from components import Record, TextField
 from components.expedition.events import Plant
 
 # A roll is revealed one dice slot at a time, with this pause between slots.
@@ -13,6 +13,7 @@ SURVEY_SECONDS = 2.0
 SCORE_SECONDS = 5.0
 # The input action that skips the animation of a roll or of the ending.
 SKIP = "skip the roll"
+_MAX_SEED_LENGTH = 60
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class NewRunForm:
     difficulty: str = ""
     level: int | None = None
     """The level of the ladder. It is None until the page first opens, and then starts as the highest open level."""
-    seed: str = ""
+    seed: TextField = field(default_factory=lambda: TextField(_MAX_SEED_LENGTH))
     world: str | None = None
     error: str | None = None
     """An error message that replaces the menu page's contents if no run can start under the current rules."""

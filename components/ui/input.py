@@ -76,9 +76,16 @@ class KeyUp:
 
 @dataclass(frozen=True)
 class TextTyped:
-    """The keyboard has produced these characters, which a text field may take."""
+    """These characters were typed or pasted, and a text field may take them."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class EditKey:
+    """A key that moves a text field's caret, or deletes beside it, was pressed. Unlike `KeyDown`, it repeats."""
+
+    key: Literal["Left", "Right", "Home", "End", "Backspace", "Delete"]
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,8 @@ class Resized:
 
 
 MouseEvent = PointerMoved | PointerLeft | ButtonDown | ButtonUp | Scrolled
-KeyEvent = KeyDown | KeyUp | TextTyped
+TextEdit = TextTyped | EditKey
+KeyEvent = KeyDown | KeyUp | TextEdit
 RawEvent = MouseEvent | KeyEvent | FocusLost | Resized
 
 

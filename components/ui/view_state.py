@@ -9,7 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 from components.grid import Corner, Edge, HexPos, Layout, Place, Point
 from components.messages import Animate, FloatingText
 from components.ui.camera import Rect
+from components.ui.input import TextEdit
 from components.ui.looks import Badge, Countdown, Tag
+from components.ui.widgets import EditText
 
 T = TypeVar("T")
 
@@ -77,7 +79,7 @@ class Hotspot(NamedTuple):
 class Hotspots:
     """A resource with the clickable areas that the last frame drew. The input system reads it.
 
-    `modal`, `first`, `otherwise`, `outside` and `takes_text` are copied from the modal Panel, if one is open.
+    `modal`, `first`, `otherwise` and `outside` are copied from the modal Panel, if one is open.
     """
 
     spots: list[Hotspot] = field(default_factory=list)
@@ -86,9 +88,13 @@ class Hotspots:
     first: object = None
     otherwise: object = None
     outside: object = None
-    takes_text: bool = False
     panels: list[tuple[Rect, bool]] = field(default_factory=list)
     """For every panel: its area, and whether it was hidden because a panel on a higher layer overlapped it."""
+
+    @property
+    def text_field(self) -> Hotspot | None:
+        """The text field of the open modal panel, if it has one."""
+        return next((spot for spot in self.spots if isinstance(spot.action, EditText)), None) if self.modal else None
 
 
 @dataclass
@@ -171,8 +177,8 @@ class Controls:
     """The names of the bindings whose keys are down."""
     switched_on: set[str] = field(default_factory=set)
     """The names of the bindings that have been pressed an odd number of times. Use it to make a key a toggle."""
-    typed: str = ""
-    """The characters that were typed in this frame, with a backspace character for each press of Backspace."""
+    text_edits: list[TextEdit] = field(default_factory=list)
+    """What was typed into the open panel's text field in this frame. Pass it to `TextField.apply`."""
     diagram: str | None = None
     """The name of the debug diagram that is open on the hovered tile, if any. It hides the game's previews."""
     rebinding: str | None = None

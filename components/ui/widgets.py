@@ -42,6 +42,8 @@ class Label:
     """A colour to use in place of the style's own."""
     lines: int = 12
     """The maximum number of lines. Text that does not fit gets a smaller font, and is then cut short."""
+    caret: int | None = None
+    """If set, a caret is drawn after this many characters. `TextField` uses it."""
 
 
 @dataclass(frozen=True)
@@ -236,8 +238,6 @@ class Panel:
     """For a modal panel: the action of any click or key that no button takes."""
     outside: object = None
     """For a modal panel: the action of a click outside it, in place of `otherwise`."""
-    takes_text: bool = False
-    """Set this if the panel has a text field. Keys that type a character then do nothing else."""
     marks: tuple[Line, ...] = field(default=(), compare=False)
     """Lines over a bitmap in the panel, such as the minimap, in pixels from the bitmap's bottom left.
 
@@ -304,6 +304,13 @@ class Open:
 @dataclass(frozen=True)
 class Back:
     """An action for a button or a key. It closes the menu page in front."""
+
+
+@dataclass(frozen=True)
+class EditText:
+    """The action of the button that is a panel's text field. Enter in the field asks for the action `on_enter`."""
+
+    on_enter: object
 
 
 @dataclass(frozen=True)

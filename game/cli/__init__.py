@@ -9,15 +9,23 @@ import json
 import sys
 from enum import StrEnum
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from game.spec import EDITOR_MODE, HEXFARER, GameSpec, current_spec, parse_typed_seed, set_current_spec
-from game.terminal import say, warn
+from game.cli.crashes import has_console, prepare_output, report_crash, report_user_error
+from game.spec import (
+    EDITOR_MODE,
+    HEXFARER,
+    GameSpec,
+    current_spec,
+    installed_version,
+    parse_typed_seed,
+    set_current_spec,
+)
+from game.terminal import IS_PACKAGED, own_command, say
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 
@@ -38,7 +46,7 @@ def run(spec: GameSpec) -> None:
     """Runs a game's whole command line on `sys.argv`, and then exits the program.
 
     With no command, the game's window opens. Every game also gets the commands `map`, `check`, `simulate`, `replay`,
-    `new-mod` and `reference`. Hexfarer itself is `run(HEXFARER)`.
+    `new-mod`, `reference` and `package`. Hexfarer itself is `run(HEXFARER)`.
 
     Call it from the function that your `pyproject.toml` names under `[project.scripts]`:
 
@@ -46,21 +54,29 @@ def run(spec: GameSpec) -> None:
             run(SPEC)
     """
     set_current_spec(spec)
+    prepare_output()
     group: Any = typer.main.get_command(cli)
     group.help = f"{spec.tagline} With no command, opens the window of {spec.name}.".strip()
-    if spec != HEXFARER:
+    # A packaged game holds neither the engine's project nor PyInstaller.
+    if spec != HEXFARER or IS_PACKAGED:
         del group.commands["new-game"]
+    if IS_PACKAGED:
+        del group.commands["package"]
     for option in (*group.params, *group.commands["simulate"].params):
         # These options belong to the optional plugin with Hexfarer's own game, so other games hide them.
         option.hidden = option.name in ("difficulty", "party", "level") and not spec.builds_on
     try:
-        group(prog_name=spec.command)
+        # On Windows, typer would otherwise expand "*" and "~" in every argument, even in a world seed.
+        group(prog_name=own_command(), windows_expand_args=False)
     except Exception as error:
         from components.errors import UserError
 
-        if not isinstance(error, UserError):
+        if isinstance(error, UserError):
+            report_user_error(str(error))
+        elif has_console():
             raise
-        warn(str(error))
+        else:
+            report_crash(error)
         sys.exit(1)
 
 
@@ -139,10 +155,10 @@ def play(
     spec = current_spec()
     if context.invoked_subcommand:
         if level is not None or any(context.params.values()):
-            raise UserError(f"Put the options after the command: {spec.command} {context.invoked_subcommand} --help")
+            raise UserError(f"Put the options after the command: {own_command()} {context.invoked_subcommand} --help")
         return
     if version:
-        say(f"{spec.name} {_installed_version(spec.command)}")
+        say(f"{spec.name} {installed_version()}")
         return
     if sandbox and mode:
         raise UserError("The sandbox is a mode of its own, so --sandbox takes no --mode.")
@@ -153,13 +169,6 @@ def play(
     setting_overrides = {key: choice.value for key, choice in choices.items() if choice}
     chosen_mode = EDITOR_MODE if sandbox else mode
     play_in_window(seed, mods or [], chosen_mode, save, map_file, level, setting_overrides, verbose)
-
-
-def _installed_version(package: str) -> str:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
 
 
 @cli.command("map")
@@ -242,6 +251,18 @@ def new_game(
     from game.cli.scaffolding import new_game
 
     new_game(folder, engine)
+
+
+@cli.command()
+def package(
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FOLDER", help="The folder in which the folder and the zip are made.")
+    ] = Path("dist"),
+) -> None:
+    """Build a folder and a zip that run on this kind of system without Python."""
+    from game.cli.package_command import package
+
+    package(output)
 
 
 @cli.command()

@@ -103,12 +103,13 @@ def draw_map(
         summary += f", after {count_of(change_count, 'change')} in {count_of(turns, 'turn')}"
     if art:
         poster = write_poster(land, output, orientation, hex_size, loaded.pictures, with_progress)
-        for note in poster.notes:
-            warn(note)
+        notes = poster.notes
         width, height = poster.size
         summary += f", in {width:,} by {height:,} pixels, {poster.hex_size} to a hex"
     else:
-        write_map(land, output, orientation, loaded.pictures, progress)
+        notes = write_map(land, output, orientation, loaded.pictures, progress)
+    for note in notes:
+        warn(note)
     say(f"Wrote {output}: {summary}.")
 
 

@@ -19,9 +19,9 @@ from urllib.request import url2pathname
 
 from components.errors import UserError, quoted, suggestion
 from game.mods.mod import Mod, bundled_mods_folder, game_package_mod, list_folder, mod_at
-from game.spec import HEXFARER, SAFE_NAME_PATTERN, current_spec
+from game.spec import HEXFARER, SAFE_NAME_PATTERN
 from game.storage import ASSETS, FileError, make_folder, write_bytes
-from game.terminal import count_of, say, shell_command, warn
+from game.terminal import count_of, own_command, say, shell_command, warn
 
 _TEMPLATES = ASSETS / "templates"
 _SCHEMA_FILE = "hexfarer.schema.json"
@@ -55,7 +55,7 @@ def _write_mod_from_template(folder: Path, with_system: bool) -> None:
     names = ", ".join(files)
     say(f"Wrote {names} and {_SCHEMA_FILE} in {folder}. Start the game, and edit rules.toml while it runs:")
     mode_options = ["--sandbox"] if with_system else ["--mode", "world"]
-    _say_command(current_spec().command, *mode_options, "--mod", folder)
+    _say_command(own_command(), *mode_options, "--mod", folder)
     if with_system:
         say("Its test runs wherever Hexfarer and pytest are installed:")
         _say_command("pytest", folder)
@@ -73,7 +73,7 @@ def _write_mod_from_game_rules(folder: Path, game_package: Mod) -> None:
             text += f"# {line}\n" if line else "\n"
     _write_mod(folder, {"rules.toml": text.encode()})
     say(f"Wrote rules.toml in {folder}. Play with it, and edit it meanwhile:")
-    _say_command(current_spec().command, "--mod", folder)
+    _say_command(own_command(), "--mod", folder)
 
 
 def _copy_bundled_mod(folder: Path, name: str) -> None:
@@ -83,7 +83,7 @@ def _copy_bundled_mod(folder: Path, name: str) -> None:
     mod = bundled[name]
     _write_mod(folder, {path.relative_to(mod.folder).as_posix(): path.read_bytes() for path in mod.files("")})
     say(f"Copied {name} to {folder}. Run it with:")
-    _say_command(current_spec().command, "--mod", folder)
+    _say_command(own_command(), "--mod", folder)
 
 
 def _write_mod_from_map(folder: Path, map_file: Path) -> None:
@@ -97,7 +97,7 @@ def _write_mod_from_map(folder: Path, map_file: Path) -> None:
         warn(note)
     terrains = count_of(mod.terrain_count, "terrain")
     say(f"Wrote {terrains} in {folder}. How each plays is a guess: see rules.toml. Open the map in its own art:")
-    _say_command(current_spec().command, "--sandbox", "--mod", folder, "--map", map_file)
+    _say_command(own_command(), "--sandbox", "--mod", folder, "--map", map_file)
 
 
 def _write_mod(folder: Path, files: dict[str, bytes]) -> None:

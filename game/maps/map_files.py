@@ -46,14 +46,20 @@ def check_output_path(path: Path, inputs: Sequence[Path]) -> None:
         raise FileError(path, "is one of this map's inputs. Choose another name.")
 
 
-def write_map(land: MapArray, path: Path, orientation: Orientation, pictures: Pictures, progress: ProgressBar) -> None:
-    """Writes a map file. If that fails, a file that was already at `path` stays as it was."""
+def write_map(
+    land: MapArray, path: Path, orientation: Orientation, pictures: Pictures, progress: ProgressBar
+) -> list[str]:
+    """Writes a map file, and returns warnings about any names that it does not show.
+
+    If writing fails, a file that was already at `path` stays as it was.
+    """
     suffix = path.suffix.lower()
+    notes = []
     with atomic_write(path) as file:
         if suffix == ".csv":
             write_csv(land, file, progress)
         elif suffix == ".png":
-            write_png(land, file, orientation, pictures, progress)
+            notes = write_png(land, file, orientation, pictures, progress)
         else:
             write_tiled(land, file, path, orientation, pictures)
         if suffix in _READABLE_SUFFIXES and file.tell() > MAX_MAP_BYTES:
@@ -62,6 +68,7 @@ def write_map(land: MapArray, path: Path, orientation: Orientation, pictures: Pi
                 f"would be {file.tell() / 1e6:,.0f} MB, and a map over {MAX_MAP_BYTES / 1e6:g} MB cannot be opened "
                 "again. Write a smaller part, or choose another format.",
             )
+    return notes
 
 
 def _list_with_or(words: Sequence[str]) -> str:

@@ -13,8 +13,10 @@ from components.features import sanitize_name
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.settings import Theme, parse_color
 from game.maps.map_array import MapArray, ProgressBar, ground_picture
+from game.maps.name_report import NameReport
 from game.mods.media import load_theme
-from systems.view.media import Pictures, font_for, load_font
+from systems.view.fonts import font_for, load_font
+from systems.view.media import Pictures
 
 # Each pair is a hex's size in pixels, from corner to corner and from edge to edge. These sizes give nearly regular
 # hexes that TablePicker accepts.
@@ -25,19 +27,25 @@ _MIN_HEX_FOR_DETAILS = 24
 _MIN_HEX_FOR_NAMES = 14
 _STRIP_HEIGHT = 128
 _MARGIN = 16
+_TEXT_OUTLINE = 2
 
 
 def write_png(
     land: MapArray, file: BinaryIO, orientation: Orientation, pictures: Pictures, progress: ProgressBar
-) -> None:
-    """Writes the map and its legend as a PNG. A larger map gets smaller hexes, to limit the picture's size."""
+) -> list[str]:
+    """Writes the map and its legend as a PNG, and returns warnings about any names that it does not show.
+
+    A larger map gets smaller hexes, to limit the picture's size.
+    """
     theme = load_theme()
-    painter = _PngPainter(land, _choose_layout(land, orientation), theme)
-    legend = _draw_legend(land, theme, pictures, painter.height)
+    report = NameReport("A poster has more room for names.")
+    painter = _PngPainter(land, _choose_layout(land, orientation), theme, report)
+    legend = _draw_legend(land, theme, pictures, painter.height, report)
     image = Image.new("RGB", (painter.width + legend.width, max(painter.height, legend.height)), theme.rgba("ink")[:3])
     image.paste(legend, (painter.width, 0))
     painter.paint(image, pictures, progress)
     image.save(file, "PNG", compress_level=3)
+    return report.notes
 
 
 def _choose_layout(land: MapArray, orientation: Orientation) -> Layout:
@@ -54,8 +62,9 @@ class _PngPainter:
     The layout's y points up and the image's y points down. `_left`, `_top` and `_bottom` are in the layout's pixels.
     """
 
-    def __init__(self, land: MapArray, layout: Layout, theme: Theme) -> None:
+    def __init__(self, land: MapArray, layout: Layout, theme: Theme, report: NameReport) -> None:
         self._land = land
+        self._report = report
         self._layout = layout
         self._theme = theme
         self._hex_size = int(min(layout.width, layout.height))
@@ -80,8 +89,7 @@ class _PngPainter:
         if self._hex_size >= _MIN_HEX_FOR_DETAILS:
             self._draw_roads(draw, brightness=1, width=_round_up_to_odd(self._hex_size // 8))
         self._draw_sites_and_marks(draw)
-        if self._hex_size >= _MIN_HEX_FOR_NAMES:
-            self._draw_names(draw)
+        self._draw_names(draw)
 
     def _paint_terrain(self, image: Image.Image, pictures: Pictures, progress: ProgressBar) -> None:
         """Finds the hex under each pixel, and gives the pixel that hex's colour. Working in strips saves memory."""
@@ -170,37 +178,45 @@ class _PngPainter:
             color = self._land.rules.site[site.id].color
             draw.circle(self._center(pos), radius, color, outline, self._thin_line_width)
         for pos, mark in self._land.landmarks.numbered():
-            face = load_font(theme.text["heading"].font, max(12, round(self._hex_size / 3)))
-            draw.text(self._center(pos), mark, theme.rgba("accent"), face, "mm", stroke_width=2, stroke_fill=ink)
+            font = load_font(theme.text["heading"].font, max(12, round(self._hex_size / 3)))
+            font.draw(draw, self._center(pos), mark, theme.rgba("accent"), "mm", _TEXT_OUTLINE, ink)
 
     def _draw_names(self, draw: ImageDraw.ImageDraw) -> None:
         """Writes each site's name below it, or else above it. A name is left out if it would cover a site or a name."""
         land = self._land
         theme = self._theme
-        all_letters = "".join(site.name for site in land.sites.values())
-        face = font_for(all_letters, theme.text["tag"].font, max(11, round(self._hex_size / 3)))
+        names = {pos: sanitize_name(site.name) for pos, site in sorted(land.sites.items()) if site.name}
+        if self._hex_size < _MIN_HEX_FOR_NAMES:
+            for pos, name in names.items():
+                self._report.leave_out(name, pos)
+            return
         radius = round(self._hex_size * 0.3)
         is_covered = np.zeros((self.width, self.height), bool)
         for pos in [*land.sites, *(pos for pos, _ in land.landmarks.numbered())]:
             x, y = map(round, self._center(pos))
             is_covered[x - radius : x + radius, y - radius : y + radius] = True
 
-        height = round(face.size) + 4
+        font_name = theme.text["tag"].font
+        font_size = max(11, round(self._hex_size / 3))
+        height = font_size + 4
         ink = theme.rgba("ink")
-        for pos, site in sorted(land.sites.items()):
-            name = sanitize_name(site.name)
+        for pos, whole_name in names.items():
+            name = self._report.drawable(whole_name, font_name, pos)
             if not name:
                 continue
+            font = font_for(name, font_name, font_size)
             x, y = map(round, self._center(pos))
-            width = round(face.getlength(name)) + 6
+            width = round(font.width(name)) + 6
             left = min(max(0, x - width // 2), self.width - width)
             for top in (y + radius + 1, y - radius - 1 - height):
                 area = is_covered[left : left + width, top : top + height]
                 if area.shape == (width, height) and not area.any():
                     area[:] = True
                     middle = (left + width / 2, top + height / 2)
-                    draw.text(middle, name, theme.rgba("text"), face, "mm", stroke_width=2, stroke_fill=ink)
+                    font.draw(draw, middle, name, theme.rgba("text"), "mm", _TEXT_OUTLINE, ink)
                     break
+            else:
+                self._report.leave_out(whole_name, pos)
 
     @property
     def _thin_line_width(self) -> int:
@@ -269,15 +285,17 @@ def _legend_rows(land: MapArray, theme: Theme, pictures: Pictures, swatch_size: 
     return rows
 
 
-def _draw_legend(land: MapArray, theme: Theme, pictures: Pictures, map_height: int) -> Image.Image:
+def _draw_legend(land: MapArray, theme: Theme, pictures: Pictures, map_height: int, report: NameReport) -> Image.Image:
     """Returns a picture of the map's title and legend, in as many columns as it takes to fit beside the map."""
     text_size = max(15, map_height // 75)
     line_height = round(text_size * 1.6)
     rows = _legend_rows(land, theme, pictures, text_size)
-    face = font_for(land.title + "".join(row.name for row in rows), theme.text["body"].font, text_size)
-    title_lines = land.title.splitlines()[:2]
-    row_widths = [face.getlength(row.name + row.amount) + 3 * text_size for row in rows]
-    text_width = round(max(*map(face.getlength, title_lines), *row_widths))
+    font_name = theme.text["body"].font
+    rows = [row._replace(name=report.drawable(row.name, font_name)) for row in rows]
+    title_lines = [report.drawable(line, font_name) for line in land.title.splitlines()[:2]]
+    font = font_for("".join([*title_lines, *(row.name for row in rows)]), font_name, text_size)
+    row_widths = [font.width(row.name + row.amount) + 3 * text_size for row in rows]
+    text_width = round(max(*map(font.width, title_lines), *row_widths))
     column_width = text_width + 2 * text_size
     # The legend's title and margins take four lines of text: three above the first row, and one below the last.
     rows_per_column = max(30, map_height // line_height - 4)
@@ -287,7 +305,7 @@ def _draw_legend(land: MapArray, theme: Theme, pictures: Pictures, map_height: i
     image = Image.new("RGB", (column_count * column_width, line_count * line_height), theme.rgba("ink")[:3])
     draw = ImageDraw.Draw(image)
     for number, line in enumerate(title_lines, 1):
-        draw.text((0, number * line_height), line, theme.rgba("accent"), face, "lm")
+        font.draw(draw, (0, number * line_height), line, theme.rgba("accent"), "lm")
     for index, row in enumerate(rows):
         column, row_in_column = divmod(index, rows_per_column)
         x = column * column_width
@@ -299,6 +317,6 @@ def _draw_legend(land: MapArray, theme: Theme, pictures: Pictures, map_height: i
         else:
             image.paste(row.swatch, swatch_box)
             draw.rectangle(swatch_box, outline=theme.rgba("quiet"))
-        draw.text((x + 1.6 * text_size, y), row.name, theme.rgba("text"), face, "lm")
-        draw.text((x + text_width, y), row.amount, theme.rgba("quiet"), face, "rm")
+        font.draw(draw, (x + 1.6 * text_size, y), row.name, theme.rgba("text"), "lm")
+        font.draw(draw, (x + text_width, y), row.amount, theme.rgba("quiet"), "rm")
     return image

@@ -31,7 +31,7 @@ from components.rules import Document, Rules
 from components.rules.schema import Schema
 from components.ui.settings import Theme
 from game.maps.map_array import MapArray, ProgressBar
-from game.maps.poster_layout import MIN_HEX_FOR_NAMES, LegendHex, PixelRect, PosterLayout, choose_hex_size
+from game.maps.poster_layout import LegendHex, PixelRect, PosterLayout, choose_hex_size
 from game.mods.media import load_theme
 from game.plugins import Offscreen
 from game.spec import current_spec, set_current_spec
@@ -65,20 +65,11 @@ class OpenGlMissingError(UserError):
 
 @dataclass(frozen=True)
 class Poster:
-    """The size of a finished poster and of its hexes, in pixels, and the number of site names that it omits."""
+    """The size of a finished poster and of its hexes, in pixels, and warnings about any names that it does not show."""
 
     size: tuple[int, int]
     hex_size: int
-    names_left_out: int
-
-    @property
-    def notes(self) -> list[str]:
-        """A warning for the user, if any sites' names are missing from the poster."""
-        if not self.names_left_out:
-            return []
-        if self.hex_size < MIN_HEX_FOR_NAMES:
-            return [f"Names are left out: they need a hex size of {MIN_HEX_FOR_NAMES} or more."]
-        return [f"There is no room for {self.names_left_out:,} of the names."]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -205,7 +196,7 @@ def _paint_and_send(job: _PosterJob, pipe: Connection, headless: bool) -> None:
     theme.colors["frontier"] = "#00000000"
     layout = PosterLayout(land, job.orientation, job.hex_size, pictures, theme)
     strip_rows = _split_into_strips(layout)
-    pipe.send(Poster((layout.width, layout.height), job.hex_size, layout.names_left_out))
+    pipe.send(Poster((layout.width, layout.height), job.hex_size, layout.name_report.notes))
     pipe.send(len(strip_rows))
 
     # The renderer reads its resources from esper's current world. That world is empty in this child process, so the

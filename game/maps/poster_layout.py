@@ -13,7 +13,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ImageDraw, ImageFont
+from PIL import ImageDraw
 
 from components import HexPos
 from components.errors import UserError
@@ -21,11 +21,13 @@ from components.grid import Orientation
 from components.ui.camera import LAYOUTS
 from components.ui.settings import TextStyle, Theme
 from game.maps.map_array import HexArrays, MapArray
-from systems.view.media import Pictures, font_for
+from game.maps.name_report import NameReport
+from systems.view.fonts import Font, font_for
+from systems.view.media import Pictures
 
-# These sizes are in pixels. A poster with hexes smaller than MIN_HEX_FOR_NAMES shows no site names, because legible
+# These sizes are in pixels. A poster with hexes smaller than _MIN_HEX_FOR_NAMES shows no site names, because legible
 # names would hide the land.
-MIN_HEX_FOR_NAMES = 16
+_MIN_HEX_FOR_NAMES = 16
 _MIN_HEX_SIZE = 4
 _MAX_HEX_SIZE = 1000
 _MAX_DEFAULT_HEX_SIZE = 200
@@ -73,8 +75,8 @@ def choose_hex_size(rim: HexArrays, orientation: Orientation, requested: int | N
     hexes_across = max(np.ptp(xs) + layout.width, np.ptp(ys) + layout.height) / layout.width
     if requested is None:
         # The poster may grow to twice its default size if that makes its hexes large enough to show the sites' names.
-        can_have_names = MIN_HEX_FOR_NAMES * hexes_across <= 2 * _DEFAULT_MAP_SIDE
-        smallest = MIN_HEX_FOR_NAMES if can_have_names else _MIN_HEX_SIZE
+        can_have_names = _MIN_HEX_FOR_NAMES * hexes_across <= 2 * _DEFAULT_MAP_SIDE
+        smallest = _MIN_HEX_FOR_NAMES if can_have_names else _MIN_HEX_SIZE
         return max(smallest, min(_MAX_DEFAULT_HEX_SIZE, round(_DEFAULT_MAP_SIDE / hexes_across)))
     if not _MIN_HEX_SIZE <= requested <= _MAX_HEX_SIZE:
         raise UserError(f"The hex size must be from {_MIN_HEX_SIZE} to {_MAX_HEX_SIZE:,} pixels, not {requested}.")
@@ -110,18 +112,10 @@ class PosterText:
     left: int = 0
     top: int = 0
 
-    @classmethod
-    def shrunk_to_fit(cls, line: str, style: TextStyle, height: float, max_width: float) -> "PosterText":
-        """Returns one line of text, in a smaller font than `height` if it would be wider than `max_width`."""
-        text = cls((line,), style, round(height))
-        width, _ = text.size
-        fitting_height = int(text.height * max_width / width)
-        return replace(text, height=max(1, min(text.height, fitting_height)))
-
     @property
     def size(self) -> tuple[int, int]:
         """The width and the height of all the lines, including their outline."""
-        width = math.ceil(max(map(self._font.getlength, self.lines)))
+        width = math.ceil(max(map(self._font.width, self.lines)))
         height = len(self.lines) * self._line_height
         return width + 2 * self._outline_width, height + 2 * self._outline_width
 
@@ -142,10 +136,10 @@ class PosterText:
         x = self.left + width // 2
         for number, line in enumerate(self.lines):
             y = self.top - strip_top + self._outline_width + number * self._line_height
-            draw.text((x, y), line, color, self._font, "ma", stroke_width=self._outline_width, stroke_fill=ink)
+            self._font.draw(draw, (x, y), line, color, "ma", self._outline_width, ink)
 
     @property
-    def _font(self) -> ImageFont.FreeTypeFont:
+    def _font(self) -> Font:
         return font_for("".join(self.lines), self.style.font, self.height)
 
     @property
@@ -171,7 +165,7 @@ class PosterLayout:
 
     `origin` is the pixel at the centre of hex 0,0. Multiplying by `scale` converts the pixels of `hex_layout` to those
     of the poster's map, and `legend_scale` does the same for its legend. `frames` has a (rectangle, line width) pair
-    for each of the two lines of the poster's border.
+    for each of the two lines of the poster's border. `name_report` has the names that the poster does not show.
     """
 
     def __init__(
@@ -193,6 +187,8 @@ class PosterLayout:
         map_bottom = round((_TITLE_AREA_HEIGHT + 1) * unit + map_height + 2 * map_margin)
         self.origin = round((self.width - xs.min() - xs.max()) / 2), round(map_top + map_margin + ys.max())
 
+        advice = f"Names need a hex size of {_MIN_HEX_FOR_NAMES} or more." if hex_size < _MIN_HEX_FOR_NAMES else ""
+        self.name_report = NameReport(advice)
         self.texts: list[PosterText] = []
         self.legend_hexes: list[LegendHex] = []
         self._add_title(land.title)
@@ -201,7 +197,7 @@ class PosterLayout:
         self.height: int = legend_bottom + 2 * inset + round(unit)
         self.frames = [self._frame(inset, 0.16), self._frame(inset + round(unit / 2), 0.05)]
         map_area = PixelRect(2 * inset, map_top, self.width - 2 * inset, map_bottom)
-        self.names_left_out = self._add_site_names(land, hex_size, map_area)
+        self._add_site_names(land, hex_size, map_area)
 
     def center(self, pos: HexPos) -> tuple[int, int]:
         """Returns the pixel at the centre of a hex of the map."""
@@ -214,13 +210,21 @@ class PosterLayout:
         rect = PixelRect(inset, inset, self.width - 1 - inset, self.height - 1 - inset)
         return rect, max(1, round(thickness_in_units * self._unit))
 
+    def _fitted_text(self, line: str, style_name: str, height: float, max_width: float) -> PosterText:
+        """Returns one line of text, in a smaller font than `height` if it would be wider than `max_width`."""
+        style = self._theme.style(style_name)
+        text = PosterText((self.name_report.drawable(line, style.font),), style, round(height))
+        width, _ = text.size
+        fitting_height = int(text.height * max_width / width)
+        return replace(text, height=max(1, min(text.height, fitting_height)))
+
     def _add_title(self, title: str) -> None:
         """Adds the title's first two lines, centred at the top of the poster and shrunk to fit its width."""
         # A map that was read from a file has the file's name as its title, so the file extension is removed.
         title = re.sub(r"\.(tmx|tmj|json|csv)$", "", title, flags=re.IGNORECASE)
         max_width = self.width - _SIDE_MARGINS * self._unit
         for line, (style, height, y) in zip(title.splitlines(), _TITLE_LINES, strict=False):
-            text = PosterText.shrunk_to_fit(line, self._theme.style(style), height * self._unit, max_width)
+            text = self._fitted_text(line, style, height * self._unit, max_width)
             self.texts.append(text.centered_on(self.width // 2, round(y * self._unit)))
 
     def _add_legend(self, land: MapArray, top: int) -> int:
@@ -237,23 +241,30 @@ class PosterLayout:
             x = round(self.width / 2 + (column - columns / 2) * entry_width + _LEGEND_HEX_WIDTH * unit)
             y = round(top + (row + 0.5) * entry_height)
             self.legend_hexes.append(LegendHex(terrain, site, x, y))
-            label = PosterText.shrunk_to_fit(name, self._theme.style("story"), 1.15 * unit, entry_width - 3.6 * unit)
+            label = self._fitted_text(name, "story", 1.15 * unit, entry_width - 3.6 * unit)
             label_width, _ = label.size
             self.texts.append(label.centered_on(round(x + 1.9 * unit + label_width / 2), y))
         return round(top + rows * entry_height)
 
-    def _add_site_names(self, land: MapArray, hex_size: int, map_area: PixelRect) -> int:
-        """Adds each site's name to the poster where there is room, and returns how many names were left out."""
-        sites = {self.center(pos): site for pos, site in sorted(land.sites.items())}
+    def _add_site_names(self, land: MapArray, hex_size: int, map_area: PixelRect) -> None:
+        """Adds each site's name to the poster where there is room, and reports the others."""
         # The rarer kinds of site are named first, so that they keep their names on a crowded map.
-        counts = Counter(site.id for site in sites.values())
-        rarest_first = sorted(sites, key=lambda center: counts[sites[center].id])
-        names = {center: sites[center].name for center in rarest_first if sites[center].name}
-        if hex_size < MIN_HEX_FOR_NAMES:
-            return len(names)
-        placed = place_names(names, list(sites), hex_size, map_area, self._theme)
-        self.texts += placed
-        return len(names) - len(placed)
+        counts = Counter(site.id for site in land.sites.values())
+        rarest_first = sorted(land.sites, key=lambda pos: (counts[land.sites[pos].id], pos))
+        centers = {pos: self.center(pos) for pos in rarest_first}
+        font = self._theme.style("title").font
+        names = {}
+        for pos, center in centers.items():
+            name = self.name_report.drawable(land.sites[pos].name, font, pos)
+            if name:
+                names[center] = name
+        placed = {}
+        if hex_size >= _MIN_HEX_FOR_NAMES:
+            placed = place_names(names, list(centers.values()), hex_size, map_area, self._theme)
+        self.texts += placed.values()
+        for pos, center in centers.items():
+            if center in names and center not in placed:
+                self.name_report.leave_out(land.sites[pos].name, pos)
 
 
 def _max_overhang(land: MapArray, pictures: Pictures) -> float:
@@ -287,10 +298,11 @@ def _legend_entries(land: MapArray) -> dict[str, tuple[str, str | None]]:
 
 def place_names(
     names: dict[tuple[int, int], str], site_centers: list[tuple[int, int]], hex_size: int, area: PixelRect, theme: Theme
-) -> list[PosterText]:
+) -> dict[tuple[int, int], PosterText]:
     """Places each name beside its site, within `area`, where it covers no site and no earlier name.
 
-    `names` are keyed by the centres of their sites. A name that fits nowhere, even in a smaller font, is left out.
+    `names` and the result are keyed by the centres of the sites. A name that fits nowhere, even in a smaller font, is
+    left out.
     """
     covered = _SpatialHash(_SPATIAL_HASH_SQUARE * hex_size)
     radius = round(_SITE_RADIUS * hex_size)
@@ -299,7 +311,7 @@ def place_names(
     usual_height = max(_MIN_NAME_HEIGHT, round(_NAME_HEIGHT * hex_size))
     smaller_height = max(_MIN_NAME_HEIGHT, round(0.75 * usual_height))
 
-    placed = []
+    placed = {}
     for (x, y), name in names.items():
         lines = tuple(textwrap.wrap(name, _MAX_LETTERS_PER_LINE)) or (name,)
         for font_height, (dx, dy) in product((usual_height, smaller_height), _NAME_DIRECTIONS):
@@ -312,7 +324,7 @@ def place_names(
             rect = PixelRect(left, top, left + width, top + height)
             if left >= area.left and top >= area.top and not covered.overlaps(rect):
                 covered.add(rect)
-                placed.append(replace(text, left=left, top=top))
+                placed[x, y] = replace(text, left=left, top=top)
                 break
     return placed
 

@@ -1,4 +1,4 @@
-"""Finds and reads the pictures and sounds of mods, and the theme of the current game.
+"""Finds and reads the pictures and sounds of mods, and the theme and the icon of the current game.
 
 In the merged rules every picture has a *qualified name*, "mod:path", which says whose file it is.
 """
@@ -12,6 +12,7 @@ from posixpath import normpath
 from typing import Any
 from unicodedata import normalize
 
+from PIL import Image, ImageOps
 from pydantic import ValidationError
 
 from components.errors import UserError, closest_match, quoted
@@ -21,9 +22,10 @@ from components.ui.settings import Theme
 from game.mods.merging import MergedRules
 from game.mods.mod import BASE_MOD, MAX_FILES_IN_MOD, SOUND_SUFFIXES, Mod, installed_mods, list_folder
 from game.mods.rules_files import RulesProblem
-from game.storage import ASSETS, FileError, game_folder, open_picture
+from game.storage import ASSETS, FileError, game_folder, open_picture, read_bytes
 from game.toml_files import read_toml
-from systems.view.media import MAX_SOUND_BYTES, Pictures, SoundFile, Sounds, load_font, upright_rgba
+from systems.view.fonts import load_font
+from systems.view.media import MAX_SOUND_BYTES, Pictures, SoundFile, Sounds, upright_rgba
 
 MAX_PICTURE_SIDE = 2048
 _MAX_PICTURE_BYTES = 16_000_000
@@ -32,6 +34,8 @@ _PICTURE_FORMATS = ("PNG", "JPEG", "WebP")
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 _BASE_SOUNDS = Mod("base", ASSETS / "sounds")
 _THEME_FILE = "theme.toml"
+_ICON_FILE = "icon.png"
+_ICON_SIDE = 256
 
 
 @dataclass
@@ -232,6 +236,15 @@ def _sound_files(mods: Sequence[Mod]) -> Iterator[SoundFile]:
         for path in mod.files(SOUND_SUFFIXES):
             if path.parent.name.lower() == "sounds" and mod.has_file(path):
                 yield SoundFile(str(path), partial(mod.read, path, MAX_SOUND_BYTES))
+
+
+def load_icon() -> Image.Image:
+    """Returns the icon of the game's window and program, as a square: its own icon.png, or else the engine's."""
+    path = game_folder() / _ICON_FILE
+    if not path.exists():
+        path = ASSETS / _ICON_FILE
+    with open_picture(read_bytes(path, _MAX_PICTURE_BYTES), path, _PICTURE_FORMATS, MAX_PICTURE_SIDE) as picture:
+        return ImageOps.pad(upright_rgba(picture), (_ICON_SIDE, _ICON_SIDE), Image.Resampling.LANCZOS)
 
 
 def load_theme() -> Theme:

@@ -25,7 +25,7 @@ from game.saves.migrations import VERSION, from_version_1, migrate
 from game.saves.packing import MAX_SAVE_BYTES, Json, pack, unpack
 from game.spec import EDITOR_MODE, HEXFARER, SAFE_NAME_PATTERN, current_spec
 from game.storage import FileError, atomic_write, file_stamp, make_folder, read_text, user_folder
-from game.terminal import shell_command
+from game.terminal import own_command, shell_command
 from systems import resource, try_resource
 from systems.core.tiles import Tiles
 
@@ -128,7 +128,7 @@ class SaveError(UserError):
             _parse_save(previous_save_path(path))
             self.previous = previous_save_path(path)
         if self.previous:
-            message += f" The save before it is whole: {shell_command(current_spec().command, '--load', self.previous)}"
+            message += f" The save before it is whole: {shell_command(own_command(), '--load', self.previous)}"
         super().__init__(message)
 
 

@@ -203,16 +203,22 @@ def new_export_path(prefix: str, suffix: str) -> Path:
     return next(path for path in candidates if not path.exists())
 
 
-def export_map(suffix: str) -> Path:
-    """Writes the current game's tiles to a new file of the format that `suffix` names, and returns the file's path."""
+def export_map(suffix: str) -> None:
+    """Writes the current game's tiles to a new file of the format that `suffix` names, and tells the player where."""
     from game.maps.map_array import array_of_drawn_map
     from game.maps.map_files import write_map
 
     path = new_export_path("map", suffix)
     seed = resource(Seed).text
     land = array_of_drawn_map(tiles_as_drawn_map(), rules(), seed, _map_title(seed))
-    write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
-    return path
+    warnings = write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
+    _announce_export(path, warnings)
+
+
+def _announce_export(path: Path, warnings: list[str]) -> None:
+    """Says where an export is. Warnings take time to read, so they come in a dialog and not in a brief notice."""
+    announce = show_message if warnings else tell
+    announce("\n".join([f"Exported as {path}", *warnings]))
 
 
 def _map_title(seed: str) -> str:
@@ -241,8 +247,7 @@ class PosterExport:
         notices = resource(Notices).short_lived
         if self._future.done():
             notices.pop(self._shown_notice, None)
-            warnings = self._future.result()
-            tell(" ".join([f"Exported as {self._path}", *warnings]))
+            _announce_export(self._path, self._future.result())
             return True
         notice = f"Painting the poster: {self._fraction_done:.0%}"
         if notice != self._shown_notice or notice not in notices:

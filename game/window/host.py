@@ -22,12 +22,13 @@ from components.ui.widgets import NewGame, PlayAgain, PlayMap, ToTitle, button
 from components.world_view import EditMap
 from game.game import Game
 from game.mods.loading import StoredMod, default_mode, read_rules, resolve_mode, set_up_mods
+from game.mods.media import load_icon
 from game.mods.mod import Mod, find_mod
 from game.mods.rules_warnings import startup_warnings
 from game.plugins import VIEW_PLUGINS
 from game.saves.save_file import SaveError
 from game.spec import EDITOR_MODE, TITLE_MODE, WORLD_VIEW_MODE, current_spec, seed_or_random
-from game.terminal import say, shell_command, warn
+from game.terminal import own_command, say, shell_command, warn
 from game.toml_files import load_settings_or_defaults, save_changed_settings
 from game.window import screens_plugin
 from game.window.dialogs import (
@@ -65,6 +66,7 @@ class Host:
 
     def __init__(self, settings: Settings, mods: Sequence[str] = ()) -> None:
         self.spec = current_spec()
+        self.icon = load_icon()
         self.settings = settings
         self.wants_to_quit = False
         # If true, the rules may switch the window to flat-topped or pointy-topped hexes. --orientation sets this False.
@@ -221,13 +223,13 @@ class Host:
 
     def _export(self, request: Export) -> None:
         """Exports the current map and closes the menus. A poster is slow to paint, so it is made in the background."""
+        resource(Menu).pages = []
         if not request.poster:
-            tell(f"Exported as {export_map(request.suffix)}")
+            export_map(request.suffix)
         elif self._poster:
             raise UserError("A poster is still being painted. Try again when that is done.")
         else:
             self._poster = PosterExport(new_export_path("poster", request.suffix))
-        resource(Menu).pages = []
 
     def _resume_editor(self) -> None:
         """Ends the play test of a map, and makes the paused editor the current game again."""
@@ -459,10 +461,14 @@ def play_in_window(
 
     run_window = open_window(host)
     _quit_cleanly_on_signals(host)
-    run_window()
+    try:
+        run_window()
+    except Exception as error:
+        _save_after_crash(host, error)
+        raise
     last_save = host.close()
     if last_save:
-        _say_how_to_continue(host.spec.command, last_save, mods)
+        _say_how_to_continue(last_save, mods)
 
 
 def open_window(host: Host) -> Callable[[], None]:
@@ -470,7 +476,7 @@ def open_window(host: Host) -> Callable[[], None]:
     try:
         from game.window.window import GameWindow
 
-        return GameWindow(host).run
+        return GameWindow(host).run_until_quit
     # Every Exception is caught, because pyglet raises unrelated classes for a missing display, library or OpenGL 3.3.
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
@@ -478,6 +484,15 @@ def open_window(host: Host) -> Callable[[], None]:
             f"{host.spec.name} needs a display with OpenGL 3.3 ({cause}). "
             f"Without one, `{host.spec.command} map -o world.png` draws a world."
         ) from None
+
+
+def _save_after_crash(host: Host, error: Exception) -> None:
+    """Saves whatever can still be saved, and adds a note to `error` that says where the last save is."""
+    # After an unknown fault, saving can fail in any way. The first error is the one to report.
+    with suppress(Exception):
+        last_save = host.close()
+        if last_save:
+            error.add_note(f"You can continue from the last save, {last_save.name}.")
 
 
 def _quit_cleanly_on_signals(host: Host) -> None:
@@ -491,10 +506,10 @@ def _quit_cleanly_on_signals(host: Host) -> None:
             signal.signal(signal.Signals[name], request_quit)
 
 
-def _say_how_to_continue(command: str, save: Path, mods: list[str]) -> None:
+def _say_how_to_continue(save: Path, mods: list[str]) -> None:
     options = ["--load", str(save)]
     for mod in mods:
         options += ["--mod", mod]
     # If the game is quitting because its terminal was closed, printing raises OSError, which is ignored.
     with suppress(OSError):
-        say(f"To continue: {shell_command(command, *options)}")
+        say(f"To continue: {shell_command(own_command(), *options)}")

@@ -5,6 +5,7 @@ codes.
 """
 
 from collections.abc import Callable
+from ctypes import create_string_buffer
 from functools import partial
 from string import digits
 from typing import Any, NamedTuple
@@ -38,6 +39,13 @@ _WM_ENDSESSION = 0x16
 _NS_TERMINATE_CANCEL = 0
 _NS_TERMINATE_NOW = 1
 
+_MAX_TYPED_BYTES = 128
+# A trackpad reports many steps for a movement that corresponds to one notch of a wheel.
+_NOTCHES_PER_TRACKPAD_STEP = 0.2
+_TIMER_TICKS_PER_FRAME = 2
+
+_TextAndSymbol = tuple[str | None, int | None]
+
 
 class Modifiers(NamedTuple):
     """The modifier keys that are held. `alt` is Alt, Option, or AltGr on Windows. `alt_graph` is AltGr on X11."""
@@ -69,11 +77,12 @@ class Keyboard:
     """Turns the system's key events into KeyDown, KeyUp and TextTyped, and passes them to `report`.
 
     A KeyUp always has the same key name as its KeyDown. Held keys are tracked by hardware code, because a
-    modifier can change a key's name while the key is down.
+    modifier can change a key's name while the key is down. Ctrl+V and Shift+Insert also call `paste`.
     """
 
-    def __init__(self, report: Callable[[RawEvent], None]) -> None:
+    def __init__(self, report: Callable[[RawEvent], None], paste: Callable[[], None]) -> None:
         self._report = report
+        self._paste = paste
         self._held_names: dict[int, str] = {}
         self._is_alt_held = False
 
@@ -84,6 +93,8 @@ class Keyboard:
         if name and not modifiers.alt:
             self._held_names[code] = name
             self._report(KeyDown(name, modifiers.ctrl, modifiers.shift, us_name))
+            if (name == "V" and modifiers.ctrl) or (name == "Insert" and modifiers.shift):
+                self._paste()
 
     def release(self, code: int, modifiers: Modifiers) -> None:
         self._is_alt_held = modifiers.alt
@@ -133,6 +144,23 @@ class Platform:
         """Converts the position of a mouse wheel event to points, the unit of all other mouse events."""
         return x, y
 
+    def scroll_notches(self, amount: float) -> float:
+        """Converts the amount of the scroll event that is being dispatched to notches of a mouse wheel."""
+        return amount
+
+    def screen_of(self, window: Any) -> Any:
+        """Returns the screen that shows the middle of the window. pyglet knows only the one on which it opened."""
+        left, top = window.get_location()
+        width, height = window.get_framebuffer_size()
+        for screen in window.display.get_screens():
+            if 0 <= left + width / 2 - screen.x < screen.width and 0 <= top + height / 2 - screen.y < screen.height:
+                return screen
+        return window.screen
+
+    def run_event_loop(self, frame_seconds: float) -> None:
+        """Handles the window's events and timers until the program quits."""
+        self._app.run(None)
+
     def _size_in_points(self, screen: Any) -> Point:
         return screen.width / screen.get_scale(), screen.height / screen.get_scale()
 
@@ -145,6 +173,7 @@ class X11(Platform):
         for handlers in (window._event_handlers, window._view_event_handlers):
             for event_type in (_X_KEY_PRESS, _X_KEY_RELEASE):
                 handlers[event_type] = partial(self._on_key, window, handlers[event_type])
+        window._event_text_symbol = partial(self._read_typed_text, window, window._event_text_symbol)
         window.push_handlers(on_activate=self._held_codes.clear, on_deactivate=self._held_codes.clear)
 
     def _on_key(self, window: Any, dispatch: Callable[[Any], None], event: Any) -> None:
@@ -158,7 +187,21 @@ class X11(Platform):
         # Clearing `pressed_keys` disables pyglet's own detection of auto-repeat. If pyglet misses a key's release, that
         # detection mistakes the key's next press for a repeat, and drops the press.
         window.pressed_keys = set()
+        # X11 combines a dead key with the next letter only for events of the outer window, but a key's event names the
+        # inner window whenever the pointer is over it.
+        event.xkey.window = window._window
         dispatch(event)
+
+    def _read_typed_text(self, window: Any, read: Callable[[Any], _TextAndSymbol], event: Any) -> _TextAndSymbol:
+        """Returns the text and the symbol of a key event. pyglet's `read` fails if a key types several characters."""
+        try:
+            return read(event)
+        except TypeError:
+            from pyglet.libs.x11 import xlib
+
+            text = create_string_buffer(_MAX_TYPED_BYTES)
+            xlib.Xutf8LookupString(window._x_ic, event.xkey, text, _MAX_TYPED_BYTES - 1, None, None)
+            return text.value.decode(), None
 
 
 class Windows(Platform):
@@ -213,7 +256,27 @@ class MacOS(Platform):
         self._app.cocoa._AppDelegate_Implementation._AppDelegate.method("Q@")(applicationShouldTerminate_)
 
     def key_code(self) -> int:
-        return int(self._app.platform_event_loop.NSApp.currentEvent().keyCode())
+        return int(self._current_event().keyCode())
+
+    def scroll_notches(self, amount: float) -> float:
+        event = self._current_event()
+        if not event.hasPreciseScrollingDeltas():
+            return amount
+        # A trackpad goes on scrolling after the fingers have left it, and that would zoom far past the goal.
+        return 0 if event.momentumPhase() else amount * _NOTCHES_PER_TRACKPAD_STEP
+
+    def screen_of(self, window: Any) -> Any:
+        # Cocoa is asked, because pyglet gives a window's position and a screen's position in different coordinates.
+        native_screen = window._nswindow.screen()
+        screens = window.display.get_screens()
+        return next((screen for screen in screens if screen.get_nsscreen() == native_screen), window.screen)
+
+    def run_event_loop(self, frame_seconds: float) -> None:
+        # On an M1, pyglet's loop is a timer with this interval. Without one, it would fire 10,000 times a second.
+        self._app.run(frame_seconds / _TIMER_TICKS_PER_FRAME)
+
+    def _current_event(self) -> Any:
+        return self._app.platform_event_loop.NSApp.currentEvent()
 
     def _size_in_points(self, screen: Any) -> Point:
         return screen.width, screen.height

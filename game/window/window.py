@@ -1,6 +1,7 @@
 """The arcade window, which passes input events to the game and runs the game's frames."""
 
 from datetime import datetime
+from traceback import walk_tb
 
 import arcade
 import pyglet
@@ -10,7 +11,7 @@ from pyglet.window import key, mouse
 from components.errors import UserError
 from components.ui import input as raw
 from components.ui.input import KEY_NAMES
-from components.ui.view_state import Controls
+from components.ui.view_state import Controls, Hotspots
 from game.spec import current_spec
 from game.storage import atomic_write, make_folder, user_folder
 from game.window.host import Host
@@ -21,7 +22,9 @@ from systems.view.presentation import tell
 
 _MIN_WIDTH = 640
 _MIN_HEIGHT = 400
-_FRAME_SECONDS = 1 / 60
+_ICON_SIDES = (16, 32, 128)
+# The window draws at this rate on a screen that does not report its own, such as a virtual one.
+_DEFAULT_REFRESH_RATE = 60
 # After a stall, the game's clock advances by at most this much, so that animations do not jump.
 _MAX_FRAME_SECONDS = 0.1
 # An idle window still runs a frame this often if the game has background work, such as a mod's timers.
@@ -47,27 +50,50 @@ _NAMES_BY_SYMBOL: dict[int, str] = {
     key.SEMICOLON: ";",
     key.QUESTION: "?",
 }
+_EDIT_KEYS_BY_MOTION = {
+    key.MOTION_LEFT: raw.EditKey("Left"),
+    key.MOTION_RIGHT: raw.EditKey("Right"),
+    key.MOTION_BEGINNING_OF_LINE: raw.EditKey("Home"),
+    key.MOTION_BEGINNING_OF_FILE: raw.EditKey("Home"),
+    key.MOTION_END_OF_LINE: raw.EditKey("End"),
+    key.MOTION_END_OF_FILE: raw.EditKey("End"),
+    key.MOTION_BACKSPACE: raw.EditKey("Backspace"),
+    key.MOTION_DELETE: raw.EditKey("Delete"),
+}
 
 
 class GameWindow(arcade.Window):
-    """The program's window. It draws 60 frames a second while anything on the screen may change.
+    """The program's window. It draws at the display's refresh rate while anything on the screen may change.
 
     When idle, it stops drawing and only checks a few times a second for edited files and due autosaves.
     """
 
     def __init__(self, host: Host, platform: Platform | None = None) -> None:
         self._host = host
-        self._keyboard = Keyboard(self._send_to_game)
+        self._keyboard = Keyboard(self._send_to_game, self._paste)
         self._platform = platform or PLATFORMS.get(pyglet.compat_platform, X11)(host, pyglet.app)
         self._seconds_since_frame = 0.0
         self._is_awake = True
         self._is_hidden = False
+        self._frame_seconds = 1 / _DEFAULT_REFRESH_RATE
         width, height = self._platform.initial_window_size(pyglet.display.get_display().get_default_screen())
         # Multisampling would triple a frame's cost on a software renderer, so the shaders smooth edges instead.
         super().__init__(width, height, host.spec.name, resizable=True, antialiasing=False, vsync=True)
         self.set_minimum_size(min(width, _MIN_WIDTH), min(height, _MIN_HEIGHT))
+        self.set_icon(*(_icon_image(host.icon, side) for side in _ICON_SIDES))
         self._platform.attach(self)
+        self._follow_refresh_rate()
         self._send_size()
+
+    def run_until_quit(self) -> None:
+        """Runs the event loop until the player quits. A failure of the sound device does not end it."""
+        while not self._host.wants_to_quit:
+            try:
+                self._platform.run_event_loop(self._frame_seconds)
+                return
+            except Exception as error:
+                if not _comes_from_sound_driver(error):
+                    raise
 
     def on_update(self, delta_time: float) -> None:
         """Does the background work, applies the full-screen setting, and draws a frame unless the window is idle."""
@@ -77,7 +103,7 @@ class GameWindow(arcade.Window):
             return
         self._host.poll()
         if self._host.settings.full_screen != self.fullscreen:
-            self.set_fullscreen(self._host.settings.full_screen)
+            self.set_fullscreen(self._host.settings.full_screen, self._platform.screen_of(self))
             # Toggling full screen creates a new native window, which would miss the release of any key held now.
             self._keyboard.release_all()
             self._send_size()
@@ -119,6 +145,9 @@ class GameWindow(arcade.Window):
     def on_resize(self, width: int, height: int) -> None:
         self._send_size()
 
+    def on_move(self, x: int, y: int) -> None:
+        self._follow_refresh_rate()
+
     def on_scale(self, scale: float, dpi: int) -> None:
         self._send_size()
 
@@ -142,7 +171,7 @@ class GameWindow(arcade.Window):
 
     def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
         position = self._platform.scroll_position(x, y, self.get_pixel_ratio())
-        self._send_to_game(raw.Scrolled(*position, scroll_y))
+        self._send_to_game(raw.Scrolled(*position, self._platform.scroll_notches(scroll_y)))
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         if self._platform.is_key_repeat:
@@ -160,9 +189,23 @@ class GameWindow(arcade.Window):
     def on_text(self, text: str) -> None:
         self._keyboard.type(text)
 
+    def on_text_motion(self, motion: int) -> None:
+        if motion in _EDIT_KEYS_BY_MOTION:
+            self._send_to_game(_EDIT_KEYS_BY_MOTION[motion])
+
+    def on_text_motion_select(self, motion: int) -> None:
+        """Handles an editing key that is pressed with Shift. A text field has no selection, so Shift is ignored."""
+        self.on_text_motion(motion)
+
     def on_deactivate(self) -> None:
         self._keyboard.release_all()
         self._send_to_game(raw.FocusLost())
+
+    def _paste(self) -> None:
+        """Types the clipboard's text. The clipboard is read only while a text field is open."""
+        self._host.game.activate()
+        if resource(Hotspots).text_field:
+            self._send_to_game(raw.TextTyped(self.get_clipboard_text()))
 
     def _send_size(self) -> None:
         """Tells the game the window's size in points, and the number of pixels per point."""
@@ -179,11 +222,32 @@ class GameWindow(arcade.Window):
         self._set_awake(not self._is_hidden)
 
     def _set_awake(self, is_awake: bool) -> None:
-        """Switches between 60 updates a second (awake) and the slow rate at which an idle window polls for edits."""
+        """Switches between the display's rate (awake) and the slow rate at which an idle window polls for edits."""
         if is_awake != self._is_awake:
             self._is_awake = is_awake
             self._seconds_since_frame = 0
-            self.set_update_rate(_FRAME_SECONDS if is_awake else POLL_SECONDS)
+            self.set_update_rate(self._frame_seconds if is_awake else POLL_SECONDS)
+
+    def _follow_refresh_rate(self) -> None:
+        """Draws from now on at the refresh rate of the screen that shows the window."""
+        mode = self._platform.screen_of(self).get_mode()
+        # Windows reports the rate 1 for "the hardware's default", and other systems report 0.
+        rate = mode.rate if mode and mode.rate > 1 else _DEFAULT_REFRESH_RATE
+        self._frame_seconds = 1 / rate
+        if self._is_awake:
+            self.set_update_rate(self._frame_seconds)
+
+
+def _comes_from_sound_driver(error: Exception) -> bool:
+    """Returns whether an error passed through pyglet's sound code, which runs timers of its own in the event loop."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
+    return any(module.startswith("pyglet.media") for module in modules)
+
+
+def _icon_image(icon: Image.Image, side: int) -> pyglet.image.ImageData:
+    picture = icon.resize((side, side), Image.Resampling.LANCZOS)
+    # pyglet counts rows from the bottom.
+    return pyglet.image.ImageData(side, side, "RGBA", picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM).tobytes())
 
 
 def _decode_modifiers(mask: int) -> Modifiers:

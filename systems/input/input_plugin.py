@@ -68,7 +68,8 @@ def build(app: App) -> None:
     app.bind_key("home", "Home", "Centre the view")
     app.bind_key("orientation", "F5", "Flat or pointy hexes")
     app.bind_key("picker", "F6", "Rounding or table picker")
-    app.bind_key("full screen", "F11", "Full screen", always=True)
+    # macOS takes F11 for itself. There, Ctrl+F also stands for Cmd+F and for the usual Ctrl+Cmd+F.
+    app.bind_key("full screen", "F11 Ctrl+F", "Full screen", always=True)
 
 
 def build_menus(app: App) -> None:

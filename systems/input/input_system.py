@@ -43,7 +43,7 @@ class InputSystem(esper.Processor):
         """Advances the Clock and clears the last frame's input. A modal panel also releases all held keys."""
         resource(Clock).now += dt
         resource(Controls).intents = []
-        resource(Controls).typed = ""
+        resource(Controls).text_edits = []
         self._keyboard.focus.follow_panel()
         if resource(Hotspots).modal:
             self._keyboard.held_bindings.clear()

@@ -9,14 +9,13 @@ import math
 import esper
 
 from components import Controls, HexPos
-from components.features import UNWRITABLE_CHARACTERS
 from components.grid import DIRECTIONS, Layout, OffsetLayout
 from components.resources import Home
 from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
-from components.ui.input import Binding, Bindings, KeyDown, KeyEvent, KeyUp, TextTyped
+from components.ui.input import Binding, Bindings, EditKey, KeyDown, KeyEvent, KeyUp, TextEdit, TextTyped
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Hotspot, Hotspots, Intent, Pointer
-from components.ui.widgets import ChangeSetting
+from components.ui.widgets import ChangeSetting, EditText
 from systems import resource, surface, tell, try_resource
 from systems.input.mouse import aimed_point
 from systems.input.pacing import InputPacing
@@ -66,23 +65,21 @@ class Keyboard:
                     controls.ask(action, aimed_point())
             case KeyUp():
                 self.held_bindings.pop(event.key, None)
-            case TextTyped():
-                controls.typed += UNWRITABLE_CHARACTERS.sub("", event.text)
+            case TextTyped() | EditKey():
+                _edit_text(event, controls)
 
     def _action_for(self, event: KeyDown, controls: Controls) -> object:
         """Returns what a key press asks for, such as the name of a key binding, or None if it asks for nothing.
 
-        It also records a Backspace as typed text, finishes a rebinding that is waiting for a key, and notes held keys.
+        It also finishes a rebinding that is waiting for a key, and notes held keys.
         """
         hotspots = resource(Hotspots)
         key = _chord_names(event)[0]
-        if key == "Backspace":
-            controls.typed += "\b"
         if controls.rebinding:
             binding_name = controls.rebinding
             controls.rebinding = None
             return None if key == "Escape" else _rebind(binding_name, key)
-        if hotspots.takes_text and (len(key) == 1 or key in ("Space", "Backspace")):
+        if hotspots.text_field and _is_for_text_field(key):
             return None
         if hotspots.modal:
             return self._action_in_panel(event, key)
@@ -106,6 +103,27 @@ class Keyboard:
         if action is None and map_binding and map_binding.always and len(key) > 1:
             return map_binding.name
         return action
+
+
+def _is_for_text_field(key: str) -> bool:
+    """Returns whether a key belongs to the open panel's text field, and so does nothing else.
+
+    Left and Right belong to the field only while it has the focus, because they also move among the panel's buttons.
+    """
+    if key in ("Left", "Right"):
+        return resource(Pointer).focus == resource(Hotspots).text_field
+    return len(key) == 1 or key in ("Space", "Backspace", "Delete", "Home", "End")
+
+
+def _edit_text(edit: TextEdit, controls: Controls) -> None:
+    """Passes an edit on to the open panel's text field, and gives that field the focus."""
+    text_field = resource(Hotspots).text_field
+    # The system reports Enter as a typed control character too, and Enter must not take the focus from its button.
+    is_for_field = _is_for_text_field(edit.key) if isinstance(edit, EditKey) else edit.text != "\r"
+    if text_field and is_for_field:
+        controls.text_edits.append(edit)
+        resource(Pointer).focus = text_field
+        resource(Pointer).by_keyboard = True
 
 
 def _rebind(binding_name: str, key: str) -> ChangeSetting:
@@ -194,7 +212,10 @@ class PanelFocus:
             pointer.focus = _nearest_button_toward(pointer.focus, buttons, _ARROW_BINDINGS.index(binding_name))
         if binding_name in ("next button", "press button", *_ARROW_BINDINGS):
             pointer.by_keyboard = True
-        return pointer.focus.action if binding_name == "press button" else None
+        if binding_name != "press button":
+            return None
+        action = pointer.focus.action
+        return action.on_enter if isinstance(action, EditText) else action
 
 
 def _modal_buttons() -> list[Hotspot]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import esper
 
 from components import Clock, Controls, Ending, Menu, Tick
-from components.ui.input import RawEvent, RawInput
+from components.ui.input import ButtonUp, KeyDown, RawEvent, RawInput
 from components.ui.view_state import Hotspots, LastClick, Notices, Playback, Pointer
 from systems import has_resource, resource, send, try_resource
 from systems.core.app import MAX_TICKS_PER_SECOND
@@ -48,6 +48,9 @@ class InputPacing:
         # In a turn-based game, stop after one key press or click. Later events wait for the next frame, so that they
         # are handled against the updated screen.
         while raw.events and not (one_intent_per_frame and controls.intents):
+            # After typing, a key or a click waits too, because the panel's buttons do not hold the new text yet.
+            if controls.text_edits and isinstance(raw.events[0], KeyDown | ButtonUp):
+                break
             resource(Clock).stay_awake()
             yield raw.events.pop(0)
         resource(MessageQueue).ignoring_input = bool(controls.intents) and self._is_too_early()

@@ -302,7 +302,6 @@ def _reset_hotspots(modal: Panel | None, covered: list[_PlacedPanel], visible: l
     hotspots.panels = [(placed.area, True) for placed in covered]
     hotspots.panels += [(placed.area, False) for placed in visible]
     hotspots.modal = modal.modal if modal else None
-    hotspots.takes_text = modal.takes_text if modal else False
     hotspots.first = modal.first if modal else None
     hotspots.otherwise = modal.otherwise if modal else None
     hotspots.outside = modal.outside if modal else None

@@ -10,7 +10,6 @@ from itertools import product
 from typing import NamedTuple
 
 from PIL import Image, ImageChops, ImageDraw, ImageOps
-from PIL.ImageFont import FreeTypeFont
 
 from components import HexPatch, HexPos, Layout, Rules
 from components.ui.camera import Camera, Rect
@@ -18,7 +17,8 @@ from components.ui.settings import Rgba, Theme
 from components.ui.widgets import Bitmap, Button, Icon, Label, Meter, Panel, Scene, Swatch, Widget
 from systems import cached, resource, rules
 from systems.render.gpu import Texture, upload_texture
-from systems.render.widget_layout import LayoutEngine, Leaf, WidgetLayout, glyphs_of
+from systems.render.widget_layout import LayoutEngine, Leaf, WidgetLayout
+from systems.view.fonts import Font
 from systems.view.media import Pictures
 
 # A panel that is too tall is laid out again, each time smaller by this factor, down to the minimum scale.
@@ -180,13 +180,13 @@ def _paint_leaf(leaf: Leaf, engine: LayoutEngine, highlighted_action: object) ->
     size = (max(1, leaf.width), max(1, leaf.height))
     widget = leaf.widget
     match widget:
-        case Label(text, style, color) if text.strip() and leaf.font:
-            letters = _paint_text(text, leaf.font, theme.rgba(color or theme.style(style).color), size)
+        case Label(text, style, color, _, caret) if leaf.font and (text.strip() or caret is not None):
+            letters = _paint_text(text, leaf.font, theme.rgba(color or theme.style(style).color), size, caret)
             if style != "key":
                 return letters
             keycap = _frame(size, engine.px(3), _line_width(engine), 0, theme.rgba("meter"), theme.rgba("panel_edge"))
             image = keycap.copy()
-            image.alpha_composite(letters, (round((leaf.width - glyphs_of(leaf.font).width(text)) / 2), 0))
+            image.alpha_composite(letters, (round((leaf.width - leaf.font.width(text)) / 2), 0))
             return image
         case Icon():
             return _paint_icon(widget.prop, leaf.width, widget.turn)
@@ -210,11 +210,16 @@ def _line_width(engine: LayoutEngine) -> int:
 
 
 @lru_cache(maxsize=600)
-def _paint_text(text: str, font: FreeTypeFont, color: Rgba, size: _Size) -> Image.Image:
+def _paint_text(text: str, font: Font, color: Rgba, size: _Size, caret: int | None) -> Image.Image:
     width, height = size
     # The image is a little wider than the text, because italics and some accents reach past the measured width.
     image = Image.new("RGBA", (width + height // 4, height), (*color[:3], 0))
-    image.paste(color, mask=glyphs_of(font).line_mask(text, image.size))
+    mask = Image.new("L", image.size)
+    font.draw(ImageDraw.Draw(mask), (0, 0), text, 255)
+    if caret is not None:
+        x = round(font.caret_x(text, caret))
+        mask.paste(255, (x, 0, x + max(1, round(height / 12)), height))
+    image.paste(color, mask=mask)
     return image
 
 

@@ -1,5 +1,7 @@
 """Plays sounds. pyglet and soundfile are imported only when the first sound is loaded."""
 
+import sys
+from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
@@ -28,7 +30,23 @@ class SoundSystem(esper.Processor):
         for name in dict.fromkeys(names):
             source = _try_load_sound(name, volume)
             if source:
-                source.play()
+                _play(source)
+
+
+def _play(source: Any) -> None:
+    """Plays a sound, or does nothing while there is no sound device."""
+    # Each of pyglet's drivers fails in its own way when its device has been unplugged.
+    with suppress(Exception):
+        if sys.platform == "win32":
+            _switch_off_positional_sound()
+        source.play()
+
+
+def _switch_off_positional_sound() -> None:
+    """Keeps pyglet's XAudio2 driver from tracking positions, for which it uses freed memory once a device has gone."""
+    from pyglet.media.drivers.xaudio2.interface import XAudio2Driver
+
+    XAudio2Driver.allow_3d = False
 
 
 @cached(Sounds)

@@ -1,14 +1,10 @@
 """Measures widgets, wraps their text, and gives each a position in physical pixels from its panel's top left."""
 
 import math
-from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import accumulate, compress
+from itertools import compress
 from typing import NamedTuple
-
-from PIL import Image, ImageDraw
-from PIL.ImageFont import FreeTypeFont
 
 from components.ui.settings import Theme
 from components.ui.widgets import (
@@ -26,7 +22,7 @@ from components.ui.widgets import (
     Swatch,
     Widget,
 )
-from systems.view.media import font_for
+from systems.view.fonts import Font, font_for
 
 # For each value of a column's `align`, this is the fraction of the spare width that goes to the left of a child.
 _SPARE_WIDTH_SHARES = {"start": 0, "center": 0.5, "end": 1}
@@ -49,7 +45,7 @@ class Leaf(NamedTuple):
     # The content of a disabled button is faded.
     is_faded: bool = False
     # Only a line of text has a font, or can be truncated.
-    font: FreeTypeFont | None = None
+    font: Font | None = None
     is_truncated: bool = False
 
 
@@ -129,11 +125,12 @@ class LayoutEngine:
             is_truncated = " ".join(lines).split() != label.text.split()
             if not is_truncated:
                 break
-        line_height = sum(font.getmetrics())
+        line_height = font.line_height
         layout = WidgetLayout()
-        for line in lines:
+        for line, caret in zip(lines, _carets_in_lines(label, lines), strict=True):
             width = _text_width(line, font) + (self.px(_KEYCAP_PADDING) if label.style == "key" else 0)
-            leaf = Leaf(replace(label, text=line), 0, 0, width, line_height, font=font, is_truncated=is_truncated)
+            part = replace(label, text=line, caret=caret)
+            leaf = Leaf(part, 0, 0, width, line_height, font=font, is_truncated=is_truncated)
             layout.add(WidgetLayout(width, line_height, [leaf]), 0, layout.height)
         return layout
 
@@ -182,6 +179,22 @@ class LayoutEngine:
                 x += width + column_gap
             y += height + row_gap
         return layout
+
+
+def _carets_in_lines(label: Label, lines: list[str]) -> list[int | None]:
+    """Returns the caret's place in each line of a wrapped label. It is None in all lines but one."""
+    carets: list[int | None] = [None] * len(lines)
+    if label.caret is None:
+        return carets
+    start = 0
+    for number, line in enumerate(lines):
+        # Wrapping drops the spaces between two lines, so each line is looked up in the whole text.
+        start = max(start, label.text.find(line, start))
+        if label.caret <= start + len(line) or number == len(lines) - 1:
+            carets[number] = min(max(0, label.caret - start), len(line))
+            break
+        start += len(line)
+    return carets
 
 
 def _single_leaf(widget: Widget, width: int, height: int) -> WidgetLayout:
@@ -253,66 +266,18 @@ def _stretching_columns(columns: list[tuple[Widget, ...]]) -> list[int]:
     return []
 
 
-class GlyphCache(dict[str, float]):
-    """The letters of one font at one size. As a dict, it maps a letter to its advance width in pixels.
-
-    Pillow would load every letter again for every line of text, so this class measures and draws each letter once.
-    """
-
-    def __init__(self, font: FreeTypeFont) -> None:
-        self._font = font
-        self._glyphs: dict[str, tuple[Image.Image, int, int]] = {}
-
-    def __missing__(self, letter: str) -> float:
-        return self.setdefault(letter, self._font.getlength(letter))
-
-    def width(self, text: str) -> float:
-        return sum(map(self.__getitem__, text))
-
-    def fitting_length(self, text: str, max_width: float) -> int:
-        """Returns how many characters from the start of `text` fit in `max_width`. The result is at least 1."""
-        running_widths = list(accumulate(map(self.__getitem__, text)))
-        return max(1, bisect_right(running_widths, max_width))
-
-    def line_mask(self, text: str, size: tuple[int, int]) -> Image.Image:
-        """Returns an alpha mask with one line of text at its top left."""
-        mask = Image.new("L", size)
-        draw = ImageDraw.Draw(mask)
-        x = 0.0
-        for letter in text:
-            if letter not in self._glyphs:
-                self._glyphs[letter] = self._draw_glyph(letter)
-            glyph, left, top = self._glyphs[letter]
-            draw.bitmap((round(x) + left, top), glyph, 255)
-            x += self[letter]
-        return mask
-
-    def _draw_glyph(self, letter: str) -> tuple[Image.Image, int, int]:
-        """Returns a letter's alpha mask, and the mask's offset (left, top) from the letter's position in a line."""
-        left, top, right, bottom = map(int, self._font.getbbox(letter))
-        glyph = Image.new("L", (max(1, right - left), max(1, bottom - top)))
-        ImageDraw.Draw(glyph).text((-left, -top), letter, 255, self._font)
-        return glyph, left, top
-
-
-@lru_cache(maxsize=128)
-def glyphs_of(font: FreeTypeFont) -> GlyphCache:
-    return GlyphCache(font)
-
-
 @lru_cache(maxsize=2048)
-def _text_width(text: str, font: FreeTypeFont) -> int:
-    return math.ceil(glyphs_of(font).width(text))
+def _text_width(text: str, font: Font) -> int:
+    return math.ceil(font.width(text))
 
 
 @lru_cache(maxsize=1024)
-def _wrap_text(text: str, font: FreeTypeFont, max_width: int, max_lines: int) -> list[str]:
+def _wrap_text(text: str, font: Font, max_width: int, max_lines: int) -> list[str]:
     """Breaks text into lines. A word that is wider than a line is split, and text that does not fit ends in "…"."""
-    glyphs = glyphs_of(font)
     lines: list[str] = []
     for rest in text.splitlines() or [""]:
-        while len(rest) > 1 and glyphs.width(rest) > max_width and len(lines) <= max_lines:
-            length = glyphs.fitting_length(rest, max_width)
+        while len(rest) > 1 and font.width(rest) > max_width and len(lines) <= max_lines:
+            length = font.fitting_length(rest, max_width)
             last_space = rest.rfind(" ", 0, length + 1)
             is_last_line = len(lines) + 1 >= max_lines
             if last_space > 0 and not is_last_line:
@@ -322,6 +287,6 @@ def _wrap_text(text: str, font: FreeTypeFont, max_width: int, max_lines: int) ->
         lines.append(rest)
     if len(lines) > max_lines:
         last_line = lines[max_lines - 1]
-        length = glyphs.fitting_length(last_line, max_width - glyphs["…"])
+        length = font.fitting_length(last_line, max_width - font.width("…"))
         lines[max_lines - 1 :] = [last_line[:length].rstrip() + "…"]
     return lines

@@ -12,8 +12,8 @@ from components.sandbox import (
     ClearName,
     EditorRule,
     History,
-    KeepName,
     NameDraft,
+    NameSite,
     PickPaletteEntry,
     ToolSelection,
     tool_hints,
@@ -104,9 +104,10 @@ def _tool_options(selection: ToolSelection) -> Widget | None:
 def name_page() -> Panel:
     """Returns the dialog in which the player types a site's name."""
     draft = resource(NameDraft)
-    counter_color = "accent" if len(draft.text) >= MAX_NAME_LENGTH else "quiet"
-    counter = Label(f"{len(draft.text)} of {MAX_NAME_LENGTH} characters", "small", counter_color)
-    text_field = Button(Label(f"{draft.text}|"), action=None)
+    counter_color = "accent" if len(draft.name.text) >= MAX_NAME_LENGTH else "quiet"
+    counter = Label(f"{len(draft.name.text)} of {MAX_NAME_LENGTH} characters", "small", counter_color)
+    rename = (NameSite(draft.pos, draft.name.text), Back())
+    text_field = draft.name.widget(on_enter=rename, lines=12)
     content = column(
         row(
             Label(rules().site.name_of(draft.site), "title", lines=1),
@@ -118,11 +119,11 @@ def name_page() -> Panel:
         Gap(0, 4),
         row(
             button("Cancel", Back(), "Escape"),
-            button("Clear", ClearName(), "Delete"),
-            button("Rename", KeepName(), selected=True),
+            button("Clear", ClearName()),
+            button("Rename", rename, selected=True),
         ),
     )
-    return Panel(content, "center", max_width=460, filled=True, modal=NAME_PAGE, first=KeepName(), takes_text=True)
+    return Panel(content, "center", max_width=460, filled=True, modal=NAME_PAGE, first=text_field.action)
 
 
 def editor_overlay() -> Iterator[Shape]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import esper
 
 from components import Command, HexPos, Layout, Site, TileGrown
-from components.features import MAX_NAME_LENGTH
 from components.grid import Point
 from components.sandbox import (
     BRUSH_TOOLS,
@@ -15,10 +14,8 @@ from components.sandbox import (
     ClearName,
     Fill,
     Grow,
-    KeepName,
     LayRoad,
     NameDraft,
-    NameSite,
     Paint,
     PickPaletteEntry,
     PlaceMark,
@@ -30,7 +27,7 @@ from components.sandbox import (
 )
 from components.ui.camera import Camera
 from components.ui.view_state import Controls, Menu, Pointer
-from components.ui.widgets import Back, Open, PlayMap
+from components.ui.widgets import Open, PlayMap
 from systems import inbox, resource, rules, terrain_at, tile_at
 from systems.generation.generation_plugin import tiles_as_drawn_map
 from systems.view.presentation import sound, tell
@@ -216,12 +213,12 @@ def _open_name_page(pos: HexPos) -> None:
         draft = resource(NameDraft)
         draft.pos = pos
         draft.site = site.id
-        draft.text = site.name
+        draft.name.set_text(site.name)
         menu.pages.append(NAME_PAGE)
 
 
 class NameTypingSystem(esper.Processor):
-    """Applies typed keys to the `NameDraft` while the dialog for a site's name is open. Rename asks for `NameSite`."""
+    """Applies typed keys to the `NameDraft` while the dialog for a site's name is open."""
 
     def process(self, dt: float) -> None:
         if resource(Menu).front != NAME_PAGE:
@@ -229,11 +226,5 @@ class NameTypingSystem(esper.Processor):
         draft = resource(NameDraft)
         controls = resource(Controls)
         if controls.asked(ClearName):
-            draft.text = ""
-        for letter in controls.typed:
-            draft.text = draft.text[:-1] if letter == "\b" else (draft.text + letter)[:MAX_NAME_LENGTH]
-        # The Rename button asks for KeepName, and NameSite is built here. A NameSite that was stored in the button when
-        # it was drawn would lack the letters typed in this frame.
-        if controls.asked(KeepName):
-            controls.ask(NameSite(draft.pos, draft.text))
-            controls.ask(Back())
+            draft.name.set_text("")
+        draft.name.apply(controls.text_edits)

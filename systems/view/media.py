@@ -1,27 +1,19 @@
-"""Decodes the pictures, fonts and sounds that the rules and the theme name."""
+"""Decodes the pictures and sounds that the rules name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from io import BytesIO
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFont, ImageOps
+from PIL import Image, ImageOps
 
 from components.errors import UserError
 
 _MAX_CACHED_ICONS = 256
 # A PNG that has any of these metadata keys may carry an EXIF orientation, and so may need rotating when it is loaded.
 _ORIENTATION_METADATA = {"exif", "Raw profile type exif", "XML:com.adobe.xmp"}
-
-# The font for text that the chosen font cannot show. It is Liberation Sans, which has even rare Latin, Greek and
-# Cyrillic letters.
-_FALLBACK_FONT = "Sans_Regular"
-# No font has a glyph for this code point, so drawing it shows what a font draws for a missing character.
-_MISSING_CHARACTER = "\U0010ffff"
 
 MAX_SOUND_BYTES = 16_000_000
 _MAX_SOUND_SECONDS = 60
@@ -78,57 +70,6 @@ def upright_rgba(image: Image.Image) -> Image.Image:
         # Scale 16-bit grey down to 8 bits (65535 / 257 = 255). Pillow's own conversion would clip it instead.
         image = image.point(lambda grey: grey / 257)
     return image.convert("RGBA")
-
-
-@cache
-def load_font(name: str, size: int) -> ImageFont.FreeTypeFont:
-    """Returns a font by its absolute path, or by a name such as "FiraSans-Bold", "Vollkorn-Black" or "Serif_Bold".
-
-    A name that is neither Fira Sans nor Vollkorn means one of the Liberation fonts that come with arcade.
-    """
-    family, _, weight = name.partition("-")
-    if Path(name).is_absolute():
-        path = Path(name)
-    elif family == "FiraSans":
-        path = _package_folder("fontpkg_fira_sans") / f"files/{name}.ttf"
-    elif family == "Vollkorn":
-        stem = "Vollkorn-Italic" if "Italic" in weight else "Vollkorn"
-        path = _package_folder("fontpkg_vollkorn") / f"files/{stem}[wght].ttf"
-    else:
-        path = _package_folder("arcade") / f"resources/system/fonts/ttf/Liberation/Liberation_{name}.ttf"
-    font = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
-    if family == "Vollkorn":
-        try:
-            font.set_variation_by_name(weight)
-        except ValueError:
-            raise OSError(f'Vollkorn has no weight "{weight}"') from None
-    return font
-
-
-def font_for(text: str, name: str, size: int) -> ImageFont.FreeTypeFont:
-    """Returns the font `name` at this size, or the fallback font if only that font has some letter of `text`."""
-    if not text.isascii():
-        for letter in set(text):
-            if lacks_glyph(name, letter) and not lacks_glyph(_FALLBACK_FONT, letter):
-                return load_font(_FALLBACK_FONT, size)
-    return load_font(name, size)
-
-
-@lru_cache(maxsize=4096)
-def lacks_glyph(font_name: str, letter: str) -> bool:
-    """Returns whether a font lacks a letter.
-
-    Pillow has no way to ask that, so this checks whether the letter is drawn like a character that no font has.
-    """
-    font = load_font(font_name, 16)
-    return bytes(font.getmask(letter)) == bytes(font.getmask(_MISSING_CHARACTER)) and not letter.isspace()
-
-
-def _package_folder(package: str) -> Path:
-    """Returns a package's folder without importing the package, because importing arcade would need OpenGL."""
-    spec = find_spec(package)
-    assert spec and spec.origin
-    return Path(spec.origin).parent
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from components import Rect, Settings
 from components.ui.input import RawInput
 from components.ui.view_state import Hotspot, Hotspots, Notices
+from components.ui.widgets import EditText
 from game import HEXFARER, Game
 from game.window.host import WINDOW_PLUGINS
 from systems import resource
@@ -46,8 +47,9 @@ class Desk(User):
     def put_dialog(self, action, has_text_field):
         """Makes the input system believe that a modal panel is drawn, with one button that has this action."""
         self.put_button(Rect(0, 0, 10, 10), action)
+        if has_text_field:
+            self.put_button(Rect(20, 0, 30, 10), EditText(None))
         resource(Hotspots).modal = "dialog"
-        resource(Hotspots).takes_text = has_text_field
 
 
 def notices():

@@ -4,6 +4,7 @@ from components.ui.input import (
     KEY_NAMES,
     ButtonDown,
     ButtonUp,
+    EditKey,
     FocusLost,
     KeyDown,
     KeyUp,
@@ -49,6 +50,7 @@ def _random_gesture(stage, rng):
         (2, [KeyDown(key)]),
         (4, [Scrolled(x, y, rng.uniform(-9, 9))]),
         (3, [TextTyped(rng.choice(["a", "é", "森", "\r", " "]))]),
+        (2, [EditKey(rng.choice(["Left", "Right", "Home", "End", "Backspace", "Delete"]))]),
         (2, [rng.choice([FocusLost(), PointerLeft()])]),
         (0.1, [Resized(rng.randint(1, width), rng.randint(1, height))]),
     ]

@@ -10,6 +10,7 @@ from components import Button, Camera, Clock, Controls, Label, Pointer, Rect, Ro
 from components.ui.input import (
     ButtonDown,
     ButtonUp,
+    EditKey,
     FocusLost,
     KeyDown,
     KeyUp,
@@ -27,6 +28,8 @@ from systems.core.registries import Displays, PlayRegistry
 from systems.ui import ui_plugin
 
 # A menu hides every panel on this layer or below it. Problems and notices are on higher layers.
+# For these keys, the window reports an EditKey too.
+_EDIT_KEYS = ("Left", "Right", "Home", "End", "Backspace", "Delete")
 _MENU_LAYER = 5
 
 
@@ -155,7 +158,8 @@ class User:
         """Presses and releases each key in turn. A key is a name such as "G", "Escape" or "Ctrl+Z"."""
         for key in keys:
             name = key.removeprefix("Ctrl+")
-            self.do(KeyDown(name, ctrl or name != key), KeyUp(name))
+            edits = [EditKey(name)] if name in _EDIT_KEYS else []
+            self.do(KeyDown(name, ctrl or name != key), *edits, KeyUp(name))
 
     def hold_key(self, key, ctrl=False, shift=False, place=None):
         """Presses a key and keeps it down. `place` is the key's name on a US keyboard, if that differs."""

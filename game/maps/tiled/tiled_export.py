@@ -33,7 +33,8 @@ from game.maps.tiled.file_format import (
     map_to_xml,
 )
 from game.storage import numbered_paths, write_bytes
-from systems.view.media import Pictures, load_font
+from systems.view.fonts import font_for
+from systems.view.media import Pictures
 
 _Node = dict[str, Any]
 
@@ -415,10 +416,12 @@ def _paint_state_tile(rules: Rules, state_ids: tuple[str, ...], layout: Layout) 
     corners = [_to_supersampled_pixel(layout, 0.94 * x, 0.94 * y) for x, y in layout.corners(HexPos(0, 0))]
     draw.polygon(corners, (*rgb, alpha), rgb, 2 * _SUPERSAMPLING)
     # The tile's picture has room for the names of three states, each cut to nine letters.
-    names = "\n".join(rules.state.name_of(state_id)[:9] for state_id in state_ids[:3])
-    center = _to_supersampled_pixel(layout, 0, 0)
-    face = load_font("Sans_Bold", 10 * _SUPERSAMPLING)
-    draw.text(center, names, "white", face, "mm", align="center", stroke_width=_SUPERSAMPLING, stroke_fill="black")
+    names = [rules.state.name_of(state_id)[:9] for state_id in state_ids[:3]]
+    x, middle_y = _to_supersampled_pixel(layout, 0, 0)
+    for number, name in enumerate(names):
+        font = font_for(name, "Sans_Bold", 10 * _SUPERSAMPLING)
+        y = middle_y + (number - (len(names) - 1) / 2) * font.line_height
+        font.draw(draw, (x, y), name, (255, 255, 255), "mm", _SUPERSAMPLING, (0, 0, 0))
     return tile.reduce(_SUPERSAMPLING)
 
 

@@ -16,6 +16,7 @@ from components import (
     Record,
     Row,
     Settings,
+    TextField,
     UserError,
     Widget,
     Worlds,
@@ -41,7 +42,6 @@ from systems.expedition.rules.stats import SKILLS
 from systems.expedition.view.ladder import best_level_in, best_level_with, highest_open_level, level_text, top_level
 
 _NEW_RUN_WIDTH = 990
-_MAX_SEED_LENGTH = 60
 _CLASSES_PER_PAGE = 6
 _CLASS_COLUMNS = 3
 _MAX_DIFFICULTY_COLUMNS = 4
@@ -72,9 +72,7 @@ class DraftSystem(esper.Processor):
         for record_pick in controls.asked(PickRecord):
             _copy_record(form, record_pick.record)
         _update_level(form, default)
-        for letter in controls.typed:
-            is_backspace = letter == "\b"
-            form.seed = form.seed[:-1] if is_backspace else (form.seed + letter)[:_MAX_SEED_LENGTH]
+        form.seed.apply(controls.text_edits)
         if any(controls.asked(pick) for pick in (PickClass, PickDifficulty, PickLevel, PickWorld, PickRecord)):
             sound("click")
 
@@ -122,7 +120,7 @@ def _update_level(form: NewRunForm, default: Muster) -> None:
 
 def _copy_record(form: NewRunForm, record: Record) -> None:
     """Fills the new-run form with the world seed, kind of world, difficulty and level of a best run."""
-    form.seed = record.seed[:_MAX_SEED_LENGTH]
+    form.seed.set_text(record.seed)
     form.world = record.world or None
     form.level = record.level
     if record.difficulty in rules().entries(DifficultyRule):
@@ -140,7 +138,8 @@ def new_run_page() -> Panel:
     level = form.level or 0
     is_first_run = not (resource(Settings).records or level)
     muster = Muster(form.classes, form.difficulty, is_first_run, level)
-    start = NewGame("expedition", form.seed.strip() or None, (muster,), form.world)
+    start = NewGame("expedition", form.seed.text.strip() or None, (muster,), form.world)
+    is_ready = len(form.classes) == party_size
     count = Label(f"Choose {party_size} heroes: {len(form.classes)} chosen", color="accent")
     skills_note = Label("Might, wits and stealth are chances at events.", "quiet", lines=1)
     content = column(
@@ -150,11 +149,11 @@ def new_run_page() -> Panel:
         _level_row(level),
         _difficulty_row(form),
         _world_row(form.world),
-        _seed_row(form.seed),
+        _seed_row(form.seed, start if is_ready else None),
         _best_runs_row(),
-        row(back, button("Set out", start, enabled=len(form.classes) == party_size, selected=True)),
+        row(back, button("Set out", start, enabled=is_ready, selected=True)),
     )
-    return Panel(content, "center", _NEW_RUN_WIDTH, filled=True, modal="new run", first=start, takes_text=True)
+    return Panel(content, "center", _NEW_RUN_WIDTH, filled=True, modal="new run", first=start)
 
 
 def _class_card(class_id: str, is_chosen: bool) -> Button:
@@ -271,10 +270,9 @@ def _world_row(chosen_world: str | None) -> Row | None:
     return row(Label("World", "heading"), *buttons, Gap())
 
 
-def _seed_row(seed: str) -> Row:
-    """Returns the row with the text field in which the player types the world seed."""
-    placeholder = None if seed else Label("Type one, or leave it to chance", "quiet")
-    text_field = Button(row(Label(f"{seed}|", lines=1), placeholder), None)
+def _seed_row(seed: TextField, start: NewGame | None) -> Row:
+    """Returns the row with the text field in which the player types the world seed. Enter there asks for `start`."""
+    text_field = seed.widget(on_enter=start, placeholder="Type one, or leave it to chance")
     return row(Label("World code", "heading", lines=1), column(text_field))
 
 

@@ -105,7 +105,7 @@ def test_a_run_is_set_up_left_and_continued_and_destroys_no_other_save(window, h
         stage.click_button(text)
     with stage.at_once():
         stage.type("forêtt")
-        stage.hold_key("Backspace")
+        stage.press("Backspace")
     stage.click_button("Set out")
     assert classes() == ["ranger", "scholar", "forager"]
     assert party_state().difficulty == "hard"

@@ -3,10 +3,9 @@
 import pytest
 
 from game.mods.media import load_theme
-from systems.view.media import font_for, lacks_glyph, load_font
+from systems.view.fonts import font_for, lacks_glyph, load_font
 
 LATIN_GREEK_AND_CYRILLIC = [chr(code) for code in (*range(0xC0, 0x530), *range(0x1E00, 0x2000))]
-IN_NO_FONT = "\U0010ffff"
 
 
 @pytest.mark.slow
@@ -18,4 +17,4 @@ def test_every_latin_greek_and_cyrillic_letter_that_liberation_has_can_be_set_in
         assert font_for("Ærø Ωμέγα Жизнь", name, 16) is load_font(name, 16)
         for letter in letters:
             font = font_for(letter, name, 16)
-            assert bytes(font.getmask(letter)) != bytes(font.getmask(IN_NO_FONT)), (name, letter)
+            assert not font.lacks(letter), (name, letter)

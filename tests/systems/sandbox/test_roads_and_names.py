@@ -201,7 +201,9 @@ def test_escape_cancels_and_a_name_may_be_empty_but_not_endless(naming):
     assert names() == ["Old".ljust(MAX_NAME_LENGTH, "x")]
 
     # The first three keys put the keyboard's cursor on the site.
-    naming.press("Home", "W", "S", "Enter", "Delete", "Enter")
+    naming.press("Home", "W", "S", "Enter")
+    naming.click_button("Clear")
+    naming.click_button("Rename")
     assert names() == [""]
 
 
