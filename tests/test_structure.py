@@ -2,6 +2,9 @@
 
 import ast
 import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import systems
@@ -93,3 +96,26 @@ def test_the_readme_quotes_the_three_components_and_the_four_systems_from_the_so
         for passage in quote.split("\n...\n"):
             assert code_lines(passage) in source, f"README.md no longer agrees with {path}"
             source = "\n" + source.partition(code_lines(passage))[2]
+
+
+def test_every_library_that_the_game_imports_is_a_declared_dependency():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    requirements = [*project["dependencies"], *project["optional-dependencies"]["package"]]
+    declared = {re.match(r"[\w-]+", requirement)[0] for requirement in requirements}
+    paths = [*ROOT.glob("components/**/*.py"), *ROOT.glob("assets/mods/**/*.py")]
+    trees = [*TREES.values(), *(ast.parse(path.read_bytes()) for path in paths)]
+    imported = set()
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Import):
+            imported |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            imported.add(node.module.partition(".")[0])
+    libraries = imported - sys.stdlib_module_names - {"game", "systems", "components", "assets"}
+    distributions = packages_distributions()
+    assert {distributions[library][0].lower().replace("_", "-") for library in libraries} == declared
+
+
+def test_every_copy_of_the_override_of_pymunk_is_the_same():
+    (override,) = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["uv"]["override-dependencies"]
+    for name in ("overrides.txt", "assets/templates/game/overrides.txt", "assets/templates/game/pyproject.toml.in"):
+        assert override in (ROOT / name).read_text("utf-8"), name

@@ -1,5 +1,6 @@
 """`hexfarer package`: builds a folder and a zip with which a friend can play the game without Python."""
 
+import os
 import platform
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ from tempfile import TemporaryDirectory
 from components.errors import UserError
 from game.mods.loading import load_mods
 from game.mods.media import load_icon, load_theme
-from game.packaging import program_name
+from game.packaging import console_program_name, program_name
 from game.spec import current_spec, installed_version
 from game.storage import FileError, atomic_write, make_folder
 from game.terminal import say, warn
@@ -59,6 +60,7 @@ def package(output: Path) -> None:
     warn(f"Packaging {spec.name}. This takes a minute or two.")
     with TemporaryDirectory(ignore_cleanup_errors=True) as temp_folder:
         built = _run_pyinstaller(entry_point, name, Path(temp_folder))
+        _try_program(built)
         zip_path = output / f"{name}.zip"
         with atomic_write(zip_path) as file:
             file.write(_zip_folder(built).read_bytes())
@@ -79,11 +81,31 @@ def _run_pyinstaller(entry_point: metadata.EntryPoint, name: str, temp_folder: P
     main_script = _MAIN_SCRIPT.format(module=entry_point.module, function=entry_point.attr)
     (temp_folder / "start_game.py").write_text(main_script, "utf-8")
     (temp_folder / "game.spec").write_text(_SPEC_FILE.format(spec=current_spec(), name=name), "utf-8")
+    # PyInstaller looks on the path for the libraries of a Python from conda, which are there only in conda's own shell.
+    search_path = os.pathsep.join([str(Path(sys.base_prefix, "Library", "bin")), os.environ.get("PATH", "")])
     command = [sys.executable, "-X", "utf8", "-m", "PyInstaller", "--log-level", "ERROR", "game.spec"]
-    result = subprocess.run(command, cwd=temp_folder, capture_output=True, encoding="utf-8", errors="replace")
-    if result.returncode != 0:
-        raise UserError("\n".join(["PyInstaller failed:", *result.stderr.splitlines()[-_MAX_LOG_LINES:]]))
+    _run(command, temp_folder, "PyInstaller failed:", PATH=search_path)
     return temp_folder / "dist" / name
+
+
+def _try_program(built: Path) -> None:
+    """Has the packaged program load the game, so that a package that cannot start is never passed on."""
+    spec = current_spec()
+    name = program_name(spec.name)
+    if sys.platform == "win32":
+        name = console_program_name(spec.command)
+    elif sys.platform == "darwin":
+        name = f"{name}/Contents/MacOS/{name.removesuffix('.app')}"
+    _run([str(built / name), "reference"], built, "The packaged game does not start:")
+
+
+def _run(command: list[str], folder: Path, failure: str, **variables: str) -> None:
+    """Runs a program quietly. If it fails, raises UserError with `failure` and the end of what the program printed."""
+    environment = os.environ | variables
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+    if result.returncode != 0:
+        lines = result.stderr.decode(errors="replace").splitlines()
+        raise UserError("\n".join([failure, *lines[-_MAX_LOG_LINES:]]))
 
 
 def _zip_folder(folder: Path) -> Path:

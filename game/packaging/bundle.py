@@ -13,7 +13,7 @@ from PyInstaller.building.osx import BUNDLE
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from game.mods.media import load_icon
-from game.packaging import program_name
+from game.packaging import console_program_name, program_name
 from game.packaging.licenses import write_licenses
 from game.spec import GameSpec, set_current_spec
 
@@ -32,6 +32,8 @@ _EXCLUDED_MODULES = (
 # The game never loads these files. Some have no clear licence, and the last names a folder of the author's machine.
 _EXCLUDED_FILES = (
     "_chipmunk*",
+    "api-ms-win-*",
+    "ucrtbase.dll",
     "arcade/VERSION/*",
     "arcade/lib/*",
     "arcade/resources/assets/*",
@@ -59,7 +61,7 @@ def build_bundle(spec: GameSpec, folder_name: str, work_folder: str) -> None:
     programs = [program(name, console=False)]
     if sys.platform == "win32":
         # A Windows program either always opens a console or can never print, so the commands get a second program.
-        programs.append(program(f"{spec.command}-console", console=True))
+        programs.append(program(console_program_name(spec.command), console=True))
     result = work / "dist" / folder_name
     if sys.platform == "darwin":
         BUNDLE(COLLECT(*programs, analysis.binaries, analysis.datas, name="contents"), name=name, icon=str(icon))
@@ -85,15 +87,18 @@ def _analyze(spec: GameSpec, script: Path) -> Any:
     data_files += collect_data_files("arcade", includes=["VERSION"])
     for package in (*_ENGINE_PACKAGES, "assets"):
         data_files += _data_files(package, with_code=package == "assets")
+    # PyInstaller packs modules into each program, and Windows has two. The largest packages are shared as files.
+    modes = dict.fromkeys((*_ENGINE_PACKAGES, "numpy", "pyglet"), "pyc")
     if spec.package:
+        # A game's package is loaded like a mod, from its source files, so that an error can name the file and the line.
+        modes[spec.package] = "py"
         data_files += _data_files(spec.package, with_code=True)
     analysis = Analysis(
         [str(script)],
         datas=data_files,
         hiddenimports=[name for name in modules if name not in _EXCLUDED_MODULES],
         excludes=list(_EXCLUDED_MODULES),
-        # A game's package is loaded like a mod, from its source files, so that an error can name the file and the line.
-        module_collection_mode={spec.package: "py"} if spec.package else {},
+        module_collection_mode=modes,
     )
     # A Linux system's graphics driver needs the system's own libraries, and fails with the copies from another system.
     analysis.exclude_system_libraries(["libpython*"])

@@ -1,23 +1,17 @@
 """Installs the game as its users would, and plays it."""
 
+import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
+from tests.support.installing import run
 from tests.support.screen import eventually, need
 
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
-
-
-def run(*command, cwd):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 def package_of(tmp_path, source):
@@ -34,11 +28,21 @@ def package_of(tmp_path, source):
     return f"git+{copy.as_uri()}"
 
 
-def install(package, environment):
-    """Installs a package into a new environment, and returns the folder with the package's commands."""
-    run("uv", "venv", "--python", sys.executable, environment, cwd=environment.parent)
-    run("uv", "pip", "install", "--python", environment, package, cwd=environment.parent)
-    return environment / "bin"
+def install(package, folder, cwd=ROOT):
+    """Installs a package with the README's command, and returns the folder with the package's commands."""
+    (command,) = re.findall(r"uv tool install [^`#\n]*\.(?=[`\s])", (cwd / "README.md").read_text("utf-8"))
+    *words, _ = command.split()
+    run(*words, package, cwd=cwd, UV_TOOL_DIR=folder / "tools", UV_TOOL_BIN_DIR=folder / "bin")
+    return folder / "bin"
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.14"])
+@pytest.mark.parametrize("system", ["aarch64-manylinux_2_28", "x86_64-manylinux_2_28", "windows", "macos"])
+def test_every_dependency_has_a_wheel_so_that_no_compiler_is_needed(python, system):
+    need({"uv": "uv"}, {})
+    target = ["--python-version", python, "--python-platform", system]
+    found = run("uv", "pip", "compile", "pyproject.toml", "--all-extras", "--only-binary", ":all:", *target, cwd=ROOT)
+    assert "pymunk==7" in found
 
 
 def test_an_installed_game_plays_and_maps_from_any_folder(screens, tmp_path):
@@ -63,10 +67,10 @@ def test_a_new_game_installs_from_its_wheel_and_plays_from_any_folder(screens, t
     run(engine / "hexfarer", "new-game", "tide-pool", cwd=tmp_path)
     run("uv", "build", "--wheel", cwd=tmp_path / "tide-pool")
     (wheel,) = (tmp_path / "tide-pool/dist").glob("*.whl")
-    command = install(wheel, tmp_path / "clean") / "tide-pool"
+    command = install(wheel, tmp_path / "clean", cwd=tmp_path / "tide-pool") / "tide-pool"
     for folder in ("tide-pool", "engine", "copy"):
         shutil.rmtree(tmp_path / folder)
-    typed_packages = {path.parent.name for path in tmp_path.glob("clean/lib/*/*/*/py.typed")}
+    typed_packages = {path.parent.name for path in tmp_path.glob("clean/tools/*/lib/*/*/*/py.typed")}
     assert typed_packages >= {"game", "systems", "components"}
     assert run(command, "--version", cwd=elsewhere) == "Tide Pool 0.1.0\n"
 

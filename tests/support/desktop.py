@@ -3,7 +3,7 @@
 import os
 import subprocess
 import time
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 from components import Controls, Settings
 from components.ui.input import KeyDown, RawInput
@@ -28,9 +28,9 @@ class Desktop:
 
         self.host = Host(Settings())
         self.host.begin(first)
-        self._pyglet_app = Mock()
+        self.pyglet_app = Mock()
         self._actions = []
-        platform = self._platform_class(self.host, self._pyglet_app)
+        platform = self._platform_class(self.host, self.pyglet_app)
         # The platform is attached later than usual, once the window has been given the simulated system's parts.
         attach = platform.attach
         platform.attach = lambda window: None
@@ -134,6 +134,11 @@ class MacDesktop(Desktop):
 
     _platform_class = MacOS
 
+    def __init__(self, first):
+        # The window asks for its screen while it opens, and only Cocoa could answer that.
+        with patch.object(MacOS, "screen_of", X11.screen_of):
+            super().__init__(first)
+
     def press(self, code, symbol, modifiers=0):
         self.hold(code, symbol, modifiers)
         self.release(code, symbol, modifiers)
@@ -144,6 +149,12 @@ class MacDesktop(Desktop):
     def release(self, code, symbol, modifiers=0):
         self._send_key("on_key_release", code, symbol, modifiers)
 
+    def scroll(self, amount, is_trackpad=False, is_coasting=False):
+        event = self.pyglet_app.platform_event_loop.NSApp.currentEvent()
+        event.hasPreciseScrollingDeltas.return_value = is_trackpad
+        event.momentumPhase.return_value = 4 if is_coasting else 0
+        self.send("on_mouse_scroll", 640, 360, 0, amount)
+
     def move_to_retina_display(self):
         """Doubles the pixel ratio of the window, which is 1280 by 720 points."""
         self.window.get_pixel_ratio = lambda: 2.0
@@ -152,11 +163,11 @@ class MacDesktop(Desktop):
 
     def press_cmd_q(self):
         """Asks the application's delegate whether the program may end, and returns the answer."""
-        register_method = self._pyglet_app.cocoa._AppDelegate_Implementation._AppDelegate.method.return_value
+        register_method = self.pyglet_app.cocoa._AppDelegate_Implementation._AppDelegate.method.return_value
         (method,) = register_method.call_args.args
         assert method.__name__.replace("_", ":") == "applicationShouldTerminate:"
         return method(None, None)
 
     def _send_key(self, event, code, symbol, modifiers):
-        self._pyglet_app.platform_event_loop.NSApp.currentEvent().keyCode.return_value = code
+        self.pyglet_app.platform_event_loop.NSApp.currentEvent().keyCode.return_value = code
         self.send(event, symbol, modifiers)

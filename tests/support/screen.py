@@ -57,17 +57,19 @@ class Screen:
 
     def start(self, *arguments, log, command=(sys.executable, "-m", "game"), cwd=None, name="Hexfarer"):
         """Starts the game with its window in the top left corner. The game prints each command to the file `log`."""
+        self.start_program([*command, "--verbose", *arguments], os.environ, log, cwd, name)
+
+    def start_program(self, words, environment, log, cwd, name):
+        """Starts a program with just these arguments and environment variables, and waits for its window."""
         self.log = log
         self._name = name
+        environment = environment | {"DISPLAY": self.display}
         with log.open("w") as file:
-            self.game = subprocess.Popen(
-                [*map(str, command), "--verbose", *map(str, arguments)],
-                env=os.environ | {"DISPLAY": self.display},
-                stdout=file,
-                stderr=file,
-                cwd=cwd,
-            )
+            self.game = subprocess.Popen(list(map(str, words)), env=environment, stdout=file, stderr=file, cwd=cwd)
         self._games.append(self.game)
+        self.find_window()
+
+    def find_window(self):
         self.window = eventually(self._find_window, "the window")
         self.xdotool("windowmove", self.window, 0, 0, "mousemove", 400, 300)
 

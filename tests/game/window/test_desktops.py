@@ -1,5 +1,7 @@
 """Tests of the window on each platform. X11's events are real, and those of Windows and macOS are simulated."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from components import Camera, Controls, Menu, NewGame, Seed, ToTitle
@@ -123,6 +125,38 @@ def test_a_seed_is_typed_in_the_layouts_own_letters(open_desktop, layout, seed):
     desktop.xdotool("key", "Return")
     desktop.frame()
     assert resource(Seed).text == seed
+
+
+def typed_world_code(desktop, *keys):
+    """Presses keys on the page "new run", with the pointer over the window, and returns the code of the run's world."""
+    resource(Menu).pages.append("new run")
+    desktop.frame()
+    desktop.xdotool("mousemove", "--window", desktop.window._window, 5, 5)
+    for key in (*keys, "Return"):
+        desktop.xdotool("key", key)
+        desktop.frame(2)
+        desktop.frame(2)
+    return resource(Seed).text
+
+
+def test_a_dead_key_puts_its_accent_on_the_next_letter(open_desktop):
+    desktop = open_desktop(X11Desktop, ToTitle())
+    desktop.use_layout("fr")
+    assert typed_world_code(desktop, 34, 26, "50+34", 30) == "êü"
+
+
+def test_a_dead_key_and_a_letter_that_have_no_composed_form_type_both(open_desktop):
+    desktop = open_desktop(X11Desktop, ToTitle())
+    desktop.use_layout("us(intl)")
+    assert typed_world_code(desktop, 48, "50+44") == "J\u0301"
+
+
+@pytest.mark.parametrize(("layout", "paste"), [("us", "37+55"), ("ru", "37+55"), ("us", "shift+Insert")])
+def test_text_is_pasted_at_the_caret(open_desktop, layout, paste):
+    desktop = open_desktop(X11Desktop, ToTitle())
+    desktop.use_layout(layout)
+    desktop.window.set_clipboard_text("Ærø\n")
+    assert typed_world_code(desktop, 10, 11, 12, "Home", "Delete", "Right", paste, "End", "BackSpace") == "2Ærø"
 
 
 def test_a_key_that_came_up_in_another_window_acts_at_its_next_press(open_desktop, window):
@@ -252,3 +286,59 @@ def test_on_macos_cmd_q_saves_at_once_or_does_not_quit(open_desktop, key, home, 
     assert desktop.press_cmd_q() == can_save
     assert bool(list(home.glob("saves/*"))) == can_save
     assert resource(Menu).front == (None if can_save else "message")
+
+
+def test_on_macos_full_screen_has_a_key_that_the_system_does_not_take(open_desktop, key):
+    desktop = open_desktop(MacDesktop)
+    desktop.press(0x03, key.F, CTRL | COMMAND)
+    desktop.frame()
+    assert desktop.host.settings.full_screen
+
+
+def test_on_macos_a_swipe_zooms_by_a_little_and_stops_with_the_fingers(open_desktop):
+    desktop = open_desktop(MacDesktop)
+    camera = resource(Camera)
+
+    def zoom_factor(steps, **device):
+        before = camera.goal_zoom
+        for _ in range(steps):
+            desktop.scroll(-1, **device)
+        desktop.frame()
+        return before / camera.goal_zoom
+
+    assert zoom_factor(4) == pytest.approx(2)
+    assert 1.2 < zoom_factor(15, is_trackpad=True) < 2
+    assert zoom_factor(40, is_trackpad=True, is_coasting=True) == 1
+
+
+def test_on_macos_the_event_loop_gets_an_interval_so_that_an_m1_rests(open_desktop):
+    desktop = open_desktop(MacDesktop)
+    desktop.window.run_until_quit()
+    (interval,) = desktop.pyglet_app.run.call_args.args
+    assert 1 / 500 < interval <= 1 / 60
+
+
+def test_full_screen_and_the_frame_rate_follow_the_display_that_the_window_is_on(open_desktop, monkeypatch):
+    desktop = open_desktop(WindowsDesktop)
+    window = desktop.window
+    left = SimpleNamespace(x=-1920, y=0, width=1920, height=1080, get_mode=lambda: SimpleNamespace(rate=144))
+    asked = []
+    monkeypatch.setattr(window.display, "get_screens", lambda: [window.screen, left])
+    monkeypatch.setattr(window, "get_location", lambda: (-1000, 100))
+    monkeypatch.setattr(window, "set_fullscreen", lambda *arguments: asked.append(arguments))
+    desktop.send("on_move", -1000, 100)
+    assert window._update_rate == 1 / 144
+    desktop.host.settings = desktop.host.settings.model_copy(update={"full_screen": True})
+    window.on_update(0.1)
+    assert asked == [(True, left)]
+
+
+def test_a_timer_of_the_sound_driver_that_fails_does_not_end_the_event_loop_but_any_other_error_does(open_desktop):
+    from pyglet.media import Player
+
+    desktop = open_desktop(X11Desktop)
+    # The first run ends in an error inside pyglet's sound code, as its timers raise when a device comes and goes.
+    runs = iter([lambda: Player.play(None), lambda: 1 / 0])
+    desktop.pyglet_app.run.side_effect = lambda interval: next(runs)()
+    with pytest.raises(ZeroDivisionError):
+        desktop.window.run_until_quit()

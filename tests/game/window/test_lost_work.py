@@ -229,15 +229,15 @@ def test_what_was_done_just_before_a_mods_rule_failed_is_saved_apart(mod, monkey
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["SIGHUP", "SIGKILL"])
 def test_the_real_window_has_saved_however_it_ends(screens, tmp_path, ending):
     screen = screens()
     screen.start("--sandbox", "--seed", 1, log=tmp_path / "log")
     screen.xdotool("key", "g")
     eventually(screen.logged)
-    if ending == signal.SIGKILL:
+    if ending == "SIGKILL":
         eventually(save_captions, "a save that nobody asked for")
-    screen.game.send_signal(ending)
+    screen.game.send_signal(signal.Signals[ending])
     screen.game.wait()
     Game.load(saves_captioned("Sandbox")[0])
     assert tile_count() == 7
@@ -261,12 +261,12 @@ def children_of(process):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
 def test_ending_simulate_ends_its_workers(ending):
     with subprocess.Popen([sys.executable, "-m", "game", "simulate", "--games", "900", "--jobs", "2"]) as simulate:
         eventually(lambda: len(children_of(simulate)) == 2, "the workers to start")
         workers = children_of(simulate)
-        simulate.send_signal(ending)
+        simulate.send_signal(signal.Signals[ending])
     eventually(lambda: workers.isdisjoint(parent_by_live_process()), "the workers to end")
 
 

@@ -44,6 +44,13 @@ def test_on_windows_a_command_suits_both_shells_or_has_a_line_for_each(monkeypat
     assert lines == expected
 
 
+def test_powershell_is_told_that_a_quoted_path_is_a_program(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        lines = shell_command(r"C:\My games\pen-console.exe", "check").splitlines()
+    assert lines[1] == r'  or, in PowerShell: & "C:\My games\pen-console.exe" check'
+
+
 @pytest.mark.parametrize(
     ("platform", "size", "scale", "opens_at"),
     [

@@ -2,6 +2,7 @@
 
 import math
 from io import BytesIO
+from unittest.mock import Mock
 
 import esper
 import numpy as np
@@ -215,6 +216,18 @@ def test_a_mods_sound_plays_as_people_save_it(window, mod, monkeypatch, name, op
     emit(Sound("bell"))
     stage.do()
     assert played == [pytest.approx(0.2, abs=0.06)]
+    stage.close()
+
+
+def test_the_game_goes_on_when_the_sound_device_is_unplugged_and_sounds_again_when_it_is_back(window, monkeypatch):
+    stage = Stage(window, first=SANDBOX)
+    # This is how pyglet's driver for Windows fails without a device.
+    play = Mock(side_effect=[AttributeError("'NoneType' object has no attribute 'CreateSourceVoice'"), None])
+    monkeypatch.setattr("pyglet.media.StaticSource.play", play)
+    for _ in range(2):
+        emit(Sound("click"))
+        stage.do()
+    assert play.call_count == 2
     stage.close()
 
 
