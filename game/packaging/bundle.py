@@ -71,7 +71,7 @@ def build_bundle(spec: GameSpec, folder_name: str, work_folder: str) -> None:
         COLLECT(*programs, analysis.binaries, analysis.datas, name=folder_name)
     if sys.platform == "linux":
         _strip_debug_symbols(result)
-    sources = [Path(source) for _, source, _ in (*analysis.pure, *analysis.binaries, *analysis.datas)]
+    sources = [Path(source) for _, source, _ in (*analysis.graph.make_pure_toc(), *analysis.binaries, *analysis.datas)]
     write_licenses(sources, result / "licenses")
 
 

@@ -48,8 +48,8 @@ class InputPacing:
         # In a turn-based game, stop after one key press or click. Later events wait for the next frame, so that they
         # are handled against the updated screen.
         while raw.events and not (one_intent_per_frame and controls.intents):
-            # After typing, a key or a click waits too, because the panel's buttons do not hold the new text yet.
-            if controls.text_edits and isinstance(raw.events[0], KeyDown | ButtonUp):
+            # After typing, a button's press waits too, because the panel's buttons do not hold the new text yet.
+            if controls.text_edits and _may_press_button(raw.events[0]):
                 break
             resource(Clock).stay_awake()
             yield raw.events.pop(0)
@@ -89,6 +89,11 @@ class InputPacing:
             return False
         queue = resource(MessageQueue)
         return bool(queue.commands) or not queue.settled or self.screen_is_new()
+
+
+def _may_press_button(event: RawEvent) -> bool:
+    """Returns whether an event can press a button of a panel with a text field. There, a letter only types."""
+    return isinstance(event, ButtonUp) or (isinstance(event, KeyDown) and len(event.key) > 1)
 
 
 def is_accidental_double_click() -> bool:

@@ -217,8 +217,9 @@ def _paint_text(text: str, font: Font, color: Rgba, size: _Size, caret: int | No
     mask = Image.new("L", image.size)
     font.draw(ImageDraw.Draw(mask), (0, 0), text, 255)
     if caret is not None:
-        x = round(font.caret_x(text, caret))
-        mask.paste(255, (x, 0, x + max(1, round(height / 12)), height))
+        thickness = max(1, round(height / 12))
+        left = round(font.caret_x(text, caret)) - thickness // 2
+        mask.paste(255, (left, 0, left + thickness, height))
     image.paste(color, mask=mask)
     return image
 

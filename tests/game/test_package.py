@@ -84,7 +84,10 @@ def test_a_new_game_is_packaged_as_its_readme_says_and_plays(screens, tmp_path, 
     run(sys.executable, "-m", "game", "new-game", "tide-pool", "--engine", ROOT, cwd=tmp_path)
     project = tmp_path / "tide-pool"
     Image.new("RGB", (90, 60), "red").save(project / "tide_pool/icon.png")
-    mod("import zoneinfo\ndef build(app): print('The tide is in.')", "tide-pool/tide_pool/mods/tide/plugin.py")
+    mod(
+        "import zoneinfo\ndef build(app): print('The tide is in.', flush=True)",
+        "tide-pool/tide_pool/mods/tide/plugin.py",
+    )
     (command,) = re.findall(r"uv run .* package(?= +#)", (project / "README.md").read_text("utf-8"))
     run(*command.split(), cwd=project)
     (first_build,) = project.glob("dist/*/")
