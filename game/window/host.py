@@ -179,6 +179,8 @@ class Host:
 
     def close(self) -> Path | None:
         """Saves and closes all games, and returns the path of the current game's save. A second call does nothing."""
+        # The window may still get events, and must not pass them to a closed game.
+        self.wants_to_quit = True
         if not self._sessions or self._is_closed:
             return None
         self._is_closed = True

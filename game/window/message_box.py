@@ -23,8 +23,6 @@ def show_message_box(title: str, text: str) -> None:
 def _show_in_pyglet_window(title: str, text: str) -> None:
     import pyglet
 
-    for game_window in pyglet.app.windows:
-        game_window.set_visible(False)
     window = pyglet.window.Window(_WIDTH, _HEIGHT, title)
     label = pyglet.text.Label(
         f"{text}\n\nPress Esc to close this message.",

@@ -236,7 +236,6 @@ class Windows(Platform):
     def _on_session_end(self, message: int, is_ending: int, reason: int) -> int:
         """Saves the game when the user logs off. Windows may kill the process as soon as this returns."""
         if is_ending:
-            self._host.wants_to_quit = True
             self._host.close()
         return 0
 

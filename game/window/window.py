@@ -93,6 +93,8 @@ class GameWindow(arcade.Window):
                 return
             except Exception as error:
                 if not _comes_from_sound_driver(error):
+                    # A window in full screen would hide the message about the crash.
+                    self.set_visible(False)
                     raise
 
     def on_update(self, delta_time: float) -> None:

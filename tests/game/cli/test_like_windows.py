@@ -5,9 +5,11 @@ import stat
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from systems.render import speaker
 from tests.support.screen import eventually
 
 NO_CONSOLE = "import sys; sys.stdout = sys.stderr = sys.__stdout__ = sys.__stderr__ = None\n"
@@ -119,3 +121,12 @@ def test_a_read_only_file_is_kept_and_leaves_no_temporary_file(hexfarer, mod):
     assert "map.csv: is read-only" in hexfarer("map", "--radius", 0, "-o", "map.csv").err
     assert target.read_text() == "old"
     assert list(target.parent.iterdir()) == [target]
+
+
+def test_on_windows_sound_is_played_without_the_positions_that_crash_when_a_device_returns(monkeypatch):
+    driver = SimpleNamespace(allow_3d=True)
+    monkeypatch.setitem(sys.modules, "pyglet.media.drivers.xaudio2.interface", SimpleNamespace(XAudio2Driver=driver))
+    monkeypatch.setattr(speaker, "sys", SimpleNamespace(platform="win32"))
+    positions_while_playing = []
+    speaker._play(SimpleNamespace(play=lambda: positions_while_playing.append(driver.allow_3d)))
+    assert positions_while_playing == [False]

@@ -342,3 +342,7 @@ def test_a_timer_of_the_sound_driver_that_fails_does_not_end_the_event_loop_but_
     desktop.pyglet_app.run.side_effect = lambda interval: next(runs)()
     with pytest.raises(ZeroDivisionError):
         desktop.window.run_until_quit()
+    assert not desktop.window.visible
+    # On Windows, the window goes on getting events while the message about the crash is shown.
+    desktop.host.close()
+    desktop.send("on_deactivate")
