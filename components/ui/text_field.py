@@ -13,8 +13,16 @@ from components.ui.widgets import Button, EditText, Label, row
 class TextField:
     """The text and the caret of a text field. Keep it in a resource, and put its `widget` in a modal panel.
 
-    A system passes it the player's typing in each frame, with `field.apply(resource(Controls).text_edits)`. A panel
-    can have one text field.
+    A panel can have one text field. While its page is open, a system of the phase "picking" passes it the typing:
+
+        def name_page() -> Panel:
+            field = resource(NameForm).field
+            return Panel(field.widget(on_enter=(Rename(field.text), Back())), "center", filled=True)
+
+        class TypingSystem(esper.Processor):
+            def process(self, dt: float) -> None:
+                if resource(Menu).front == "name":
+                    resource(NameForm).field.apply(resource(Controls).text_edits)
     """
 
     max_length: int

@@ -11,7 +11,7 @@ from components.rules import Rules
 from game.game import Game
 from game.mods.climate_gaps import MAX_FALLBACK_SHARE, Climates, climate_gaps, fallback_shares, sampled_climates
 from game.mods.loading import LoadedMods, load_mods, read_rules, set_up_mods
-from game.mods.media import load_theme, sound_errors
+from game.mods.media import load_icon, load_theme, sound_errors
 from game.mods.mod_code import ModError, blame_mods
 from game.mods.rules_files import RulesError, RulesProblem
 from game.mods.rules_warnings import find_warnings
@@ -91,6 +91,7 @@ def _check_every_mode(mods: list[str], loaded: LoadedMods, run_code: bool) -> li
         for mode in (*setup.spec.modes, EDITOR_MODE, TITLE_MODE):
             read_rules(set_up_mods((), mode, WINDOW_PLUGINS))
     load_theme()
+    load_icon()
     for app in apps:
         # This call is only a check: it raises an error if the systems' `before` and `after` constraints conflict.
         app.schedule.ordered(PHASES)

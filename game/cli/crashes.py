@@ -29,11 +29,10 @@ def prepare_output() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper) and not stream.isatty():
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if not has_console():
+        sys.stderr = _open_log(_OUTPUT_LOG)
     # A Windows program without a console has no streams at all.
-    if sys.stdout is None or sys.stderr is None:
-        log = _open_log(_OUTPUT_LOG)
-        sys.stdout = sys.stdout or log
-        sys.stderr = sys.stderr or log
+    sys.stdout = sys.stdout or sys.stderr
 
 
 def report_user_error(message: str) -> None:

@@ -12,10 +12,11 @@ from tempfile import TemporaryDirectory
 
 from components.errors import UserError
 from game.mods.loading import load_mods
-from game.mods.media import load_icon, load_theme
+from game.mods.media import load_icon, load_theme, sound_errors
+from game.mods.mod import bundled_mods_folder, installed_mods
 from game.packaging import console_program_name, program_name
 from game.spec import current_spec, installed_version
-from game.storage import FileError, atomic_write, make_folder
+from game.storage import FileError, atomic_write, game_folder, make_folder
 from game.terminal import say, warn
 
 _SYSTEM_NAMES = {"win32": "windows", "darwin": "macos"}
@@ -50,10 +51,9 @@ def package(output: Path) -> None:
             'In a project whose pyproject.toml has no such extra, use "--with pyinstaller" for "--extra package".'
         )
     entry_point = _find_entry_point(spec.command)
-    # A game that cannot start is refused now, and not on the friend's machine.
-    load_mods()
-    load_theme()
-    load_icon()
+    if output.resolve().is_relative_to(game_folder().resolve()):
+        raise FileError(output, "is inside the game's package, where the game would read the result as its own rules")
+    _check_game()
     system = _SYSTEM_NAMES.get(sys.platform, sys.platform)
     name = f"{spec.command}-{installed_version()}-{system}-{platform.machine().lower()}"
     make_folder(output)
@@ -65,8 +65,18 @@ def package(output: Path) -> None:
         with atomic_write(zip_path) as file:
             file.write(_zip_folder(built).read_bytes())
         _move_contents(built, output / name)
-    say(f"Wrote {output / name}, and the same as {zip_path} ({zip_path.stat().st_size / 1e6:.0f} MB).")
+    say(f"Wrote {output / name} and {zip_path} ({zip_path.stat().st_size / 1e6:.0f} MB).")
     say(f"Pass the zip on. Your friend unpacks it, and double-clicks {program_name(spec.name)} in it.")
+
+
+def _check_game() -> None:
+    """Raises UserError for a fault in the game or its mods, so that it shows now and not on the friend's machine."""
+    load_theme()
+    load_icon()
+    bundled_mods = [mod for mod in installed_mods().values() if mod.path.parent == bundled_mods_folder()]
+    for mods in ([], *([mod] for mod in bundled_mods)):
+        for error in sound_errors(load_mods(mods).mods):
+            raise UserError(error)
 
 
 def _find_entry_point(command: str) -> metadata.EntryPoint:

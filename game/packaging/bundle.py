@@ -1,21 +1,25 @@
 """Tells PyInstaller what goes into a packaged game. This module runs inside PyInstaller's own process."""
 
+import ast
 import subprocess
 import sys
+import sysconfig
+from collections.abc import Iterator
 from fnmatch import fnmatch
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from game.mods.media import load_icon
+from game.mods.mod import bundled_mods_folder
 from game.packaging import console_program_name, program_name
 from game.packaging.licenses import write_licenses
-from game.spec import GameSpec, set_current_spec
+from game.spec import GameSpec, installed_version, set_current_spec
 
 _ENGINE_PACKAGES = ("components", "systems", "game")
 # A packaged game needs none of these modules. Those of the standard library are for developers, need a toolkit or
@@ -29,7 +33,7 @@ _EXCLUDED_MODULES = (
     *("PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageCms", "PIL._imagingcms", "PIL.ImageTk", "PIL._imagingtk"),
     *("arcade.examples", "numpy.f2py", "numpy.testing", "pydantic.v1", "pygments", "zstandard.backend_cffi"),
 )
-# The game never loads these files. Some have no clear licence, and the last names a folder of the author's machine.
+# The game never loads these files. Some are copies, some come with Windows, and some have no clear licence.
 _EXCLUDED_FILES = (
     "_chipmunk*",
     "api-ms-win-*",
@@ -38,7 +42,6 @@ _EXCLUDED_FILES = (
     "arcade/lib/*",
     "arcade/resources/assets/*",
     "arcade/resources/system/fonts/ttf/Kenney/*",
-    "*.dist-info/direct_url.json",
 )
 # pyglet picks its modules for the system at run time, where PyInstaller cannot see them.
 _PYGLET_PACKAGES = ("pyglet.app", "pyglet.display", "pyglet.gl", "pyglet.media", "pyglet.text", "pyglet.window")
@@ -50,7 +53,7 @@ def build_bundle(spec: GameSpec, folder_name: str, work_folder: str) -> None:
     work = Path(work_folder)
     icon = work / "icon.png"
     load_icon().save(icon)
-    analysis = _analyze(spec, work / "start_game.py")
+    analysis = _analyze(spec, work)
     archive = PYZ(analysis.pure)
 
     def program(name: str, console: bool) -> Any:
@@ -75,14 +78,12 @@ def build_bundle(spec: GameSpec, folder_name: str, work_folder: str) -> None:
     write_licenses(sources, result / "licenses")
 
 
-def _analyze(spec: GameSpec, script: Path) -> Any:
+def _analyze(spec: GameSpec, work: Path) -> Any:
     """Returns PyInstaller's lists of the modules, libraries and data files that the game needs."""
-    own_packages = [*_ENGINE_PACKAGES, *([spec.package] if spec.package else [])]
-    modules = [name for name in sys.stdlib_module_names if not name.startswith("_")]
-    for package in (*own_packages, *_PYGLET_PACKAGES):
+    modules = [*_standard_modules(), *_modules_of_bundled_mods()]
+    for package in (*_ENGINE_PACKAGES, *_PYGLET_PACKAGES, *filter(None, [spec.package])):
         modules += collect_submodules(package, on_error="ignore")
-    (entry_point, *_) = metadata.entry_points(group="console_scripts", name=spec.command)
-    data_files = copy_metadata(entry_point.dist.name) if entry_point.dist else []
+    data_files = [_write_version_record(spec, work)]
     # arcade's own hook for PyInstaller puts this file one folder too deep, where arcade does not find it.
     data_files += collect_data_files("arcade", includes=["VERSION"])
     for package in (*_ENGINE_PACKAGES, "assets"):
@@ -94,9 +95,9 @@ def _analyze(spec: GameSpec, script: Path) -> Any:
         modes[spec.package] = "py"
         data_files += _data_files(spec.package, with_code=True)
     analysis = Analysis(
-        [str(script)],
+        [str(work / "start_game.py")],
         datas=data_files,
-        hiddenimports=[name for name in modules if name not in _EXCLUDED_MODULES],
+        hiddenimports=modules,
         excludes=list(_EXCLUDED_MODULES),
         module_collection_mode=modes,
     )
@@ -107,15 +108,48 @@ def _analyze(spec: GameSpec, script: Path) -> Any:
     return analysis
 
 
+def _standard_modules() -> Iterator[str]:
+    """Yields the public modules of the standard library, with those inside its packages, such as "logging.handlers"."""
+    folder = Path(sysconfig.get_path("stdlib"))
+    for name in sys.stdlib_module_names.difference(_EXCLUDED_MODULES):
+        inner = (path.relative_to(folder).with_suffix("").parts for path in (folder / name).rglob("*.py"))
+        for parts in ((name,), *inner):
+            if not any(part.startswith("_") or part == "test" for part in parts):
+                yield ".".join(parts)
+
+
+def _modules_of_bundled_mods() -> Iterator[str]:
+    """Yields what the game's own mods import. PyInstaller does not read their code, which is only data to it."""
+    for path in bundled_mods_folder().rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                # Each imported name may be a module too. PyInstaller skips those that are not.
+                yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+
+
+def _write_version_record(spec: GameSpec, work: Path) -> tuple[str, str]:
+    """Writes the record from which the packaged game learns its version, and returns it as a data file.
+
+    The installer's own record is not used, because it names folders of the author's machine.
+    """
+    record = work / "game-0.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text(f"Name: {spec.command}\nVersion: {installed_version()}\n", "utf-8")
+    (record / "entry_points.txt").write_text(f"[console_scripts]\n{spec.command} = start_game\n", "utf-8")
+    return str(record), record.name
+
+
 def _data_files(package: str, with_code: bool) -> list[tuple[str, str]]:
-    """Returns each file of a package, with its folder in the bundle. Hidden files and SVG sources are left out."""
+    """Returns each file of a package, but no hidden file, backup or SVG source, with its folder in the bundle."""
     folder = Path(next(iter(import_module(package).__path__)))
     files = []
     for path in folder.rglob("*"):
         relative = path.relative_to(folder)
         is_hidden = any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
-        is_drawing_source = path.suffix == ".svg" and path.parent.name == "src"
-        if path.is_file() and not (is_hidden or is_drawing_source) and (with_code or path.suffix != ".py"):
+        is_leftover = path.name.endswith(("~", ".bak")) or path.match("src/*.svg")
+        if path.is_file() and not (is_hidden or is_leftover) and (with_code or path.suffix != ".py"):
             files.append((str(path), str(Path(*package.split("."), relative.parent))))
     return files
 

@@ -56,16 +56,20 @@ class Keyboard:
         self.held_bindings: dict[str, str] = {}
         self.focus = PanelFocus()
         self._pacing = pacing
+        # A key that has asked for an action must not also type into a text field that the action opens.
+        self._has_key_acted = False
 
     def handle(self, event: KeyEvent, controls: Controls) -> None:
         match event:
             case KeyDown():
                 action = self._action_for(event, controls)
+                self._has_key_acted = action is not None
                 if action is not None:
                     controls.ask(action, aimed_point())
             case KeyUp():
+                self._has_key_acted = False
                 self.held_bindings.pop(event.key, None)
-            case TextTyped() | EditKey():
+            case TextTyped() | EditKey() if not self._has_key_acted:
                 _edit_text(event, controls)
 
     def _action_for(self, event: KeyDown, controls: Controls) -> object:

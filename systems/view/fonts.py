@@ -184,7 +184,8 @@ def without_missing_letters(text: str, name: str) -> str:
 
 
 def _name_of_font_for(text: str, name: str) -> str:
-    if not text.isascii():
+    # Every bundled font has all of ASCII, but a game's own font file may not.
+    if not text.isascii() or "." in name:
         for letter in set(text):
             if lacks_glyph(name, letter) and not lacks_glyph(_FALLBACK_FONT, letter):
                 return _FALLBACK_FONT

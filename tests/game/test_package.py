@@ -1,8 +1,10 @@
 """Packages Hexfarer and a new game, moves each elsewhere, and plays it as a friend without Python would."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,13 +12,14 @@ import pytest
 from PIL import Image
 
 from game.packaging import program_name
+from tests.support.application import save_captions
 from tests.support.installing import run
 from tests.support.screen import PROGRAMS, eventually, need
 
 ROOT = Path(__file__).parents[2]
 NO_PYTHON = {"PATH": "/nowhere"}
 MOD_WITH_IMPORTS = """
-import colorsys, fractions, heapq, statistics
+import colorsys, fractions, logging.handlers, statistics, xml.dom.minidom
 import numpy.random, PIL.ImageDraw
 from systems.land import *
 
@@ -36,8 +39,12 @@ def unpack_elsewhere(output, tmp_path):
     return folder
 
 
-def press_until(screen, key, condition, what):
-    return eventually(condition, what, meanwhile=lambda: screen.xdotool("key", key))
+def files_that_name(authors_folder, package):
+    return [path for path in package.rglob("*") if path.is_file() and bytes(authors_folder) in path.read_bytes()]
+
+
+def press_until(screen, keys, condition, what):
+    return eventually(condition, what, meanwhile=lambda: screen.xdotool("key", *keys))
 
 
 @pytest.mark.slow
@@ -53,7 +60,7 @@ def test_hexfarer_is_packaged_and_plays_and_runs_its_commands_and_code_mods(scre
     assert not licenses & {"mypy", "pytest", "hypothesis"}
     assert len(list(folder.glob("licenses/fonts/*"))) == 3
     assert not [path for path in folder.rglob("*") if "Kenney" in path.name or "libstdc++" in path.name]
-    assert not [path for path in folder.rglob("*") if path.is_file() and bytes(ROOT) + b"/" in path.read_bytes()]
+    assert not files_that_name(ROOT, folder)
 
     def command(*words):
         return run(program, *words, cwd=tmp_path, **NO_PYTHON)
@@ -67,25 +74,34 @@ def test_hexfarer_is_packaged_and_plays_and_runs_its_commands_and_code_mods(scre
     assert not re.search("^  (package|new-game)", command("--help"), re.MULTILINE)
 
     screen = screens()
-    screen.start_program([program], NO_PYTHON | {"HEXFARER_HOME": str(home)}, tmp_path / "log", "/", "Hexfarer")
-    press_until(screen, "Return", lambda: list(home.glob("saves/expedition-*.json")), "a run that is saved")
+    environment = NO_PYTHON | {"HEXFARER_HOME": str(home)}
+    screen.start_program([program, "--verbose", "--seed", 7], environment, tmp_path / "log", "/", "Hexfarer")
+    press_until(screen, ["space"], lambda: "EndDay()" in screen.logged(), "the end of a day")
     screen.game.terminate()
     assert screen.game.wait() == 0
-    assert screen.log.read_text().startswith("To continue: ")
-    (save,) = home.glob("saves/expedition-*.json")
-    arguments = [program, "--verbose", "--load", save]
-    screen.start_program(arguments, NO_PYTHON | {"HEXFARER_HOME": str(home)}, tmp_path / "log", "/", "Hexfarer")
-    press_until(screen, "space", lambda: "EndDay()" in screen.logged(), "the end of a day")
+    first_captions = save_captions()
+    assert len(first_captions) == 1
+
+    # A double click starts the program with no arguments. Enter then presses "Continue".
+    screen.start_program([program], environment, tmp_path / "log", "/", "Hexfarer")
+    press_until(screen, ["Return", "space"], lambda: save_captions() != first_captions, "another day")
+    assert len(save_captions()) == 1
+    assert (home / "logs/output.txt").read_text() == ""
 
 
 @pytest.mark.slow
 def test_a_new_game_is_packaged_as_its_readme_says_and_plays(screens, tmp_path, mod):
     need(PROGRAMS | {"unzip": "unzip", "strip": "binutils", "uv": "uv"})
-    run(sys.executable, "-m", "game", "new-game", "tide-pool", "--engine", ROOT, cwd=tmp_path)
+    run("uv", "build", "--wheel", "-o", tmp_path, cwd=ROOT)
+    (engine,) = tmp_path.glob("*.whl")
+    run(sys.executable, "-m", "game", "new-game", "tide-pool", "--engine", engine, cwd=tmp_path)
     project = tmp_path / "tide-pool"
     Image.new("RGB", (90, 60), "red").save(project / "tide_pool/icon.png")
+    mod("", "tide-pool/tide_pool/plugin.py~")
+    # Nothing but this mod imports the library.
+    run("uv", "add", "iniconfig", cwd=project)
     mod(
-        "import zoneinfo\ndef build(app): print('The tide is in.', flush=True)",
+        "from iniconfig import IniConfig\ndef build(app): print('The tide is in.', flush=True)",
         "tide-pool/tide_pool/mods/tide/plugin.py",
     )
     (command,) = re.findall(r"uv run .* package(?= +#)", (project / "README.md").read_text("utf-8"))
@@ -96,6 +112,8 @@ def test_a_new_game_is_packaged_as_its_readme_says_and_plays(screens, tmp_path, 
     assert (first_build / "notes.txt").exists()
     program = unpack_elsewhere(project / "dist", tmp_path) / "Tide Pool"
     shutil.rmtree(project)
+    assert not list(program.parent.rglob("*~"))
+    assert not files_that_name(tmp_path, program.parent)
     assert run(program, "--version", cwd=tmp_path, **NO_PYTHON) == "Tide Pool 0.1.0\n"
 
     screen = screens()
@@ -104,6 +122,28 @@ def test_a_new_game_is_packaged_as_its_readme_says_and_plays(screens, tmp_path, 
     eventually(lambda: "Walk(goal=" in "".join(screen.logged()), "a walk", meanwhile=lambda: screen.click(640, 360))
     eventually(lambda: list(tmp_path.glob("friend/.local/share/tide-pool/saves/stroll-*.json")), "a save")
     assert "The tide is in." in screen.logged()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "output", "cause"),
+    [
+        ("notes.txt", "pond/pond/out", "is inside the game's package"),
+        ("mods/tide/rules.toml", "dist", "tide/rules.toml"),
+        ("sounds/ding.wav", "dist", "ding.wav: is damaged"),
+        ("icon.png", "dist", "icon.png: is not a whole"),
+    ],
+)
+def test_a_game_with_a_fault_is_refused_before_anything_is_built(hexfarer, mod, tmp_path, name, output, cause):
+    hexfarer("new-game", "pond", "--engine", ROOT)
+    mod("[oops", f"pond/pond/{name}")
+    mod("[console_scripts]\npond = pond:main", "pond/pond-1.dist-info/entry_points.txt")
+    mod("Name: pond\nVersion: 1", "pond/pond-1.dist-info/METADATA")
+    command = [sys.executable, "-c", "import pond; pond.main()", "package", "-o", tmp_path / output]
+    result = subprocess.run(command, cwd=tmp_path / "pond", capture_output=True, encoding="utf-8")
+    assert result.returncode == 1
+    assert cause in result.stderr.replace(os.sep, "/")
+    assert not (tmp_path / output).exists()
 
 
 def test_without_pyinstaller_the_command_says_how_to_get_it(hexfarer, monkeypatch, tmp_path):

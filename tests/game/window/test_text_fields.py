@@ -97,3 +97,29 @@ def test_the_caret_is_drawn_in_its_place_and_moves_no_letter(window, name, lines
     rows, columns = np.nonzero(changed[bottom:top, left:right])
     assert 2 <= len(set(columns)) <= 4
     assert np.ptp(rows) // 20 == lines_apart
+
+
+def test_the_key_that_opens_a_page_is_not_typed_into_its_field(window, mod):
+    code = """
+        import esper
+        from components import Back, Controls, Open, Panel, TextField
+        from systems import resource
+
+        class TypingSystem(esper.Processor):
+            def process(self, dt):
+                resource(TextField).apply(resource(Controls).text_edits)
+
+        def build(app):
+            app.add_resource(TextField(20), saved=False)
+            app.add_system(TypingSystem(), "picking")
+            app.add_page("sign", lambda: Panel(resource(TextField).widget(Back()), "center", filled=True))
+            app.bind_key("sign", "Y", "Sign", command=Open("sign"))
+    """
+    stage = Stage(window, mods=[mod(code, "signing/plugin.py").parent], first=SANDBOX)
+    for letter in "yoy":
+        with stage.at_once():
+            stage.hold_key(letter.upper())
+            stage.type(letter)
+            stage.release_key(letter.upper())
+    assert resource(TextField).text == "oy"
+    stage.close()

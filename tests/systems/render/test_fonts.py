@@ -8,6 +8,8 @@ from PIL import Image, ImageDraw
 
 from game.mods.media import load_theme
 from systems.view.fonts import font_for, lacks_glyph, load_font
+from systems.view.shaping import index_by_glyph_number
+from tests.support.mod_loading import ASSETS
 
 LATIN_GREEK_AND_CYRILLIC = [chr(code) for code in (*range(0xC0, 0x530), *range(0x1E00, 0x2000))]
 
@@ -82,3 +84,10 @@ def test_every_weight_of_fira_sans_gives_the_nearer_of_the_two_that_are_bundled(
     assert (ink("Hex", f"FiraSans-{weight}") == ink("Hex", f"FiraSans-{nearest}")).all()
     with pytest.raises(OSError):
         load_font(f"FiraSans-{weight}er", 16)
+
+
+def test_plain_english_falls_back_too_if_a_games_own_font_has_no_latin(tmp_path):
+    # This copy of a font has a character map without any letter.
+    path = tmp_path / "NoLatin.ttf"
+    path.write_bytes(index_by_glyph_number((ASSETS / "fonts/FiraSans-Regular.ttf").read_bytes()))
+    assert font_for("New game", str(path), 16) is load_font("Sans_Regular", 16)
