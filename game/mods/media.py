@@ -6,7 +6,7 @@ In the merged rules every picture has a *qualified name*, "mod:path", which says
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from posixpath import normpath
 from typing import Any
@@ -51,6 +51,7 @@ class PictureLoader:
     awaited: list[Path] = field(default_factory=list)
     _written_names: dict[str, str] = field(default_factory=dict)
     _root_folders: dict[Mod, list[Path]] = field(default_factory=dict)
+    _names_by_folded: dict[Mod, dict[str, str]] = field(default_factory=dict)
 
     def load_and_qualify(self, rules: Any, mod: Mod) -> Any:
         """Reads the pictures that a mod's rules name.
@@ -115,13 +116,14 @@ class PictureLoader:
                 hint = _suggest_picture(name, mod)
                 self.errors[qualified_name] = f"{quoted(written_name)} leads out of the mod's folder.{hint}"
                 return qualified_name
-            candidates = list(self._candidate_paths(mod, name))
-            for owner, path in candidates:
+            tried = []
+            for owner, path in self._candidate_paths(mod, name):
                 if owner.has_file(path):
                     qualified_name = f"{owner.id}:{name}"
                     self._read_file(qualified_name, owner, path)
                     return qualified_name
-            self.awaited += [path for _, path in candidates]
+                tried.append(path)
+            self.awaited += tried
             shown_name = written_name.strip() or quoted(written_name)
             self.errors[qualified_name] = f"{shown_name}: no such file.{_suggest_picture(name, mod)}"
         except FileError as error:
@@ -143,10 +145,22 @@ class PictureLoader:
         for owner in (mod, BASE_MOD):
             if owner not in self._root_folders:
                 self._root_folders[owner] = owner.root_folders()
-            for folder in self._root_folders[owner]:
+            for spelling in self._spellings(owner, normpath(name)):
                 # Both Unicode forms of the name are tried, because macOS may store "é" as "e" plus an accent (NFD).
-                for form in ("NFC", "NFD"):
-                    yield owner, folder / normalize(form, normpath(name))
+                for folder, form in product(self._root_folders[owner], ("NFC", "NFD")):
+                    yield owner, folder / normalize(form, spelling)
+
+    def _spellings(self, owner: Mod, name: str) -> Iterator[str]:
+        """Yields a picture's name, and then the name of a file that differs only in its capitals.
+
+        Windows and macOS ignore capitals, so a mod that works there would otherwise fail on Linux.
+        """
+        yield name
+        if owner not in self._names_by_folded:
+            self._names_by_folded[owner] = {picture.casefold(): picture for picture in list_pictures(owner)}
+        match = self._names_by_folded[owner].get(normalize("NFC", name).casefold())
+        if match:
+            yield match
 
 
 def map_picture_names(
@@ -196,8 +210,7 @@ def list_pictures(mod: Mod) -> list[str]:
 def _suggest_picture(name: str, mod: Mod) -> str:
     """Returns a hint such as ' Did you mean "tree.png"?' for a missing picture, or "" if there is nothing to suggest.
 
-    The hint prefers a picture whose path differs only in case. The next best is the same file name in another folder,
-    then a different suffix, and then a similar spelling.
+    The hint prefers the same file name in another folder, then a different suffix, and then a similar spelling.
     """
     wanted = PurePosixPath(name.casefold())
     for owner in (mod, BASE_MOD):
@@ -205,7 +218,7 @@ def _suggest_picture(name: str, mod: Mod) -> str:
         stem = closest_match(wanted.stem, {path.stem for path in paths.values()})
         if stem:
             matches = [picture for picture, path in paths.items() if path.stem == stem]
-            best = max(matches, key=lambda picture: (paths[picture] == wanted, paths[picture].name == wanted.name))
+            best = max(matches, key=lambda picture: paths[picture].name == wanted.name)
             return f' Did you mean "{best}"?'
     if mod.is_zip and not name.isascii():
         return " A zip made on Windows can garble such a name: if the file is in it, rename it with the letters A to Z."

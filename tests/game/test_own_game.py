@@ -32,6 +32,7 @@ from systems import (
 from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn
 from tests.support.application import Application
 from tests.support.desk import Desk
+from tests.support.platforms import NOT_ON_WINDOWS
 from tests.support.rendering import theme_rgb
 from tests.support.run_state import party_state
 from tests.support.screen import eventually
@@ -186,7 +187,7 @@ def test_a_game_can_build_on_the_expedition(tides):
     ("folder", "command", "package", "name"),
     [
         ("Fox & Geese", "Fox-Geese", "fox_geese", "Fox & Geese"),
-        ('île "2"', "ile-2", "ile_2", 'Île "2"'),
+        pytest.param('île "2"', "ile-2", "ile_2", 'Île "2"', marks=NOT_ON_WINDOWS),
         ("2048", "2048", "game_2048", "2048"),
         ("game", "game", "game_game", "Game"),
         ("a.b", "a.b", "a_b", "A.b"),

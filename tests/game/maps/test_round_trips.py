@@ -12,6 +12,7 @@ from tests.game.maps.map_fixtures import FORMATS, LAWN, ROW, as_written_and_as_t
 from tests.support.desk import Desk
 from tests.support.map_files import BASE_RULES, export_map, import_map, limit_map_size, open_map
 from tests.support.mod_loading import rules_of
+from tests.support.platforms import NOT_ON_WINDOWS
 
 RELEASE = Path(__file__).parent / "release-0.1.0"
 
@@ -90,6 +91,7 @@ def test_what_had_left_the_rules_opens_with_a_stand_in_or_as_itself_once_it_is_b
     assert 'terrain "tar" is now mountain, site "mine" is left out' in imported.notes[0]
 
 
+@NOT_ON_WINDOWS
 def test_an_export_at_the_worlds_edge_or_under_an_odd_name_opens(hexfarer):
     assert hexfarer("map", "--center", "1000000,-1000000", "--radius", 2, "-o", "a\x01b.tmx").code == 0
     assert len(open_map("a\x01b.tmx").tiles) == 19

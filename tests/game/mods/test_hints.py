@@ -138,7 +138,7 @@ def test_a_hint_about_syntax_mends_the_line(mod, line, hint, mended):
 @pytest.mark.parametrize(
     "written",
     slow_after(
-        2, ["art/ground.png", "ground.png", "Art/ground", "Art/ground.jpg", "Art/gruond.png", "/home/me/Art/ground.png"]
+        2, ["art/gruond.png", "ground.png", "Art/ground", "Art/ground.jpg", "Art/gruond.png", "/home/me/Art/ground.png"]
     ),
 )
 def test_a_hint_about_a_picture_gives_its_whole_path(mod, written, alone):

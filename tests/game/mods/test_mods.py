@@ -11,6 +11,7 @@ from PIL import Image
 
 from components import HexPos, Home, Site, UserError
 from game import Game
+from game.mods.loading import load_mods
 from systems import resource, rules, terrain_rule_at
 from tests.support.desk import Desk
 from tests.support.marks import slow_after
@@ -23,6 +24,7 @@ from tests.support.mod_loading import (
     pictures_of,
     rules_of,
 )
+from tests.support.platforms import NOT_ON_WINDOWS
 from tests.support.worlds import shares, world_of
 
 BASE = rules_of()
@@ -239,22 +241,33 @@ def test_files_as_people_save_them_give_the_same_rules(mod, saved):
     assert "forêt 森" in other.terrain
 
 
+@pytest.mark.parametrize("alone", [False, True])
+def test_a_pictures_name_may_differ_in_its_capitals_as_it_may_on_windows(mod, alone):
+    picture = mod(png(), "m/Art/Église.PNG")
+    path = mod("terrain.grass.picture = 'art/église.png'", "m/rules.toml")
+    loaded = load_mods([path if alone else path.parent])
+    (name,) = loaded.rules.terrain["grass"].ground_pictures
+    assert loaded.pictures.files[name] == picture.read_bytes()
+
+
 @pytest.mark.parametrize(
     ("picture", "cause"),
     [
         ("../outside.png", "leads out"),
         ("..\\outside.png", "leads out"),
-        ("link.png", "leads out"),
+        pytest.param("link.png", "leads out", marks=NOT_ON_WINDOWS),
         ("/etc/hostname", "leads out"),
         ("C:/outside.png", "leads out"),
-        ("Good.PNG", 'Did you mean "good.png"'),
+        ("Goood.PNG", 'Did you mean "good.png"'),
         ("torn.png", "not a whole PNG"),
         ("huge.png", "limit of 2048"),
     ],
 )
 def test_a_picture_must_be_a_png_within_the_mods_folder(mod, picture, cause):
     path = mod(f"terrain.grass.picture = '{picture}'", "m/rules.toml")
-    (path.parent / "link.png").symlink_to(mod(png(), "outside.png"))
+    outside = mod(png(), "outside.png")
+    if picture == "link.png":
+        (path.parent / picture).symlink_to(outside)
     for name, data in {"good": png(), "torn": png(size=(99, 99))[:60], "huge": png(size=(2049, 1))}.items():
         mod(data, f"m/{name}.png")
     (fault,) = error_of(path.parent).splitlines()

@@ -159,6 +159,8 @@ def encrypted():
     return bytes(data)
 
 
+# On Windows, Python writes a slash into a zip for each backslash.
+BACKSLASHED = '"../x.png"' if os.sep == "\\" else '"..\\\\x.png"'
 BAD_ZIPS = {
     "cut short": (lambda: zipped(GEMS)[:-30], ": is damaged"),
     "altered": (lambda: zipped(GEMS, ZIP_STORED).replace(b"#a0f", b"#b0f"), "/rules.toml: is damaged"),
@@ -168,7 +170,7 @@ BAD_ZIPS = {
     "bzip2": (lambda: zipped(GEMS, ZIP_BZIP2), "/rules.toml: is compressed by another method"),
     "link": (lambda: zipped(GEMS | {link(): "../../x"}), "/art/link.png: is a link"),
     "parent": (lambda: zipped(GEMS | {"a/../../x.png": ""}), ': holds "a/../../x.png", which leads out'),
-    "backslashed parent": (lambda: zipped(GEMS | {"..\\x.png": ""}), ': holds "..\\\\x.png", which leads out'),
+    "backslashed parent": (lambda: zipped(GEMS | {"..\\x.png": ""}), f": holds {BACKSLASHED}, which leads out"),
     "absolute": (lambda: zipped(GEMS | {"/x.png": ""}), ': holds "/x.png", which leads out'),
     "drive": (lambda: zipped(GEMS | {"./C:x.png": ""}), ': holds "./C:x.png", which leads out'),
     "twice": (lambda: zipped(GEMS | {"art\\ground.png": ""}), "/art/ground.png: is in the zip twice"),
@@ -191,7 +193,7 @@ def test_a_bad_zip_is_refused_by_its_name_and_that_of_the_file_in_it(mod, tmp_pa
     make, cause = BAD_ZIPS[case]
     path = mod(make(), "gems.zip")
     message = error_of(path)
-    assert f"{path}{cause}" in message
+    assert f"{path.as_posix()}{cause}" in message.replace(os.sep, "/")
     assert "hexfarer-mod-" not in message
     assert list(tmp_path.iterdir()) == [path]
 
@@ -248,7 +250,7 @@ def build(app):
     path = mod(zipped({"plugin.py": code}), "gems.zip")
     game = Game(1, [path], "sandbox")
     path.write_bytes(b"half a download")
-    with pytest.raises(UserError, match=r'"gems" failed in .*gems\.zip/plugin\.py, line 6'):
+    with pytest.raises(UserError, match=r'"gems" failed in .*gems\.zip.plugin\.py, line 6'):
         game.play(PassTurn())
 
 

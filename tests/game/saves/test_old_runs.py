@@ -223,7 +223,7 @@ def test_a_saves_own_rules_keep_a_tag_with_a_comma(tmp_path):
 
 @pytest.mark.parametrize("save_name", ["0.1.0/fight", "0.2.0/fight"])
 def test_an_old_saves_rules_have_every_icon_that_the_interface_draws(released_save, save_name):
-    source = "".join(path.read_text() for path in (HERE.parents[2] / "systems").rglob("*.py"))
+    source = "".join(path.read_text("utf-8") for path in (HERE.parents[2] / "systems").rglob("*.py"))
     drawn = set(re.findall(r'"(icon_[a-z]+|pointer)"', source))
     Game.load(released_save(save_name))
     assert {"icon_skull", "pointer"} <= drawn <= rules().prop.keys()

@@ -18,6 +18,7 @@ from components.expedition import EndDay, WalkTo
 from components.sandbox import Fill, Grow, GrowFrontier, Paint, Undo
 from game import Game
 from game.storage import atomic_write, write_bytes
+from game.terminal import shell_command
 from systems import Tiles, resource, rules, terrain_at
 from systems.expedition import next_beacon
 from tests.support.application import saved_sandbox_in_a_window
@@ -357,7 +358,7 @@ def test_a_bad_save_is_refused_and_kept_and_the_previous_one_is_offered(tmp_path
     result = hexfarer("--load", save)
     assert result.code == 1
     assert cause in result.err
-    assert f"--load {previous_save_path(save)}" in result.err
+    assert shell_command("hexfarer", "--load", previous_save_path(save)) in result.err
     older = Game.load(previous_save_path(save))
     assert {older.save(), game.save()}.isdisjoint({save, previous_save_path(save)})
     assert save.read_bytes() == bad

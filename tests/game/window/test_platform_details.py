@@ -13,8 +13,10 @@ import pytest
 
 from game.terminal import shell_command
 from game.window.platforms import MacOS, Windows
+from tests.support.platforms import NOT_ON_WINDOWS
 
 
+@NOT_ON_WINDOWS
 def test_a_posix_shell_reads_back_every_word():
     words = ["my saves/it's.hexsave", "$HOME `x` 100%", ""]
     printed = subprocess.check_output(shell_command("printf", r"%s\n", *words), shell=True, text=True)
