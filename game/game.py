@@ -495,7 +495,7 @@ class Game:
         self._world = f"hexfarer {next(_world_numbers)}"
         esper.switch_world(self._world)
         try:
-            cache = Cache()
+            cache = Cache(has_mod_code=bool(loaded.mod_setup.modules))
             esper.create_entity(Seed(origin.seed), MessageQueue(), cache, Tiles(cache), Draws(), *loaded.app.resources)
             # `retired` keeps entries that a reload has removed from the rules, but that the game may still refer to.
             if origin.retired:

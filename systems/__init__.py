@@ -10,7 +10,16 @@ from systems.core import hooks
 from systems.core.app import App
 from systems.core.messages import emit, hold_beats, inbox, is_settled, send
 from systems.core.randomness import draw_weighted, hex_rolls, seeded_random, stream
-from systems.core.resources import cached, has_resource, remove_resource, resource, rules, set_resource, try_resource
+from systems.core.resources import (
+    cached,
+    cached_until_change,
+    has_resource,
+    remove_resource,
+    resource,
+    rules,
+    set_resource,
+    try_resource,
+)
 from systems.core.sides import current_side, defeat, is_defeated, side_entity, sides
 from systems.core.tiles import Tiles, neighbor_tiles, tile_at
 from systems.core.turns import end_turn, in_stage
@@ -66,6 +75,7 @@ __all__ = [
     "add_tile",
     "animate",
     "cached",
+    "cached_until_change",
     "can_undo",
     "cell_at",
     "changes_around",

@@ -17,6 +17,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Many tests start the real command, which would else compile itself and its libraries each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# The game skips the check for an error after each OpenGL call. The tests make it.
+os.environ["PYGLET_DEBUG_GL"] = "1"
 
 
 @pytest.fixture(autouse=True)

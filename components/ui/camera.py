@@ -37,7 +37,12 @@ class Rect(NamedTuple):
 
     def contains(self, other: "Rect") -> bool:
         """Returns whether `other` lies wholly inside this rectangle."""
-        return self.joined(other) == self
+        return (
+            self.left <= other.left
+            and other.right <= self.right
+            and self.bottom <= other.bottom
+            and other.top <= self.top
+        )
 
     def grown(self, by: float) -> "Rect":
         """Returns a copy with each edge moved outwards by `by`, or inwards if that is negative."""
@@ -144,7 +149,11 @@ class Camera:
     @property
     def view(self) -> Rect:
         """Returns the visible part of the world, in world pixels."""
-        return Rect(*self.to_world(0, 0), *self.to_world(self.width, self.height))
+        left, bottom = self.origin
+        scale = self.scale
+        right = left + self.width * self.pixel_ratio
+        top = bottom + self.height * self.pixel_ratio
+        return Rect(left / scale, bottom / scale, right / scale, top / scale)
 
     def to_world(self, x: float, y: float) -> Point:
         """Converts a point in the window's logical pixels, such as the mouse's, to world pixels."""

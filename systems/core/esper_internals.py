@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 from operator import itemgetter
+from types import NoneType
 from typing import Any
 
 import esper
@@ -28,6 +29,14 @@ def all_entities() -> Collection[int]:
 def components_by_type(entity: int) -> dict[type, Any]:
     """Returns an entity's components, keyed by class. The result is esper's own live dict, and not a copy."""
     return esper._entities[entity]
+
+
+def world_version() -> object:
+    """Returns an object that stays the same one until any entity or component is added or removed.
+
+    It is the result of a query that finds nothing. esper keeps that list until a change makes it forget all queries.
+    """
+    return esper.get_component(NoneType)
 
 
 def component_of_each(entities: Iterable[int], kind: type) -> list[Any]:

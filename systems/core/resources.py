@@ -3,7 +3,7 @@
 A resource is a component of which a game has only one. All resources sit on the first entity of the esper world.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, is_dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import esper
 
 from components.rules import Rules
-from systems.core.esper_internals import entities_by_type
+from systems.core.esper_internals import entities_by_type, world_version
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -73,6 +73,11 @@ class Cache:
     results: dict[Callable[..., Any], dict[tuple[object, ...], Any]] = field(default_factory=dict)
     # For each class of resource, the functions whose results depend on it.
     dependents: dict[type, set[Callable[..., Any]]] = field(default_factory=dict)
+    # The latest arguments and result of each `@cached_until_change` function, and the `world_version` that they are of.
+    latest: dict[Callable[..., Any], tuple[tuple[object, ...], Any]] = field(default_factory=dict)
+    version: object = None
+    # A mod's code can change any field of any component in any frame, and nothing would report that.
+    has_mod_code: bool = False
 
     def invalidate(self, kind: type) -> None:
         """Forgets all results that depend on the resource of this class."""
@@ -122,6 +127,40 @@ def cached(*kinds: type, max_size: int = 100_000) -> Callable[[Function], Functi
         return cast(Function, lookup)
 
     return decorate
+
+
+def cached_until_change(function: Function) -> Function:
+    """For the engine's own use. A decorator for the view that reuses a function's last result while nothing changes.
+
+    The function runs again if its arguments differ from the last call's, or after any command, event, key press or
+    click, any change of what is hovered, any move of a marker, and any added or removed component. What else it depends
+    on, such as the time or the camera, must be among its arguments. An iterator that it returns becomes a tuple.
+
+    In a game with a mod that has Python code, the function runs at every call.
+    """
+
+    @wraps(function)
+    def lookup(*arguments: object) -> Any:
+        cache = esper.component_for_entity(RESOURCES, Cache)
+        version = world_version()
+        if version is not cache.version or cache.has_mod_code:
+            cache.version = version
+            cache.latest = {}
+        latest = cache.latest
+        last_arguments, result = latest.get(function, (None, None))
+        if arguments != last_arguments:
+            result = function(*arguments)
+            if isinstance(result, Iterator):
+                result = tuple(result)
+            latest[function] = arguments, result
+        return result
+
+    return cast(Function, lookup)
+
+
+def mark_changed() -> None:
+    """Forgets the results of all `@cached_until_change` functions, after a change that esper has not seen."""
+    esper.clear_cache()
 
 
 def _check_can_be_cached(function: Callable[..., Any], result: object, kinds: tuple[type, ...]) -> None:

@@ -10,13 +10,13 @@ from components.cell import Cell, Cells
 from components.ui.camera import Camera, Rect
 from components.ui.view_state import Controls, Viewer
 from components.ui.widgets import Column, Label, Swatch, Widget, column, row
-from systems import Tiles, cached, changes_around, resource, rules, surface
+from systems import Tiles, cached, cached_until_change, changes_around, resource, rules, surface
 from systems.core.turns import turn_word
 from systems.land.ground_view import ground_effect_lines
 from systems.terrain.changes import active_change_rules, furthest_reach
 from systems.terrain.tile_access import becomes_impassable, cell_at
 from systems.terrain.tile_grid import changes_in_turn, coming_change_at, coming_changes, protected_hexes
-from systems.view.viewer import shown_cell, shown_edge, viewed_fog, viewer_knows
+from systems.view.viewer import faction_fog, shown_cell, shown_edge, viewed_fog, viewer_knows
 
 # A dot marks a tile that will change when the turn ends. These are its diameter and its height above the tile's centre,
 # in world pixels.
@@ -56,26 +56,35 @@ def _differences(old: Cell, new: Cell) -> list[_Difference]:
 
 def coming_change_dots() -> tuple[Line, ...]:
     """Returns a dot for each tile in view that will change at the end of this turn, in the colour of the result."""
-    fog = viewed_fog()
     camera = resource(Camera)
+    if camera.zoom < _MIN_DOT_ZOOM or not _may_have_dots():
+        return ()
+    return _dots_in(camera.view, _DOT_DIAMETER * camera.scale / camera.interface_scale)
+
+
+@cached_until_change
+def _may_have_dots() -> bool:
+    fog = viewed_fog()
     # The dots are on by default in a game with fog of war, where the player needs them to plan, and off by default
     # elsewhere. The key binding "coming changes" switches to the opposite of the default.
     is_on_by_default = fog is not None
     is_on = is_on_by_default != ("coming changes" in resource(Controls).switched_on)
-    if not (is_on and camera.zoom >= _MIN_DOT_ZOOM):
-        return ()
+    return is_on and bool(faction_fog() or coming_changes())
+
+
+@cached_until_change
+def _dots_in(view: Rect, diameter: float) -> tuple[Line, ...]:
+    fog = viewed_fog()
     if fog and fog.faction is not None:
         new_cells = tuple(sorted(_expected_cells(fog).items()))
-    elif coming_changes():
-        new_cells = _new_cells_in_view(camera.view, resource(Turn).number, tuple(protected_hexes()))
     else:
-        return ()
+        new_cells = _new_cells_in_view(view, resource(Turn).number, tuple(protected_hexes()))
     if fog:
         # A tile that has changed out of sight gets no dot, since the dot would be about a tile that is not shown.
         new_cells = tuple((pos, cell) for pos, cell in new_cells if pos in fog.known and pos not in fog.tiles)
     if len(new_cells) > _MAX_DOTS:
         return ()
-    return _dots(new_cells, _DOT_DIAMETER * camera.scale / camera.interface_scale)
+    return _dots(new_cells, diameter)
 
 
 def _expected_cells(fog: Fog) -> Cells:

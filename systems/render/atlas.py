@@ -1,6 +1,7 @@
 """The catalog of the pictures of props and ground, and the texture atlases that hold them on the graphics card."""
 
 import math
+from dataclasses import replace
 from functools import reduce
 from random import Random
 from typing import NamedTuple
@@ -9,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw
 
-from components import HexPos, Sprite
+from components import HexPos, Settings, Sprite
 from components.grid import Layout
 from components.rules import Rules, TerrainRule
 from components.rules.land_rules import PropRule
 from components.ui.camera import Rect
 from systems import cached, resource, rules
-from systems.render.gpu import Rows, context
+from systems.render.gpu import Batch, Rows, context
 from systems.view.media import Pictures
 
 # A ground picture is drawn a little larger than its hex, so that no seam shows between two tiles.
@@ -29,10 +30,14 @@ _PROP_BOUNDS = Rect(-330, -260, 330, 700)
 _MIN_OCCLUDING_OVERHANG = 0.1
 # A ground picture counts as pixel art, and is enlarged without blurring, if its hex is at most this many pixels across.
 _MAX_PIXEL_ART_SIZE = 64
+# The shader `moving_props` takes a flag for each of these motions.
+_MOTIONS = ("wave", "sway", "flicker")
 _MIN_ATLAS_SIDE = 256
 _MAX_ATLAS_SIDE = 4096
 # Pillow does not smooth edges, so the mask of a hex is drawn this many times too large and is then shrunk.
 _MASK_OVERSAMPLING = 4
+# A row for a shader that draws pictures has its texture coordinates in these columns.
+UV_COLUMNS = slice(4, 8)
 
 # A rectangle in an atlas: x, y, width and height, in texels.
 _Region = tuple[int, int, int, int]
@@ -79,9 +84,9 @@ class SpriteCatalog:
 
         # The map painter looks up thousands of entries at once, so some of their fields are also kept as arrays.
         self.sizes = np.array([(entry.width, entry.height, entry.foot) for entry in self.entries]).reshape(-1, 3)
-        self.motions = np.array([entry.motion for entry in self.entries])
+        self.motions = np.array([entry.motion for entry in self.entries], str)[:, None] == _MOTIONS
         self.tinted = np.array([entry.tinted for entry in self.entries])
-        self._frame_counts = np.array([entry.frame_count for entry in self.entries], np.intp)
+        self.frame_counts = np.array([entry.frame_count for entry in self.entries], np.intp)
         self._frame_rates = np.array([entry.fps for entry in self.entries])
         self.terrain_heights = {terrain.level for terrain in rules.terrain.values()}
 
@@ -113,7 +118,7 @@ class SpriteCatalog:
 
         `phases` say how far each is ahead in its cycle of frames, where 1 is a whole cycle.
         """
-        counts = self._frame_counts[indices]
+        counts = self.frame_counts[indices]
         frames = np.floor(time * self._frame_rates[indices] + phases * counts).astype(np.intp)
         return np.asarray(indices + frames % counts)
 
@@ -221,6 +226,16 @@ class Atlas:
         corners = [(x, y, x + width, y + height) for _, (x, y, width, height) in sorted(regions.items())]
         self._uv_rects: Rows = np.array(corners, float).reshape(-1, 4) / side
         self.texture = context().texture((side, side), data=bytes(4 * side * side))
+
+    def animated(self, batch: Batch, indices: NDArray[np.intp], phases: Rows) -> Batch:
+        """Returns a batch of this atlas's pictures, in which each prop that has frames shows them in turn."""
+        if resource(Settings).reduced_motion or self._catalog.frame_counts[indices].max() == 1:
+            return batch
+
+        def show_frames(time: float) -> None:
+            batch.rows[:, UV_COLUMNS] = self.uv_rects(self._catalog.frames_at(indices, time, phases))
+
+        return replace(batch, moves=True, update=show_frames)
 
     def uv_rects(self, indices: NDArray[np.intp]) -> Rows:
         """Returns the texture coordinates (left, top, right, bottom) of the catalog entries with these indices."""

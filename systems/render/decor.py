@@ -84,8 +84,6 @@ class BillboardCol:
 
     X = 0
     Y = 1
-    HALF_WIDTH = 2
-    EXTENT_ABOVE = 4
     GEOMETRY = slice(0, 5)
     RED = 5
     TINT = slice(5, 8)

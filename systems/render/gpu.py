@@ -1,4 +1,4 @@
-"""The renderer's access to OpenGL: the five shaders, their colours, textures and framebuffer copies.
+"""The renderer's access to OpenGL: the shaders, batches of shapes for them, colours, textures and framebuffer copies.
 
 arcade cannot be imported without OpenGL, so this module imports it only when something is drawn. That lets
 `hexfarer check` list and order the render systems on a machine with no display.
@@ -7,8 +7,9 @@ arcade cannot be imported without OpenGL, so this module imports it only when so
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -16,14 +17,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from components import Coat
+from components import Camera, Clock, Coat
+from components.grid import Point
 from components.ui.camera import Rect
-from components.ui.settings import Theme, parse_color
+from components.ui.settings import Rgba, Theme, parse_color
 from systems import resource
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
-    from arcade.gl import Framebuffer, Texture2D
+    from arcade.gl import Buffer, Framebuffer, Geometry, Program, Texture2D
 
 Context: TypeAlias = "ArcadeContext"
 Texture: TypeAlias = "Texture2D"
@@ -37,6 +39,13 @@ WHITE = (1.0, 1.0, 1.0)
 FULL_LIGHT = 1
 # These texture coordinates make a quad show its whole texture. They are passed as the shader's `source` attribute.
 WHOLE_TEXTURE = (0, 0, 1, 1)
+# These uniforms have these values in every draw call that does not set them.
+_DEFAULT_UNIFORMS = {"placement": (0, 0, 1), "rotation": 0, "stripes": 0}
+# A shader's time starts again after this many seconds, because its 32-bit numbers would make later motions jerk.
+_SHADER_TIME_PERIOD = 3400
+
+# pyglet asks for errors after every OpenGL call, which triples the call's cost, unless it finds this when imported.
+os.environ.setdefault("PYGLET_DEBUG_GL", "0")
 
 
 def context() -> Context:
@@ -68,66 +77,119 @@ def set_viewport(size: tuple[int, int]) -> None:
 class InstancedShader:
     """A shader program that draws many shapes in one call, from one row of numbers for each shape."""
 
-    def __init__(self, name: str, attribute_sizes: dict[str, int]) -> None:
-        """Compiles `shaders/NAME.glsl`. `attribute_sizes` says how many numbers of a row go to each attribute."""
+    def __init__(self, file_names: str, attribute_sizes: dict[str, int], shared_uniforms: dict[str, Any]) -> None:
+        """`attribute_sizes` says how many numbers of a row go to each attribute of the files `shaders/NAME.glsl`."""
+        self._file_names = ["common", *file_names.split()]
+        self._attribute_sizes = attribute_sizes
+        self._shared_uniforms = shared_uniforms
+        self._sent_uniforms: dict[str, Any] = {}
+        self.row_length = sum(attribute_sizes.values())
+
+    @cached_property
+    def _compiled(self) -> tuple[Program, Buffer, Geometry]:
+        """Compiles the shader when it is first used, so that the window opens without waiting for all of them."""
         from arcade.gl import BufferDescription
 
         ctx = context()
         folder = files(__package__) / "shaders"
-        common = (folder / "common.glsl").read_text("utf-8")
-        source = (folder / f"{name}.glsl").read_text("utf-8")
-        vertex_source = f"{common}\n#define VERTEX\n{source}"
-        self._program = ctx.program(vertex_shader=vertex_source, fragment_shader=common + source)
-        self._uniforms: dict[str, Any] = {}
-
-        self._instances = ctx.buffer(reserve=4 * sum(attribute_sizes.values()), usage="stream")
+        common, *sources = ((folder / f"{name}.glsl").read_text("utf-8") for name in self._file_names)
+        source = "".join(sources)
+        program = ctx.program(vertex_shader=f"{common}\n#define VERTEX\n{source}", fragment_shader=common + source)
+        instances = ctx.buffer(reserve=4 * self.row_length, usage="stream")
         unit_square = ctx.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())
-        formats = " ".join(f"{size}f" for size in attribute_sizes.values())
+        formats = " ".join(f"{size}f" for size in self._attribute_sizes.values())
         buffers = [
             BufferDescription(unit_square, "2f", ["corner"]),
-            BufferDescription(self._instances, formats, list(attribute_sizes), instanced=True),
+            BufferDescription(instances, formats, list(self._attribute_sizes), instanced=True),
         ]
-        self._geometry = ctx.geometry(buffers, mode=ctx.TRIANGLE_STRIP)
-
-    def set_uniforms(self, **uniforms: Any) -> None:
-        """Sends the uniforms whose values have changed. A uniform keeps its value for later draw calls."""
-        for name, value in uniforms.items():
-            if self._uniforms.get(name) != value:
-                self._uniforms[name] = value
-                self._program.set_uniform_safe(name, value)
+        return program, instances, ctx.geometry(buffers, mode=ctx.TRIANGLE_STRIP)
 
     def draw(self, instances: ArrayLike, texture: Texture | None = None, **uniforms: Any) -> None:
         """Draws one shape for each row of `instances`, in order."""
-        rows = np.ascontiguousarray(instances, np.float32)
+        rows = np.asarray(instances, np.float32)
         if not rows.size:
             return
-        self.set_uniforms(**uniforms)
+        program, buffer, geometry = self._compiled
+        uniforms = self._shared_uniforms | uniforms
+        if uniforms != self._sent_uniforms:
+            for name, value in uniforms.items() - self._sent_uniforms.items():
+                program.set_uniform_safe(name, value)
+            self._sent_uniforms = uniforms
         if texture:
             texture.use()
-        self._instances.orphan(size=rows.nbytes)
-        self._instances.write(rows.tobytes())
-        self._geometry.render(self._program, vertices=4, instances=len(rows))
+        buffer.orphan(size=rows.nbytes)
+        buffer.write(rows.tobytes())
+        geometry.render(program, vertices=4, instances=len(rows))
+
+
+@dataclass(eq=False)
+class Batch:
+    """Shapes on the map that are ready for a shader. They can be drawn again after the camera has moved."""
+
+    shader: InstancedShader
+    rows: NDArray[np.float32]
+    # A point in `rows` is a point of the world times `scale`, minus `origin`.
+    scale: float
+    origin: Point
+    uniforms: dict[str, Any] = field(default_factory=dict)
+    texture: Texture | None = None
+    # True if the shapes move with `Clock.ambient_time`. The shader moves them, or else `update(time)` edits `rows`.
+    moves: bool = False
+    update: Callable[[float], None] | None = None
+
+    def draw(self, scale: float, origin: Point) -> None:
+        """Draws the shapes as a camera with this scale and this origin sees them."""
+        factor = scale / self.scale
+        x, y = self.origin
+        placement = (x * factor - origin[0], y * factor - origin[1], factor)
+        time = resource(Clock).ambient_time() % _SHADER_TIME_PERIOD if self.moves else 0
+        if self.update:
+            self.update(time)
+        self.shader.draw(self.rows, self.texture, placement=placement, time=time, **self.uniforms)
+
+
+def world_batch(shader: InstancedShader, instances: ArrayLike, moves: bool = False, **uniforms: Any) -> list[Batch]:
+    """Returns a list with one batch of shapes whose points are in world pixels, or [] if there are no shapes."""
+    if not len(instances):  # type: ignore[arg-type]
+        return []
+    rows = np.array(instances, float)
+    # The points are measured from the camera, because 32-bit numbers are too coarse far from the world's middle.
+    camera = resource(Camera)
+    origin = camera.x, camera.y
+    point_count = 1 if shader is shaders().hexes else 2
+    rows[:, : 2 * point_count] -= origin * point_count
+    return [Batch(shader, rows.astype(np.float32), 1, origin, uniforms, moves=moves)]
 
 
 class Shaders:
-    """The five shaders that draw everything. Their files in `shaders/` explain the attributes and uniforms."""
+    """The shaders that draw everything. Their files in `shaders/` explain the attributes and uniforms."""
 
     def __init__(self) -> None:
-        color_and_light = {"color": 4, "light": 1}
-        self.hexes = InstancedShader("hexes", {"center": 2, **color_and_light})
-        self.ground = InstancedShader("ground", {"center": 2, **color_and_light, "sides": 1, "squash": 1})
-        self.shores = InstancedShader("shores", {"center": 2, **color_and_light, "sides": 1, "phase": 2})
-        self.segments = InstancedShader("segments", {"start": 2, "end": 2, "radius": 1, **color_and_light})
-        self.quads = InstancedShader("quads", {"area": 4, "source": 4, **color_and_light})
+        self._uniforms: dict[str, Any] = dict(_DEFAULT_UNIFORMS)
+
+        def shader(file_names: str, **attribute_sizes: int) -> InstancedShader:
+            return InstancedShader(file_names, attribute_sizes, self._uniforms)
+
+        lit = {"color": 4, "light": 1}
+        self.hexes = shader("hexes", center=2, **lit)
+        self.ground = shader("ground", center=2, **lit, sides=1, squash=1)
+        self.shores = shader("shores", center=2, **lit, sides=1, phase=2)
+        self.segments = shader("capsule segments", start=2, end=2, radius=1, **lit)
+        self.glints = shader("capsule glints", start=2, end=2, radius=1, **lit, phase=1)
+        self.trails = shader("capsule trails", start=2, end=2, phases=2, barb=2, radius=1, **lit)
+        self.tendrils = shader(
+            "capsule tendrils", start=2, end=2, start_sway=3, end_sway=3, radius=1, thorn=2, style=4, **lit
+        )
+        self.quads = shader("picture quads", area=4, source=4, **lit)
+        self.moving_props = shader("picture moving_props", area=4, source=4, **lit, motion=3, phase=1, foot=1)
         self.white_texture = upload_texture(Image.new("RGBA", (1, 1), "white"))
 
     def prepare(self, **uniforms: Any) -> None:
-        """Turns on blending and sets uniforms on all five shaders. Call it in each frame before drawing."""
+        """Turns on blending, and sets uniforms for all later draw calls. Call it in each frame before drawing."""
         ctx = context()
         ctx.enable(ctx.BLEND)
         ctx.blend_func = ctx.ONE, ctx.ONE_MINUS_SRC_ALPHA
-        for shader in (self.hexes, self.ground, self.shores, self.segments, self.quads):
-            shader.set_uniforms(**uniforms)
+        self._uniforms.update(uniforms)
 
     def draw_texture(self, texture: Texture, left: int, bottom: int, alpha: float = 1) -> None:
         """Draws a whole texture at its own size, without the tint that the time of day gives the map."""
@@ -137,19 +199,23 @@ class Shaders:
 
 def shaders() -> Shaders:
     """Returns the window's shaders. All games in the window share them, because they are slow to compile."""
-    return _compile_shaders(context())
+    return _shaders_of(context())
 
 
 @cache
-def _compile_shaders(ctx: Context) -> Shaders:
-    """Compiles the shaders. The argument is only the cache's key, so that each OpenGL context compiles them once."""
+def _shaders_of(ctx: Context) -> Shaders:
+    """The argument is only the cache's key, so that each OpenGL context has its own shaders."""
     return Shaders()
 
 
 def gl_color(color: str) -> Sequence[float]:
     """Converts "#rrggbb" or the name of a theme colour to red, green, blue and alpha from 0 to 1."""
-    red, green, blue, alpha = resource(Theme).rgba(color)
-    return red / 255, green / 255, blue / 255, alpha / 255
+    return _fractions(resource(Theme).rgba(color))
+
+
+@lru_cache(maxsize=1024)
+def _fractions(rgba: Rgba) -> Sequence[float]:
+    return tuple(channel / 255 for channel in rgba)
 
 
 def coated_color(color: str, coat: Coat | None) -> list[float]:

@@ -44,12 +44,12 @@ class LabelTexture(NamedTuple):
     margin: int
 
 
-def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
-    scale = resource(Camera).interface_scale
+def label_texture(label: Tag | Badge | Countdown, scale: float, shrink: float) -> LabelTexture:
+    """Returns a label's texture for this scale of the interface. `shrink` is the result of `badge_shrink`."""
     if isinstance(label, Tag):
         return _tag_texture(label.text, label.color, label.icon, scale)
     if isinstance(label, Badge):
-        return _badge_texture(str(label.text), label.color, tuple(label.icons), label.style, scale * _badge_shrink())
+        return _badge_texture(str(label.text), label.color, tuple(label.icons), label.style, scale * shrink)
     # Rounding the size lets a dial that jumps reuse a few textures.
     size = max(_MIN_DIAL_SIZE, round(label.size * 16) / 16)
     look = replace(label, point=(0, 0), drop=0, size=1, hint=None)
@@ -59,7 +59,7 @@ def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
     return LabelTexture(texture, body, body, (texture.width - body) // 2)
 
 
-def _badge_shrink() -> float:
+def badge_shrink() -> float:
     """Returns the factor by which a badge shrinks on a small map, so that it leaves its figure's neighbours free."""
     camera = resource(Camera)
     return _SMALL_BADGE_SCALE if camera.zoom < _FULL_BADGE_ZOOM * camera.window_scale else 1

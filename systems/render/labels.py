@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from components import Badge, Camera, Countdown, Ghost, Hover, Place, Rect, Shape, Shown, Tag, Tendril, Trail
+from components import Badge, Camera, Countdown, Ghost, Hover, Place, Rect, Shown, Tag, Tendril, Trail
 from components.grid import Point
-from systems import resource, set_resource, surface
+from systems import cached_until_change, resource, surface
 from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
-from systems.render.label_textures import LabelTexture, label_texture
+from systems.render.label_textures import LabelTexture, badge_shrink, label_texture
 from systems.render.segments import point_between
 
 MapLabel = Tag | Badge | Countdown
@@ -37,39 +38,59 @@ class _PlacedLabel(NamedTuple):
     area: Rect
 
 
+class _AnchoredLabel(NamedTuple):
+    """A label, with its texture and its point in world pixels."""
+
+    label: MapLabel
+    texture: LabelTexture
+    point: Point
+
+
 @dataclass
 class PendingLabels:
-    """This frame's labels, each in the area that it asks for. Labels avoid panels, so they wait for those."""
+    """This frame's labels. Labels avoid panels, so they wait for those."""
 
-    labels: list[_PlacedLabel] = field(default_factory=list)
-    # A countdown keeps clear of these areas of the window, which hold a trail, a tendril or a badge that has a hint.
+    labels: Sequence[_AnchoredLabel] = ()
+    # A countdown keeps clear of these points of the world, which hold a trail, a tendril or a badge that has a hint.
     # It ignores other badges and only fades over ghosts, since both come and go and would make it jump about.
-    busy_areas: list[Rect] = field(default_factory=list)
-    ghost_areas: list[Rect] = field(default_factory=list)
+    busy_points: Sequence[Point] = ()
+    ghost_points: Sequence[Point] = ()
 
 
-def queue_labels(shapes: list[Shape]) -> None:
+def queue_labels(labels: list[MapLabel], courses: list[Trail | Tendril], ghosts: list[Ghost]) -> None:
     """Fills `PendingLabels` from this frame's shapes."""
-    camera = resource(Camera)
-    pending = []
-    for label in (shape for shape in shapes if isinstance(shape, MapLabel)):
-        x, y = surface(label.point)
-        texture = label_texture(label)
-        middle_x, middle_y = camera.to_pixels(x, y - label.drop)
-        left = round(middle_x - texture.width / 2)
-        bottom = round(middle_y - texture.height / 2)
-        area = Rect(left, bottom, left + texture.width, bottom + texture.height)
-        pending.append(_PlacedLabel(replace(label, point=(x, y)), texture, area))
-    busy_points = [point for shape in shapes if isinstance(shape, Trail | Tendril) for point in shape.points]
-    busy_points += [shape.point for shape in shapes if isinstance(shape, Badge) and shape.hint]
-    ghost_points = [shape.place for shape in shapes if isinstance(shape, Ghost)]
-    set_resource(PendingLabels(pending, _middles_of(busy_points), _middles_of(ghost_points)))
+    pending = resource(PendingLabels)
+    pending.labels = _anchored(labels, resource(Camera).interface_scale, badge_shrink())
+    hinted = [label.point for label in labels if isinstance(label, Badge) and label.hint]
+    pending.busy_points, pending.ghost_points = _points_to_avoid(courses, hinted, ghosts)
 
 
-def _middles_of(places: Sequence[Place | Point]) -> list[Rect]:
+@cached_until_change
+def _anchored(labels: list[MapLabel], scale: float, shrink: float) -> list[_AnchoredLabel]:
+    anchored = []
+    for label in labels:
+        point = surface(label.point)
+        at_point = label if point is label.point else replace(label, point=point)
+        anchored.append(_AnchoredLabel(at_point, label_texture(label, scale, shrink), point))
+    return anchored
+
+
+@cached_until_change
+def _points_to_avoid(
+    courses: list[Trail | Tendril], hinted: list[Place | Point], ghosts: list[Ghost]
+) -> tuple[list[Point], list[Point]]:
+    busy = [*(point for course in courses for point in course.points), *hinted]
+    return list(map(surface, busy)), [surface(ghost.place) for ghost in ghosts]
+
+
+@cached_until_change
+def _hex_middles(busy: Sequence[Point], ghosts: Sequence[Point], view: Rect) -> Iterator[list[Rect]]:
+    """Yields, for both lists of points, the window area of the middle of a hex at each. `view` is the cache's key."""
     camera = resource(Camera)
+    scale = camera.scale
     around_origin = camera.middle_of_hex((0, 0))
-    return [around_origin.shifted(x * camera.scale, y * camera.scale) for x, y in map(surface, places)]
+    for points in (busy, ghosts):
+        yield [around_origin.shifted(x * scale, y * scale) for x, y in points]
 
 
 def hovered_area() -> list[Rect]:
@@ -81,45 +102,61 @@ def hovered_area() -> list[Rect]:
     return [resource(Camera).middle_of_hex(surface(pos))] if pos else []
 
 
-def draw_labels(panel_areas: list[Rect]) -> None:
+def draw_labels(panel_areas: list[Rect], hovered: list[Rect]) -> None:
     """Draws the labels in `PendingLabels`. Those that may move keep clear of markers, panels and other labels."""
     pending = resource(PendingLabels)
-    window = Rect(0, 0, *resource(Camera).size)
-    in_window = [wanted for wanted in pending.labels if window.overlaps(wanted.area)]
-    badges = list(_stack_badges([wanted for wanted in in_window if isinstance(wanted.label, Badge)]))
-    movable, pointers = _place_tags_and_countdowns(pending, badges, panel_areas)
+    shown = resource(Shown)
+    view = resource(Camera).view
+    obstacles = [*shown.figures.values(), *shown.landmarks.values(), *panel_areas]
+    busy_areas, ghost_areas = _hex_middles(pending.busy_points, pending.ghost_points, view)
+    placed, pointers = _place_labels(pending.labels, obstacles, busy_areas, hovered, view)
     shaders().segments.draw(pointers, daylight=WHITE)
-    placed = [*movable, *badges]
     for label, texture, area in placed:
         is_quiet_clock = isinstance(label, Countdown) and not label.change and label.size == 1
-        hides_ghost = is_quiet_clock and any(map(area.overlaps, pending.ghost_areas))
+        hides_ghost = is_quiet_clock and any(map(area.overlaps, ghost_areas))
         corner = int(area.left) - texture.margin, int(area.bottom) - texture.margin
         shaders().draw_texture(texture.texture, *corner, alpha=_FADED_ALPHA if hides_ghost else 1)
-    resource(Shown).labels = [(label, area) for label, _, area in placed]
+    shown.labels = [(label, area) for label, _, area in placed]
 
 
-def _place_tags_and_countdowns(
-    pending: PendingLabels, badges: list[_PlacedLabel], panel_areas: list[Rect]
+@cached_until_change
+def _place_labels(
+    labels: Sequence[_AnchoredLabel], obstacles: list[Rect], busy_areas: list[Rect], hovered: list[Rect], view: Rect
 ) -> tuple[list[_PlacedLabel], list[Instance]]:
-    """Returns the tags and countdowns that have found room, and the lines that point from them to their places."""
-    shown = resource(Shown)
-    obstacles = [*shown.figures.values(), *shown.landmarks.values(), *panel_areas]
+    """Returns the labels that have found room, and the lines that point to their places. `view` is the cache's key."""
+    camera = resource(Camera)
+    window = Rect(0, 0, *camera.size)
+    requests = _wanted_areas(labels, camera.scale, camera.origin)
+    in_window = [wanted for wanted in requests if isinstance(wanted.label, Badge) and window.overlaps(wanted.area)]
+    badges = list(_stack_badges(in_window))
+    movable = [wanted for wanted in requests if not isinstance(wanted.label, Badge)]
+    obstacles = obstacles.copy()
     badge_areas = [badge.area for badge in badges]
     hint_areas = [area for badge, _, area in badges if isinstance(badge, Badge) and badge.hint]
     placed = []
     pointers = []
-    for wanted in sorted(pending.labels, key=_placing_order):
+    for wanted in sorted(movable, key=_placing_order):
         area = None
         if isinstance(wanted.label, Countdown):
-            area = _place_countdown(wanted.area, [*obstacles, *pending.busy_areas, *hint_areas])
+            area = _place_countdown(wanted.area, (*obstacles, *busy_areas, *hint_areas), window, camera.interface_scale)
             pointers += _pin(area, wanted.label)
         elif isinstance(wanted.label, Tag):
-            area = _place_tag(wanted.label, wanted.area, obstacles + badge_areas)
+            area = _place_tag(wanted.label, wanted.area, obstacles + badge_areas + hovered)
             pointers += _leader_line(area, wanted.area, wanted.label) if area else []
         if area:
             obstacles.append(area)
-            placed.append(wanted._replace(area=area))
-    return placed, pointers
+            placed.append(_PlacedLabel(wanted.label, wanted.texture, area))
+    return placed + badges, pointers
+
+
+def _wanted_areas(labels: Sequence[_AnchoredLabel], scale: float, origin: Point) -> list[_PlacedLabel]:
+    """Puts each label in the area of the window that it asks for."""
+    wanted = []
+    for label, texture, (x, y) in labels:
+        left = round(x * scale - origin[0] - texture.width / 2)
+        bottom = round((y - label.drop) * scale - origin[1] - texture.height / 2)
+        wanted.append(_PlacedLabel(label, texture, Rect(left, bottom, left + texture.width, bottom + texture.height)))
+    return wanted
 
 
 def _stack_badges(badges: list[_PlacedLabel]) -> Iterator[_PlacedLabel]:
@@ -130,7 +167,7 @@ def _stack_badges(badges: list[_PlacedLabel]) -> Iterator[_PlacedLabel]:
     for stack in stacks.values():
         top = round(stack[0].area.middle[1] + sum(badge.texture.height for badge in stack) / 2)
         for badge in stack:
-            yield badge._replace(area=badge.area.shifted(0, top - badge.area.top))
+            yield _PlacedLabel(badge.label, badge.texture, badge.area.shifted(0, top - badge.area.top))
             top -= badge.texture.height
 
 
@@ -148,54 +185,53 @@ def _place_tag(tag: Tag, wanted: Rect, obstacles: list[Rect]) -> Rect | None:
     window = Rect(0, 0, *camera.size)
     if not window.holds(camera.to_pixels(*surface(tag.point))):
         return None
-    return _nearest_free_area(wanted, tag.stray, [*obstacles, *hovered_area()], window)
+    return _nearest_free_area(wanted, tag.stray, obstacles, window, camera.interface_scale)
 
 
-def _place_countdown(wanted: Rect, obstacles: list[Rect]) -> Rect:
+@lru_cache(maxsize=16)
+def _place_countdown(wanted: Rect, obstacles: tuple[Rect, ...], window: Rect, scale: float) -> Rect:
     """Returns the area in which to draw a countdown. The area is inside the window, wherever the countdown's place is.
 
     A countdown does not avoid the hovered hex, because the player must be able to point at it for its hint.
     """
-    window = Rect(0, 0, *resource(Camera).size)
     dx = max(0, -wanted.left) - max(0, wanted.right - window.right)
     dy = max(0, -wanted.bottom) - max(0, wanted.top - window.top)
     in_window = wanted.shifted(dx, dy)
     for stray in _COUNTDOWN_STRAYS:
-        reach = in_window.grown(stray * resource(Camera).interface_scale)
-        area = _nearest_free_area(in_window, stray, list(filter(reach.overlaps, obstacles)), window)
+        reach = in_window.grown(stray * scale)
+        area = _nearest_free_area(in_window, stray, list(filter(reach.overlaps, obstacles)), window, scale)
         if area:
             return area
     return in_window
 
 
-def _nearest_free_area(area: Rect, max_distance: float, obstacles: list[Rect], window: Rect) -> Rect | None:
+def _nearest_free_area(
+    area: Rect, max_distance: float, obstacles: list[Rect], window: Rect, scale: float
+) -> Rect | None:
     """Returns `area` moved to the nearest spot in the window that overlaps no obstacle, or None if none is in reach."""
     if window.contains(area) and not any(map(area.overlaps, obstacles)):
         return area
-    offsets = np.rint(_search_offsets(max_distance) * resource(Camera).interface_scale)
-    candidates = area + np.tile(offsets, 2)
-    # Each of these four arrays holds one corner (x, y) for each rectangle: its bottom left or its top right.
-    lows, highs = np.hsplit(candidates, 2)
-    obstacle_lows, obstacle_highs = np.hsplit(np.array(obstacles).reshape(-1, 4), 2)
-    # This array is indexed by [candidate, obstacle, axis]. Two rectangles overlap if they do so on both axes.
-    axis_overlaps = (lows[:, None] < obstacle_highs) & (highs[:, None] > obstacle_lows)
-    is_blocked = np.any(axis_overlaps.all(axis=2), axis=1)
-    in_window = (lows >= 0).all(axis=1) & (highs <= (window.right, window.top)).all(axis=1)
-    is_free = in_window & ~is_blocked
-    return Rect(*candidates[is_free.argmax()].tolist()) if is_free.any() else None
+    candidates = np.rint(_search_offsets(max_distance) * scale) + np.array(area)[:, None]
+    left, bottom, right, top = candidates
+    edges = np.fromiter(chain.from_iterable(obstacles), float).reshape(-1, 4, 1)
+    # This array is indexed by [obstacle, candidate].
+    overlaps = (left < edges[:, 2]) & (right > edges[:, 0]) & (bottom < edges[:, 3]) & (top > edges[:, 1])
+    is_free = ~overlaps.any(axis=0) & (left >= 0) & (bottom >= 0) & (right <= window.right) & (top <= window.top)
+    nearest = is_free.argmax()
+    return Rect(*candidates[:, nearest].tolist()) if is_free[nearest] else None
 
 
 @cache
 def _search_offsets(max_distance: float) -> Rows:
-    """Returns the offsets (x, y) at which to try placing a label, nearest first, up to `max_distance` pixels away.
+    """Returns the offsets at which to try placing a label, nearest first, up to `max_distance` pixels away.
 
-    The offsets lie on rings of twelve points, and the gaps between the rings grow outwards.
+    Each column is (x, y, x, y). The offsets lie on rings of twelve points, and the gaps between rings grow outwards.
     """
     radii = [_TAG_SEARCH_STEP * ring * (1 + ring / 8) for ring in range(1, 20)]
     angles = np.arange(12) * np.pi / 6 - np.pi / 2
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     rings = [directions * radius for radius in radii if radius <= max_distance]
-    return np.concatenate([np.zeros((1, 2)), *rings])
+    return np.tile(np.concatenate([np.zeros((1, 2)), *rings]), 2).T.copy()
 
 
 def _pin(area: Rect, countdown: Countdown) -> list[Instance]:

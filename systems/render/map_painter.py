@@ -24,14 +24,12 @@ from components.ui.camera import Rect
 from systems.render.atlas import SpriteCatalog
 from systems.render.chunks import SIDE_BITS, Chunk, ChunkCache, ChunkDecor, HexCol
 from systems.render.decor import BillboardCol, BillboardLayer
-from systems.render.gpu import FULL_LIGHT, WHITE, Context, Rows, Texture, context, gl_color, shaders
+from systems.render.gpu import FULL_LIGHT, WHITE, Batch, Context, Rows, Texture, context, gl_color, shaders
 from systems.render.segments import SegmentCol
 from systems.render.tile_motion import (
     MOTION_SECONDS,
     Motion,
     PoseCol,
-    animate_glints,
-    animate_props,
     is_moving,
     tile_poses,
 )
@@ -59,7 +57,6 @@ class _QuadCol:
     TOP = 3
     V_TOP = 5
     V_BOTTOM = 7
-    ALPHA = 11
 
 
 class MapPainter:
@@ -121,32 +118,41 @@ class MapPainter:
                 _paint_far_rivers_and_roads(hexes, poses, self._camera, self._catalog)
                 _paint_far_icons(hexes, poses, self._camera, self._catalog)
 
-    def paint_animated_decor(self, area: Rect, get_time: Callable[[], float] | None) -> None:
-        """Paints moving props and river glints. `get_time` keeps the window awake, so it is called only if needed.
+    def animated_decor(self, moves: bool) -> list[Batch]:
+        """Returns the river glints and the moving props in the camera's view, which are drawn over the painted map.
 
-        If `get_time` is None, the props are painted at rest and the glints are left out.
+        If `moves` is false, the props are at rest and the glints are left out.
         """
-        if not self._shows_decor:
-            return
-        bounds = self._world_bounds(area)
-        chunks = list(filter(_has_animated_decor, self._chunks_with_tiles(bounds)))
+        bounds = self._world_bounds(Rect(0, 0, *self._camera.size))
+        chunks = list(filter(_has_animated_decor, self._chunks_with_tiles(bounds))) if self._shows_decor else []
         if not chunks:
-            return
+            return []
         hexes, in_bounds = _hexes_within(chunks, bounds)
         poses = tile_poses(hexes, self._camera, self._now)
         glints = _gather_decor(chunks, in_bounds, lambda decor: decor.glints)
         props = _gather_decor(chunks, in_bounds, lambda decor: decor.animated_props)
-        if get_time and len(glints):
-            glints, alpha = animate_glints(glints, get_time())
-            self._paint_segments(glints, poses, alpha)
+        batches = []
+        if moves and len(glints):
+            phases = glints[:, SegmentCol.X0] * 0.13 + glints[:, SegmentCol.Y0] * 0.29
+            rows = np.column_stack([self._to_segments(glints, poses), phases]).astype(np.float32)
+            batches.append(Batch(shaders().glints, rows, self._scale, self._camera.origin, moves=True))
         if len(props):
-            props = props[np.argsort(-props[:, BillboardCol.Y] - hexes[_owners(props), HexCol.Y], kind="stable")]
-            alpha = np.ones(1)
-            if get_time:
-                props, alpha = animate_props(props, self._catalog, get_time())
-            quads = self._to_quads(props, poses)
-            quads[:, _QuadCol.ALPHA] *= alpha
-            self._draw_quads(quads)
+            back_to_front = np.argsort(-props[:, BillboardCol.Y] - hexes[_owners(props), HexCol.Y], kind="stable")
+            batches.append(self._prop_batch(props[back_to_front], poses, moves))
+        return batches
+
+    def _prop_batch(self, props: Rows, poses: Rows, moves: bool) -> Batch:
+        indices = _catalog_indices(props)
+        # Each prop's phase is derived from its position and tint, which are random, so props do not move in unison.
+        phases = props[:, BillboardCol.X] * 0.37 + props[:, BillboardCol.Y] * 0.71 + props[:, BillboardCol.RED] * 90
+        owner_poses = poses[_owners(props)]
+        feet = owner_poses[:, PoseCol.Y] + owner_poses[:, PoseCol.SQUASH] * props[:, BillboardCol.Y] * self._scale
+        motions = self._catalog.motions[indices] * moves
+        rows = np.column_stack([self._to_quads(props, poses), motions, phases, feet]).astype(np.float32)
+        atlas = self._catalog.atlas(self._scale)
+        uniforms = {"world_pixel": self._scale}
+        batch = Batch(shaders().moving_props, rows, self._scale, self._camera.origin, uniforms, atlas.texture, moves)
+        return atlas.animated(batch, indices, phases) if moves else batch
 
     def _world_bounds(self, area: Rect) -> Rect:
         """Returns the part of the world that holds the centres of all tiles whose pictures can reach into `area`."""
@@ -304,18 +310,19 @@ class MapPainter:
         lower[:, _QuadCol.V_TOP] = upper[is_ground, _QuadCol.V_BOTTOM] = cut_v
         return lower, upper
 
-    def _paint_segments(self, segments: Rows, poses: Rows, alpha: Rows | float = 1) -> None:
-        """Paints the line segments of rivers, roads and edges, each moved and squashed along with its tile."""
-        if not len(segments):
-            return
+    def _paint_segments(self, segments: Rows, poses: Rows) -> None:
+        """Paints the line segments of rivers, roads and edges, layer by layer."""
+        if len(segments):
+            by_layer = np.argsort(segments[:, SegmentCol.LAYER], kind="stable")
+            shaders().segments.draw(self._to_segments(segments[by_layer], poses))
+
+    def _to_segments(self, segments: Rows, poses: Rows) -> Rows:
+        """Moves and squashes line segments along with their tiles, and returns rows for the `segments` shader."""
         owner_poses = poses[_owners(segments)]
         geometry = segments[:, SegmentCol.GEOMETRY] * self._scale
         geometry[:, SegmentCol.VERTICAL] *= owner_poses[:, PoseCol.SQUASH, None]
         geometry[:, SegmentCol.ENDS] += owner_poses[:, [PoseCol.X, PoseCol.Y] * 2]
-        alphas = owner_poses[:, PoseCol.ALPHA] * alpha
-        instances = np.column_stack([geometry, segments[:, SegmentCol.COLOR], alphas, owner_poses[:, PoseCol.LIGHT]])
-        by_layer = np.argsort(segments[:, SegmentCol.LAYER], kind="stable")
-        shaders().segments.draw(instances[by_layer])
+        return np.hstack([geometry, segments[:, SegmentCol.COLOR], owner_poses[:, PoseCol.ALPHA_AND_LIGHT]])
 
     def _paint_billboards(self, billboards: Rows, poses: Rows) -> None:
         """Paints pictures, such as props, on their tiles from back to front."""

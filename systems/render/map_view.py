@@ -19,6 +19,7 @@ from systems.render.chunks import ChunkCache
 from systems.render.gpu import (
     FULL_LIGHT,
     WHITE,
+    Batch,
     Texture,
     blit_shifted,
     blit_stretched,
@@ -62,6 +63,8 @@ class MapView:
         self._canvas: MapCanvas | None = None
         self._daylight: tuple[float, ...] = ()
         self._last_scale = 0.0
+        # The waves, flames and glints that lie over the canvas. They are gathered again after any painting.
+        self._decor: list[Batch] | None = None
 
     def redraw(self, pos: HexPos) -> None:
         """Notes that a hex's tile has appeared, changed or gone. The next `draw` shows that if the viewer sees it."""
@@ -88,15 +91,16 @@ class MapView:
         self._update_tiles(self._animator, self._canvas, animates)
 
         def painter_for(view: Camera) -> MapPainter:
-            painter = MapPainter(chunks, view, clock.now if animates else math.inf)
-            painter.prepare_shaders(self._daylight)
-            return painter
+            return MapPainter(chunks, view, clock.now if animates else math.inf)
 
         def paint(view: Camera, area: Rect) -> None:
-            painter_for(view).paint(area)
+            painter = painter_for(view)
+            painter.prepare_shaders(self._daylight)
+            painter.paint(area)
+            self._decor = None
 
         set_viewport(camera.size)
-        cache_key = (chunks, self._daylight)
+        cache_key = (chunks, self._daylight, animates)
         if animates and camera.scale != self._last_scale:
             self._canvas.draw_stretched(camera, cache_key, paint)
             clock.stay_awake(0.1)
@@ -105,7 +109,11 @@ class MapView:
         self._last_scale = camera.scale
         if animates:
             clock.advance_ambient_time(dt)
-        painter_for(camera).paint_animated_decor(Rect(0, 0, *camera.size), clock.ambient_time if animates else None)
+        if self._decor is None:
+            self._decor = painter_for(self._canvas.painted_camera or camera).animated_decor(animates)
+        painter_for(camera).prepare_shaders(self._daylight)
+        for batch in self._decor:
+            batch.draw(camera.scale, camera.origin)
 
     def _update_daylight(self, canvas: "MapCanvas", animates: bool) -> None:
         """Reads the colour with which the time of day tints the map, and starts a crossfade if it has changed."""
@@ -191,7 +199,7 @@ class MapCanvas:
         self._front, self._back, self._fading_out = (
             ctx.framebuffer(color_attachments=[ctx.texture((width, height))]) for _ in range(3)
         )
-        self._painted_camera: Camera | None = None
+        self.painted_camera: Camera | None = None
         self._cache_key: object = None
         self._dirty_areas: list[Rect] = []
         self._crossfade: _Crossfade | None = None
@@ -203,13 +211,13 @@ class MapCanvas:
     def start_crossfade(self, area: Rect, now: float, seconds: float) -> None:
         """Fades the current picture of an area of the world into the next one, unless a longer fade is running."""
         is_longer_fade_running = self._crossfade and self._crossfade.end > now + seconds
-        if self._painted_camera and not is_longer_fade_running:
+        if self.painted_camera and not is_longer_fade_running:
             blit_shifted(self._front, self._fading_out, 0, 0)
-            self._crossfade = _Crossfade(self._painted_camera, area, now, now + seconds)
+            self._crossfade = _Crossfade(self.painted_camera, area, now, now + seconds)
 
     def draw_sharp(self, camera: Camera, cache_key: object, paint: _PaintArea, now: float) -> None:
         """Draws the map unscaled, after repainting the parts of the canvas that have changed or scrolled into view."""
-        old_camera = self._painted_camera
+        old_camera = self.painted_camera
         if old_camera and old_camera.scale == camera.scale and self._cache_key == cache_key:
             is_within_margin = all(-2 * _CANVAS_MARGIN <= shift <= 0 for shift in _pixel_shift(old_camera, camera))
             canvas_camera = old_camera if is_within_margin else _with_margin(camera)
@@ -229,7 +237,7 @@ class MapCanvas:
         The picture is repainted only if it no longer covers the view, would look too blurred, or has a new `cache_key`.
         """
         self._crossfade = None
-        canvas_camera = self._painted_camera
+        canvas_camera = self.painted_camera
         if not (canvas_camera and self._bounds.grown(2).contains(canvas_camera.area_in_pixels(camera.view))):
             canvas_camera = _with_margin(replace(camera, zoom=camera.zoom / _ZOOM_OUT_HEADROOM))
             self._repaint(canvas_camera, cache_key, [self._bounds], paint)
@@ -253,7 +261,7 @@ class MapCanvas:
 
     def _repaint(self, camera: Camera, cache_key: object, areas: list[Rect], paint: _PaintArea) -> None:
         """Calls `paint` for each of these areas of the canvas, skipping any area that lies within another."""
-        self._painted_camera = replace(camera)
+        self.painted_camera = replace(camera)
         self._cache_key = cache_key
         self._dirty_areas = []
         areas = list(filter(_has_pixels, dict.fromkeys(map(self._clip, areas))))
@@ -351,6 +359,7 @@ class Offscreen:
                 painter.paint(area)
             else:
                 painter.paint_tiles(area)
-            painter.paint_animated_decor(area, None)
+            for batch in painter.animated_decor(moves=False):
+                batch.draw(batch.scale, batch.origin)
             pixels = self._buffer.read(viewport=(0, 0, *size), components=4)
         return Image.frombytes("RGBa", size, pixels)

@@ -20,10 +20,11 @@ from components.ui.camera import BODY, Camera, Rect
 from components.ui.looks import Decal
 from components.ui.settings import Settings, Theme
 from components.ui.view_state import Clock, Shown, Tween, Tweens
-from systems import resource, rules, surface
+from systems import cached_until_change, resource, rules, surface
 from systems.core.messages import MessageQueue
-from systems.render.atlas import CatalogEntry, sprite_catalog
-from systems.render.gpu import FULL_LIGHT, Instance, gl_color, shaders
+from systems.core.resources import mark_changed
+from systems.render.atlas import UV_COLUMNS, CatalogEntry, sprite_catalog
+from systems.render.gpu import FULL_LIGHT, WHOLE_TEXTURE, Batch, Instance, gl_color, shaders, world_batch
 from systems.render.segments import point_between
 from systems.view.presentation import tell
 from systems.view.relief import lift_at
@@ -61,8 +62,15 @@ _CULLING_MARGIN = 500
 
 # One of the things that stand on a place of the map: an entity and its marker.
 _Occupant = tuple[int, Marker]
-# A picture to draw: its index in the sprite catalog, and its `quads` shader attributes without texture coordinates.
-_PropQuad = tuple[int, Instance]
+_Nudges = dict[tuple[int, str | None], Point]
+
+
+class _PropQuad(NamedTuple):
+    """A picture to draw: its index in the sprite catalog, its phase if it has frames, and its row for the shader."""
+
+    catalog_index: int
+    phase: float
+    instance: Instance
 
 
 class TweenSystem(esper.Processor):
@@ -74,11 +82,24 @@ class TweenSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         tweens = resource(Tweens)
+        goals = _tween_goals()
+        if tweens.places == goals:
+            return
         previous = tweens.places
         tweens.places = {}
-        for entity, (place, marker) in shown_markers():
-            goal = Tween(*middle_of(place), hop=0, lift=max(map(lift_at, hexes_of(place))))
-            tweens.places[entity] = _step_towards(previous.get(entity, goal), goal, marker.speed * dt)
+        for entity, goal in goals.items():
+            step = esper.component_for_entity(entity, Marker).speed * dt
+            tweens.places[entity] = _step_towards(previous.get(entity, goal), goal, step)
+        mark_changed()
+
+
+@cached_until_change
+def _tween_goals() -> dict[int, Tween]:
+    """Returns where the marker of each entity that the viewer sees comes to rest."""
+    return {
+        entity: Tween(*middle_of(place), hop=0, lift=max(map(lift_at, hexes_of(place))))
+        for entity, (place, _) in shown_markers()
+    }
 
 
 def _step_towards(current: Tween, goal: Tween, step: float) -> Tween:
@@ -103,12 +124,12 @@ class _PlacedMarker(NamedTuple):
     entity: int
     place: Place
     marker: Marker
-    # The marker's base stands on this point, in window pixels.
+    # The marker's base stands on this point, in world pixels.
     foot: Point
     # In mid-hop, the marker is drawn this many world pixels above `foot`.
     hop: float
-    # One world pixel of the marker covers this many window pixels.
-    scale: float
+    # A factor for the marker's size, and for all lengths within it.
+    size: float
 
 
 class _PropSlot(NamedTuple):
@@ -120,17 +141,29 @@ class _PropSlot(NamedTuple):
     size: float
 
 
-def draw_markers(figures: list[Figure], ghosts: list[Ghost]) -> None:
-    """Draws all visible markers, `figures` and `ghosts`, and records in `Shown` the areas that the markers cover.
-
-    Flat props are drawn first, then standing props from back to front, and then dots and health bars.
-    """
+def marker_batches(figures: list[Figure], ghosts: list[Ghost]) -> list[Batch]:
+    """Returns the visible markers, `figures` and `ghosts`, and records in `Shown` the areas that the markers cover."""
     camera = resource(Camera)
-    scale = max(camera.zoom, _MIN_MARKER_ZOOM) * camera.pixel_ratio
-    markers = [*_placed_ghosts(ghosts, scale), *_visible_markers(figures, scale)]
-    markers.sort(key=lambda placed: (-placed.foot[1], placed.foot[0]))
-    _record_covered_areas(markers)
+    size = max(1, _MIN_MARKER_ZOOM / camera.zoom)
+    # The area changes only in large steps, so that a pan seldom places the markers again.
+    step = _CULLING_MARGIN * size
+    area = Rect(*(round(edge / step) * step for edge in camera.view.grown(1.5 * step)))
+    markers = _placed_markers(figures, ghosts, size, area)
+    shown = resource(Shown)
+    shown.figures, shown.landmarks = _covered_areas(markers, camera.scale, camera.origin)
+    return _marker_batches(markers, dict(resource(Tweens).nudges), size, camera.scale)
 
+
+@cached_until_change
+def _placed_markers(figures: list[Figure], ghosts: list[Ghost], size: float, area: Rect) -> list[_PlacedMarker]:
+    """Returns the markers in an area of the world, from back to front. `size` enlarges them on a small map."""
+    markers = [*_placed_ghosts(ghosts, size), *_visible_markers(figures, size, area)]
+    return sorted(markers, key=lambda placed: (-placed.foot[1], placed.foot[0]))
+
+
+@cached_until_change
+def _marker_batches(markers: list[_PlacedMarker], nudges: _Nudges, size: float, scale: float) -> list[Batch]:
+    """Returns first the flat props, then the standing props from back to front, and then dots and health bars."""
     catalog = sprite_catalog()
     prop_rules = rules().prop
     keeps_secrets = faction_fog() is not None
@@ -138,25 +171,26 @@ def draw_markers(figures: list[Figure], ghosts: list[Ghost]) -> None:
     standing: list[_PropQuad] = []
     edge_lines: list[Instance] = []
     dots: list[Instance] = []
-    for placed, prop, point, prop_scale in _props_of(markers):
+    for placed, prop, point, prop_size in _props_of(markers, nudges):
         variants = catalog.prop_variants.get(prop)
         if not variants:
             report_misspelt_prop(prop)
             placeholders = edge_lines if isinstance(placed.place, Edge) else dots
-            placeholders += _placeholder_segments(placed.place, point, placed.marker.color, prop_scale)
+            placeholders += _placeholder_segments(placed.place, point, placed.marker.color, prop_size * scale)
             continue
         index = variants[_variant_number(placed, keeps_secrets) % len(variants)]
-        if catalog.entries[index].frame_count > 1:
-            index = _current_frame(index, placed.place)
+        entry = catalog.entries[index]
+        phase = _frame_phase(placed.place) if entry.frame_count > 1 else 0
         is_flat = prop_rules[prop].flat
         quads = flat_by_rotation.setdefault(_rotation_at(placed.place), []) if is_flat else standing
-        quads.append((index, _prop_instance(catalog.entries[index], placed.marker, point, prop_scale, is_flat)))
+        quads.append(_PropQuad(index, phase, _prop_instance(entry, placed.marker, point, prop_size, is_flat)))
 
-    for rotation, quads in flat_by_rotation.items():
-        _draw_props(quads, scale, rotation)
-    shaders().segments.draw(edge_lines)
-    _draw_props(standing, scale, rotation=0)
-    shaders().segments.draw([*dots, *_health_bar_segments(markers)])
+    return [
+        *_prop_batches(flat_by_rotation, size * scale),
+        *world_batch(shaders().segments, edge_lines),
+        *_prop_batches({0: standing}, size * scale),
+        *world_batch(shaders().segments, [*dots, *_health_bar_segments(markers, scale)]),
+    ]
 
 
 def _variant_number(placed: _PlacedMarker, keeps_secrets: bool) -> int:
@@ -167,39 +201,32 @@ def _variant_number(placed: _PlacedMarker, keeps_secrets: bool) -> int:
     return sum(q + 2 * r for q, r in hexes_of(placed.place)) if placed.marker.landmark else 0
 
 
-def _current_frame(index: int, place: Place | None = None) -> int:
-    """Returns the catalog index of the frame that a prop shows now. Props on neighbouring places are out of step."""
-    catalog = sprite_catalog()
-    if resource(Settings).reduced_motion:
-        return index
-    q, r = middle_of(place) if place else (0, 0)
-    phase = 0.37 * q + 0.71 * r
-    return int(catalog.frames_at(np.array([index]), resource(Clock).ambient_time(), np.array([phase]))[0])
+def _frame_phase(place: Place) -> float:
+    """Returns how far ahead a prop is in its cycle of frames, so that props on neighbouring places are out of step."""
+    q, r = middle_of(place)
+    return 0.37 * q + 0.71 * r
 
 
-def draw_decals(decals: list[Decal]) -> None:
-    """Draws decals, which are the pictures of animations, such as a missile. A decal with no picture is skipped."""
-    camera = resource(Camera)
+@cached_until_change
+def decal_batches(decals: list[Decal], scale: float) -> list[Batch]:
+    """Returns decals, which are the pictures of animations, such as a missile. A decal with no picture is skipped."""
     catalog = sprite_catalog()
     by_rotation: dict[float, list[_PropQuad]] = {}
     for decal in decals:
         if decal.prop not in catalog.prop_variants:
             continue
         index = catalog.prop_variants[decal.prop][0]
-        if catalog.entries[index].frame_count > 1:
-            index = _current_frame(index)
-        x, y = camera.to_pixels(*decal.point)
-        half_width = catalog.entries[index].width * decal.size * camera.scale / 2
-        half_height = catalog.entries[index].height * decal.size * camera.scale / 2
+        x, y = decal.point
+        half_width = catalog.entries[index].width * decal.size / 2
+        half_height = catalog.entries[index].height * decal.size / 2
         area = x - half_width, y - half_height, x + half_width, y + half_height
-        instance = (*area, *gl_color(decal.color)[:3], decal.alpha, FULL_LIGHT)
-        by_rotation.setdefault(decal.rotation, []).append((index, instance))
-    for rotation, quads in by_rotation.items():
-        _draw_props(quads, camera.scale, rotation)
+        instance = (*area, *WHOLE_TEXTURE, *gl_color(decal.color)[:3], decal.alpha, FULL_LIGHT)
+        by_rotation.setdefault(decal.rotation, []).append(_PropQuad(index, 0, instance))
+    return list(_prop_batches(by_rotation, scale))
 
 
-def _visible_markers(figures: list[Figure], scale: float) -> Iterator[_PlacedMarker]:
-    """Yields the markers that are neither under fog nor far outside the window."""
+def _visible_markers(figures: list[Figure], size: float, area: Rect) -> Iterator[_PlacedMarker]:
+    """Yields the markers that are in an area of the world, and not under fog."""
     crowds: dict[Place, list[_Occupant]] = {}
     for place, memory in remembered_scenery():
         if memory.marker:
@@ -209,31 +236,27 @@ def _visible_markers(figures: list[Figure], scale: float) -> Iterator[_PlacedMar
     for figure in figures:
         crowds.setdefault(figure.pos, []).append((_NO_ENTITY, Marker(figure.prop, figure.color, landmark=True)))
 
-    camera = resource(Camera)
     layout = resource(Layout)
     tweens = resource(Tweens).places
-    width, height = camera.size
-    margin = _CULLING_MARGIN * scale
     for place, crowd in crowds.items():
         # Markers that share an edge or a hex corner are spread half as far apart as markers that share a hex.
         spread = 1 if isinstance(place, HexPos) else 0.5
-        for (entity, marker), (dx, dy), size in _arrange_crowd(crowd, spread):
+        for (entity, marker), (dx, dy), shrink in _arrange_crowd(crowd, spread):
             tween = tweens.get(entity)
-            x, y = camera.to_pixels(*(tween.point(layout) if tween else surface(place)))
-            if -margin < x < width + margin and -margin < y < height + margin:
+            x, y = tween.point(layout) if tween else surface(place)
+            if area.holds((x, y)):
                 hop = tween.hop * _HOP_HEIGHT if tween else 0
-                yield _PlacedMarker(entity, place, marker, (x + dx * scale, y + dy * scale), hop, size * scale)
+                yield _PlacedMarker(entity, place, marker, (x + dx * size, y + dy * size), hop, shrink * size)
 
 
-def _placed_ghosts(ghosts: list[Ghost], scale: float) -> Iterator[_PlacedMarker]:
+def _placed_ghosts(ghosts: list[Ghost], size: float) -> Iterator[_PlacedMarker]:
     """Yields a translucent marker for each ghost. A ghost is only a preview, so no real marker makes room for it."""
     for ghost in ghosts:
         marker = esper.try_component(ghost.entity, Marker) if esper.entity_exists(ghost.entity) else None
         if marker:
             red, green, blue, _ = resource(Theme).rgba(marker.color)
             pale = replace(marker, color=f"#{red:02x}{green:02x}{blue:02x}{_GHOST_ALPHA}")
-            foot = resource(Camera).to_pixels(*surface(ghost.place))
-            yield _PlacedMarker(_NO_ENTITY, ghost.place, pale, foot, 0, scale)
+            yield _PlacedMarker(_NO_ENTITY, ghost.place, pale, surface(ghost.place), 0, size)
 
 
 def _arrange_crowd(crowd: list[_Occupant], spread: float) -> Iterator[tuple[_Occupant, Point, float]]:
@@ -277,31 +300,37 @@ def _riders_first(occupant: _Occupant) -> tuple[bool, int]:
     return not marker.riders, entity
 
 
-def _record_covered_areas(markers: list[_PlacedMarker]) -> None:
-    """Stores in `Shown` the window area that each entity's marker covers, so that labels and panels can avoid it."""
-    shown = resource(Shown)
-    shown.figures = {}
-    shown.landmarks = {}
-    for placed in markers:
-        if placed.entity != _NO_ENTITY:
-            is_scenery = placed.marker.landmark and not esper.has_component(placed.entity, Health)
-            areas = shown.landmarks if is_scenery else shown.figures
-            areas[placed.entity] = Rect(*(edge * placed.scale for edge in BODY)).shifted(*placed.foot)
+@cached_until_change
+def _covered_areas(
+    markers: list[_PlacedMarker], scale: float, origin: Point
+) -> tuple[dict[int, Rect], dict[int, Rect]]:
+    """Returns the window areas of the figures and those of the landmarks, by entity. Labels and panels avoid them."""
+    figures: dict[int, Rect] = {}
+    landmarks: dict[int, Rect] = {}
+    left, bottom, right, top = BODY
+    for entity, _, marker, foot, _, size in markers:
+        if entity != _NO_ENTITY:
+            is_scenery = marker.landmark and not esper.has_component(entity, Health)
+            areas = landmarks if is_scenery else figures
+            x = foot[0] * scale - origin[0]
+            y = foot[1] * scale - origin[1]
+            factor = size * scale
+            areas[entity] = Rect(x + left * factor, y + bottom * factor, x + right * factor, y + top * factor)
+    return figures, landmarks
 
 
-def _props_of(markers: list[_PlacedMarker]) -> Iterator[tuple[_PlacedMarker, str, Point, float]]:
-    """Yields every picture to draw for these markers, as (marker, prop id, point in the window, scale).
+def _props_of(markers: list[_PlacedMarker], nudges: _Nudges) -> Iterator[tuple[_PlacedMarker, str, Point, float]]:
+    """Yields every picture to draw for these markers, as (marker, prop id, point in the world, size).
 
     A marker's own prop comes first, and then its riders, such as the heroes of a party.
     """
-    nudges = resource(Tweens).nudges
     for placed in markers:
         foot_x, foot_y = placed.foot
         for prop, dx, dy, size in _arrange_props(placed.marker.prop, tuple(placed.marker.riders)):
             nudge_x, nudge_y = nudges.get((placed.entity, prop)) or nudges.get((placed.entity, None), (0, 0))
-            x = foot_x + (dx + nudge_x) * placed.scale
-            y = foot_y + (dy + nudge_y + placed.hop) * placed.scale
-            yield placed, prop, (x, y), size * placed.scale
+            x = foot_x + (dx + nudge_x) * placed.size
+            y = foot_y + (dy + nudge_y + placed.hop) * placed.size
+            yield placed, prop, (x, y), size * placed.size
 
 
 @lru_cache(maxsize=256)
@@ -318,17 +347,14 @@ def _arrange_props(own_prop: str, riders: tuple[str, ...]) -> list[_PropSlot]:
     return [_PropSlot(own_prop, 0, 0, 1), *sorted(slots, key=lambda slot: -slot.dy)]
 
 
-def _prop_instance(entry: CatalogEntry, marker: Marker, point: Point, scale: float, is_flat: bool) -> Instance:
-    """Returns the rectangle, colour and light with which to draw a prop that stands on `point`, in window pixels.
-
-    A prop that lies flat on the ground is centred on the point instead.
-    """
-    left = point[0] - entry.width * scale / 2
-    right = left + entry.width * scale
+def _prop_instance(entry: CatalogEntry, marker: Marker, point: Point, size: float, is_flat: bool) -> Instance:
+    """Returns the row for the `quads` shader that draws a prop standing on `point`, or lying centred on it if flat."""
+    left = point[0] - entry.width * size / 2
+    right = left + entry.width * size
     if marker.mirrored:
         left, right = right, left
-    bottom = point[1] - (entry.height / 2 if is_flat else entry.foot) * scale
-    return left, bottom, right, bottom + entry.height * scale, *gl_color(marker.color), FULL_LIGHT
+    bottom = point[1] - (entry.height / 2 if is_flat else entry.foot) * size
+    return left, bottom, right, bottom + entry.height * size, *WHOLE_TEXTURE, *gl_color(marker.color), FULL_LIGHT
 
 
 def _rotation_at(place: Place) -> float:
@@ -358,7 +384,7 @@ def _placeholder_segments(place: Place, point: Point, color: str, scale: float) 
     dx = dy = 0.0
     radius = CORNER_RADIUS if isinstance(place, Corner) else _DOT_RADIUS
     if isinstance(place, Edge):
-        dx, dy = (length * resource(Camera).scale / 2 for length in _edge_vector(place))
+        dx, dy = (length / 2 for length in _edge_vector(place))
         radius = EDGE_RADIUS
     ends = x - dx, y - dy, x + dx, y + dy
     return [
@@ -367,7 +393,7 @@ def _placeholder_segments(place: Place, point: Point, color: str, scale: float) 
     ]
 
 
-def _health_bar_segments(markers: list[_PlacedMarker]) -> Iterator[Instance]:
+def _health_bar_segments(markers: list[_PlacedMarker], scale: float) -> Iterator[Instance]:
     """Yields the line segments of a health bar under each marker whose entity has `HealthBar` and `Health`."""
     for placed in markers:
         if placed.entity == _NO_ENTITY:
@@ -375,34 +401,35 @@ def _health_bar_segments(markers: list[_PlacedMarker]) -> Iterator[Instance]:
         components = esper.try_components(placed.entity, HealthBar, Health)
         if components:
             bar, health = components
-            yield from bar_segments(placed.foot, health.current / max(1, health.most), bar.color, placed.scale)
+            share = health.current / max(1, health.most)
+            yield from bar_segments(placed.foot, share, bar.color, placed.size, scale)
 
 
-def bar_segments(point: Point, share: float, color: str, scale: float) -> list[Instance]:
-    """Returns the line segments of a bar, such as a health bar, under `point` in the window.
+def bar_segments(point: Point, share: float, color: str, size: float, scale: float) -> list[Instance]:
+    """Returns the line segments of a bar, such as a health bar, under a point of the world.
 
-    `share` is how full the bar is, from 0 to 1. `scale` is the number of window pixels for one world pixel.
+    `share` is how full the bar is, from 0 to 1. `size` is a factor for its size, and `scale` is the camera's.
     """
-    width = _BAR_WIDTH * scale
+    width = _BAR_WIDTH * size
     left = point[0] - width / 2
-    y = point[1] - _BAR_DROP * scale
-    radius = max(1.5, _BAR_RADIUS * scale)
+    y = point[1] - _BAR_DROP * size
+    radius = max(1.5, _BAR_RADIUS * size * scale)
     segments = [(left, y, left + width, y, radius * 1.5, *gl_color("ink"), FULL_LIGHT)]
     if math.isfinite(share) and share > 0:
         segments.append((left, y, left + width * min(share, 1), y, radius, *gl_color(color), FULL_LIGHT))
     return segments
 
 
-def _draw_props(quads: list[_PropQuad], scale: float, rotation: float) -> None:
-    """Draws pictures from the texture atlas for `scale` in one call, all rotated by the same angle in radians."""
-    if not quads:
-        return
-    atlas = sprite_catalog().atlas(scale)
-    indices, instances = map(np.array, zip(*quads, strict=True))
-    # In each row, the shader expects the rectangle's four numbers, then the texture coordinates, then the rest.
-    rows = np.hstack([instances[:, :4], atlas.uv_rects(indices), instances[:, 4:]])
-    shaders().quads.draw(rows, atlas.texture, rotation=rotation)
-    shaders().quads.set_uniforms(rotation=0)
+def _prop_batches(by_rotation: dict[float, list[_PropQuad]], scale: float) -> Iterator[Batch]:
+    """Yields a batch of pictures from the texture atlas for `scale`, for each angle in radians."""
+    for rotation, quads in by_rotation.items():
+        if quads:
+            atlas = sprite_catalog().atlas(scale)
+            indices, phases, instances = map(np.array, zip(*quads, strict=True))
+            instances[:, UV_COLUMNS] = atlas.uv_rects(indices)
+            for batch in world_batch(shaders().quads, instances, rotation=rotation):
+                batch.texture = atlas.texture
+                yield atlas.animated(batch, indices, phases)
 
 
 def report_misspelt_prop(prop: str) -> None:

@@ -1,12 +1,12 @@
 """Draws what lies on top of the map and can change in each frame: washes of colour, lines, borders and markers."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, get_args
 
 import esper
-import numpy as np
 
 from components import (
     Arrow,
@@ -27,25 +27,23 @@ from components import (
 )
 from components.grid import Point
 from components.ui.looks import Decal
-from systems import resource, surface
+from systems import cached_until_change, resource, surface
 from systems.core.registries import Displays
 from systems.render.animations import floating_badges
-from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
-from systems.render.labels import queue_labels
+from systems.render.gpu import FULL_LIGHT, WHITE, Batch, Instance, gl_color, shaders, world_batch
+from systems.render.labels import MapLabel, queue_labels
 from systems.render.markers import (
     CORNER_RADIUS,
     EDGE_RADIUS,
     bar_segments,
-    draw_decals,
-    draw_markers,
+    decal_batches,
     edge_span,
+    marker_batches,
 )
 from systems.render.segments import point_between
-from systems.render.strokes import arrow_segments, tendril_segments, trail_segments
+from systems.render.strokes import arrow_batches, course_batches
 from systems.view.relief import lift_at
 from systems.view.shown_entities import shown_tints, without_hidden_shapes
-
-T = TypeVar("T")
 
 # When hexes are highlighted with stripes (a `Wash` with `striped`), the stripes are this many world pixels apart.
 _STRIPE_PERIOD = 30
@@ -54,106 +52,123 @@ _BORDER_INSET = 0.06
 
 
 class OverlaySystem(esper.Processor):
-    """Draws tints, markers, and the shapes that overlays yield. It queues the labels in `PendingLabels`."""
+    """Draws tints, markers, and the shapes that overlays yield. It queues the labels in `PendingLabels`.
+
+    Each kind of shape becomes batches in world pixels, which are built again only when those shapes have changed.
+    """
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
-        shaders().prepare(daylight=WHITE)
+        scale = camera.scale
+        interface_scale = camera.interface_scale
         shapes = [shape for overlay in resource(Displays).overlays for shape in overlay()]
-        shapes = without_hidden_shapes(shapes)
-        shapes += floating_badges()
-
-        _draw_washes(_tint_washes() + _only(Wash, shapes))
-        _draw_strokes(map(trail_segments, _only(Trail, shapes)))
-        _draw_strokes(map(tendril_segments, _only(Tendril, shapes)))
-        shaders().segments.draw([segment for border in _only(Border, shapes) for segment in _border_segments(border)])
-        draw_lines(_only(Line, shapes), camera.scale, camera.origin)
-        _draw_strokes(map(arrow_segments, _only(Arrow, shapes)))
-        draw_markers(_only(Figure, shapes), _only(Ghost, shapes))
-        bars = []
-        for bar in _only(Bar, shapes):
-            bars += bar_segments(camera.to_pixels(*surface(bar.point)), bar.share, bar.color, camera.scale)
-        shaders().segments.draw(bars)
-        draw_decals(_only(Decal, shapes))
+        by_class = _by_class([*without_hidden_shapes(shapes), *floating_badges()])
+        batches = [
+            *_wash_batches(by_class[Wash], scale),
+            *course_batches(by_class[Trail] + by_class[Tendril]),
+            *_border_batches(by_class[Border], interface_scale),
+            *_line_batches(by_class[Line], interface_scale),
+            *arrow_batches(by_class[Arrow], scale, interface_scale),
+            *marker_batches(by_class[Figure], by_class[Ghost]),
+            *_bar_batches(by_class[Bar], scale),
+            *decal_batches(by_class[Decal], scale),
+        ]
+        shaders().prepare(daylight=WHITE)
+        origin = camera.origin
+        for batch in batches:
+            batch.draw(scale, origin)
 
         # Labels are drawn by PanelSystem, but are laid out here. If a mod's label raises an error, the error message
         # then names the overlays, which is where the label came from.
-        queue_labels(shapes)
+        queue_labels(by_class[MapLabel], by_class[Trail] + by_class[Tendril], by_class[Ghost])
 
 
-def _only(shape_class: type[T], shapes: list[Shape]) -> list[T]:
-    return [shape for shape in shapes if isinstance(shape, shape_class)]
+def _by_class(shapes: list[Shape]) -> dict[object, list[Any]]:
+    """Groups shapes by their class. All labels form one group, because their order says which is drawn on top."""
+    groups: dict[object, list[Any]] = defaultdict(list)
+    for shape in shapes:
+        groups[_group_of(type(shape))].append(shape)
+    return groups
 
 
-def _draw_strokes(strokes: Iterable[list[Rows]]) -> None:
-    segments = [rows for stroke in strokes for rows in stroke]
-    if segments:
-        shaders().segments.draw(np.vstack(segments), daylight=WHITE)
+@lru_cache(maxsize=64)
+def _group_of(shape_class: type) -> object:
+    """Returns the key in `_by_class` for a class of shape, which may be a mod's subclass."""
+    return next((group for group in (MapLabel, *get_args(Shape)) if issubclass(shape_class, group)), None)
 
 
-def _tint_washes() -> list[Wash]:
-    """Returns a patch of colour (`Wash`) for each `Tint` that the viewer sees or remembers."""
-    return [Wash((place,), tint.color, tint.strength) for place, tint in shown_tints()]
+@cached_until_change
+def _line_batches(lines: list[Line], interface_scale: float) -> list[Batch]:
+    return world_batch(shaders().segments, line_segments(lines, interface_scale))
 
 
-def draw_lines(lines: Iterable[Line], scale: float, origin: Point) -> None:
-    """Draws lines. A line's point is drawn at the window pixel `point * scale - origin`."""
-    radius_per_width = resource(Camera).interface_scale / 2
+def line_segments(lines: Iterable[Line], interface_scale: float) -> list[Instance]:
     segments = []
     for line in lines:
-        points = [(x * scale - origin[0], y * scale - origin[1]) for x, y in map(surface, line.points)]
+        points = list(map(surface, line.points))
         if line.closed or len(points) == 1:
             points += points[:1]
-        style = (line.width * radius_per_width, *gl_color(line.color), FULL_LIGHT)
+        style = (line.width * interface_scale / 2, *gl_color(line.color), FULL_LIGHT)
         segments += [(*start, *end, *style) for start, end in pairwise(points)]
-    shaders().segments.draw(segments, daylight=WHITE)
+    return segments
 
 
-def _draw_washes(washes: Iterable[Wash]) -> None:
-    """Fills hexes with translucent colour. A `Wash` on an edge is a thick line, and one on a hex corner is a disc."""
-    camera = resource(Camera)
+@cached_until_change
+def _bar_batches(bars: list[Bar], scale: float) -> list[Batch]:
+    segments = [segment for bar in bars for segment in bar_segments(surface(bar.point), bar.share, bar.color, 1, scale)]
+    return world_batch(shaders().segments, segments)
+
+
+@cached_until_change
+def _wash_batches(washes: list[Wash], scale: float) -> list[Batch]:
+    """Fills hexes with the colours of tints and washes. On an edge that makes a thick line, and on a corner a disc."""
+    tints = [Wash((place,), tint.color, tint.strength) for place, tint in shown_tints()]
     solid_hexes: list[Instance] = []
     striped_hexes: list[Instance] = []
     segments: list[Instance] = []
-    for wash in washes:
+    for wash in tints + washes:
         *rgb, alpha = gl_color(wash.color)
         style = (*rgb, alpha * wash.strength, FULL_LIGHT)
         hexes = striped_hexes if wash.striped else solid_hexes
         for place in wash.hexes:
             if isinstance(place, Edge):
                 lift = max(map(lift_at, place.hexes))
-                start, end = (camera.to_pixels(x, y + lift) for x, y in edge_span(place, resource(Layout)))
-                segments.append((*start, *end, EDGE_RADIUS * camera.scale, *style))
+                start, end = ((x, y + lift) for x, y in edge_span(place, resource(Layout)))
+                segments.append((*start, *end, EDGE_RADIUS * scale, *style))
                 continue
-            point = camera.to_pixels(*surface(place))
+            point = surface(place)
             if isinstance(place, Corner):
-                segments.append((*point, *point, CORNER_RADIUS * camera.scale, *style))
+                segments.append((*point, *point, CORNER_RADIUS * scale, *style))
             else:
                 hexes.append((*point, *style))
-    shaders().hexes.draw(solid_hexes, depth=0, inset=0)
-    shaders().hexes.draw(striped_hexes, depth=0, inset=0, stripes=_STRIPE_PERIOD * camera.scale)
-    shaders().hexes.set_uniforms(stripes=0)
-    shaders().segments.draw(segments)
+    return [
+        *world_batch(shaders().hexes, solid_hexes, depth=0, inset=0),
+        *world_batch(shaders().hexes, striped_hexes, depth=0, inset=0, stripes=_STRIPE_PERIOD * scale),
+        *world_batch(shaders().segments, segments),
+    ]
 
 
-def _border_segments(border: Border) -> list[Instance]:
+@cached_until_change
+def _border_batches(borders: list[Border], interface_scale: float) -> list[Batch]:
+    segments = [segment for border in borders for segment in _border_segments(border, interface_scale)]
+    return world_batch(shaders().segments, segments)
+
+
+def _border_segments(border: Border, interface_scale: float) -> list[Instance]:
     """Converts a territory's outline to one segment for each hex side, raised to the height of that side's tile."""
-    camera = resource(Camera)
-    scale = camera.scale
-    left, bottom = camera.origin
-    style = (border.width * camera.interface_scale / 2, *gl_color(border.color), FULL_LIGHT)
+    style = (border.width * interface_scale / 2, *gl_color(border.color), FULL_LIGHT)
     segments = []
-    # Two sides that meet at a hex corner may lie at different heights. This dict remembers the first point drawn at
-    # each corner, so that a vertical segment can join the second point to it.
-    raised_corners: dict[tuple[int, int], Point] = {}
+    # Two sides that meet at a hex corner may lie at different heights. This dict remembers the first height drawn at
+    # each corner, so that a vertical segment can join the second to it.
+    corner_lifts: dict[tuple[int, int], int] = {}
     for pos, ends in _border_sides(frozenset(border.hexes), frozenset(border.joins), resource(Layout)):
         lift = lift_at(pos)
-        start, end = ((x * scale - left, (y + lift) * scale - bottom) for x, y in ends)
-        segments.append((*start, *end, *style))
-        for (x, y), raised in zip(ends, (start, end), strict=True):
-            other = raised_corners.setdefault((round(x), round(y)), raised)
-            if abs(other[1] - raised[1]) > scale:
-                segments.append((*other, *raised, *style))
+        (start_x, start_y), (end_x, end_y) = ends
+        segments.append((start_x, start_y + lift, end_x, end_y + lift, *style))
+        for x, y in ends:
+            other_lift = corner_lifts.setdefault((round(x), round(y)), lift)
+            if other_lift != lift:
+                segments.append((x, y + other_lift, x, y + lift, *style))
     return segments
 
 

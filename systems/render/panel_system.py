@@ -4,6 +4,7 @@ It also makes the renderer's own two panels: notices, which disappear after a fe
 until they are fixed or hidden.
 """
 
+from collections.abc import Iterator
 from itertools import product, starmap
 from typing import NamedTuple, get_args
 
@@ -24,12 +25,12 @@ from components.ui.widgets import (
     Panel,
     column,
 )
-from systems import resource, surface
+from systems import cached_until_change, resource, surface
 from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.render.gpu import FULL_LIGHT, WHITE, WHOLE_TEXTURE, gl_color, shaders
 from systems.render.labels import draw_labels, hovered_area
-from systems.render.overlay_system import draw_lines
+from systems.render.overlay_system import line_segments
 from systems.render.panel_textures import PanelTexture, lay_out_panel, panel_texture_cache
 from systems.view.presentation import tell
 from systems.view.viewer import is_for_viewer
@@ -85,27 +86,38 @@ class PanelSystem(esper.Processor):
     """
 
     def process(self, dt: float) -> None:
-        panel_texture_cache(resource(Camera).interface_scale).begin_frame()
+        camera = resource(Camera)
+        shown = resource(Shown)
         panels = resource(Displays).visible_panels(_MODAL_LAYER)
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
-        all_placed = _place_panels([panel for panel in panels if panel is modal or not panel.modal])
-        all_placed.sort(key=lambda placed: placed.layer)
-        covered = [placed for placed in all_placed if _is_covered(placed, all_placed)]
-        uncovered = [placed for placed in all_placed if not _is_covered(placed, all_placed)]
-        visible = _dodge_pointer_and_figures(uncovered)
+        panels = [panel for panel in panels if panel is modal or not panel.modal]
+        # Two panels that differ only in their marks are equal.
+        marks = [panel.marks for panel in panels]
+        view = camera.view if any(panel.beside for panel in panels) else None
+        covered, uncovered, shown.free = _arrange(panels, marks, camera.size, camera.interface_scale, view)
+        hovered = hovered_area()
+        visible = _dodge_pointer_and_figures(uncovered, hovered, list(shown.figures.values()))
 
-        shown = resource(Shown)
-        shown.free = _area_between_panels(uncovered)
         shown.truncated_texts = [text for placed in visible for text in placed.texture.truncated_texts]
-        _reset_hotspots(modal, covered, visible)
+        _reset_hotspots(modal, covered, visible, camera.pixel_ratio)
 
-        draw_labels([placed.area for placed in visible])
+        draw_labels([placed.area for placed in visible], hovered)
         if modal and modal.opaque:
             _cover_window((*gl_color("mist_deep")[:3], 1))
         elif modal and modal.anchor == "center" and not modal.beside:
             _cover_window(tuple(gl_color("veil")))
-        for placed in sorted(visible, key=lambda placed: placed.drawing_order):
-            _draw_panel(placed, takes_input=modal is None or placed.panel is modal)
+        for placed in visible:
+            _draw_panel(placed)
+
+
+@cached_until_change
+def _arrange(panels: list[Panel], *cache_key: object) -> tuple[list[_PlacedPanel], list[_PlacedPanel], Rect]:
+    """Returns the panels that others cover, those that are uncovered, and the area between the uncovered ones."""
+    panel_texture_cache(resource(Camera).interface_scale).begin_frame()
+    all_placed = sorted(_place_panels(panels), key=lambda placed: placed.layer)
+    covered = [placed for placed in all_placed if _is_covered(placed, all_placed)]
+    uncovered = [placed for placed in all_placed if not _is_covered(placed, all_placed)]
+    return covered, uncovered, _area_between_panels(uncovered)
 
 
 def _place_panels(panels: list[Panel]) -> list[_PlacedPanel]:
@@ -219,13 +231,14 @@ def _is_covered(placed: _PlacedPanel, all_placed: list[_PlacedPanel]) -> bool:
     return any(placed.layer < other.layer <= _MODAL_LAYER and placed.area.overlaps(other.area) for other in all_placed)
 
 
-def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]:
+@cached_until_change
+def _dodge_pointer_and_figures(
+    panels: list[_PlacedPanel], hovered: list[Rect], figures: list[Rect]
+) -> list[_PlacedPanel]:
     """Moves the panels that are not `solid`, such as tooltips, off the hovered hex, the other panels and the units.
 
-    Returns the panels to draw. A panel that finds no room is left out, unless it is a notice.
+    Returns the panels to draw, in order. A panel that finds no room is left out, unless it is a notice.
     """
-    hovered = hovered_area()
-    figures = list(resource(Shown).figures.values())
     solid = [placed.area for placed in panels if placed.panel.solid]
     visible: list[_PlacedPanel] = []
     for index, placed in enumerate(panels):
@@ -253,7 +266,7 @@ def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]
         moved = moved or _step_aside(placed, hovered, others)
         if moved:
             visible.append(moved)
-    return visible
+    return sorted(visible, key=lambda placed: placed.drawing_order)
 
 
 def _step_aside(placed: _PlacedPanel, avoided: list[Rect], other_panels: list[Rect]) -> _PlacedPanel | None:
@@ -295,10 +308,12 @@ def _area_between_panels(panels: list[_PlacedPanel]) -> Rect:
     return Rect(left, bottom, right, top)
 
 
-def _reset_hotspots(modal: Panel | None, covered: list[_PlacedPanel], visible: list[_PlacedPanel]) -> None:
-    """Clears the last frame's clickable areas, and records this frame's panel areas and the modal panel's settings."""
+def _reset_hotspots(
+    modal: Panel | None, covered: list[_PlacedPanel], visible: list[_PlacedPanel], pixel_ratio: float
+) -> None:
+    """Records this frame's clickable areas, its panel areas and the modal panel's settings."""
     hotspots = resource(Hotspots)
-    hotspots.spots = []
+    hotspots.spots = list(_clickable_areas(visible, modal is not None, pixel_ratio))
     hotspots.panels = [(placed.area, True) for placed in covered]
     hotspots.panels += [(placed.area, False) for placed in visible]
     hotspots.modal = modal.modal if modal else None
@@ -314,25 +329,34 @@ def _cover_window(rgba: tuple[float, ...]) -> None:
     shaders().quads.draw([quad], shaders().white_texture, daylight=WHITE)
 
 
-def _draw_panel(placed: _PlacedPanel, takes_input: bool) -> None:
-    """Draws a panel, and records a clickable area (`Hotspot`) for the panel and for each button and bitmap in it."""
+@cached_until_change
+def _clickable_areas(visible: list[_PlacedPanel], has_modal: bool, pixel_ratio: float) -> Iterator[Hotspot]:
+    """Yields a clickable area (`Hotspot`) for each panel, and for each button and bitmap in it."""
+    for placed in visible:
+        panel, texture, area = placed
+        takes_input = bool(panel.modal) or not has_modal
+        if takes_input or not panel.solid:
+            is_notice = placed.layer > _MODAL_LAYER
+            yield Hotspot(_to_logical(area, pixel_ratio), solid=panel.solid or is_notice)
+        for area_in_panel, widget in texture.clickable:
+            logical_area = _to_logical(area_in_panel.shifted(area.left, area.bottom), pixel_ratio)
+            if isinstance(widget, Button):
+                action = widget.action if widget.enabled and takes_input else None
+                yield Hotspot(logical_area, action, widget.key, widget.hint)
+            elif isinstance(widget, Bitmap) and takes_input:
+                yield Hotspot(logical_area, widget.action)
+
+
+def _draw_panel(placed: _PlacedPanel) -> None:
     panel, texture, area = placed
     shaders().draw_texture(texture.painted(_highlighted_action(panel)), int(area.left), int(area.bottom))
-    spots = resource(Hotspots).spots
-    pixel_ratio = resource(Camera).pixel_ratio
-    if takes_input or not panel.solid:
-        is_notice = placed.layer > _MODAL_LAYER
-        spots.append(Hotspot(_to_logical(area, pixel_ratio), solid=panel.solid or is_notice))
+    if not panel.marks:
+        return
+    segments = line_segments(panel.marks, resource(Camera).interface_scale)
     for area_in_panel, widget in texture.clickable:
-        widget_area = area_in_panel.shifted(area.left, area.bottom)
-        logical_area = _to_logical(widget_area, pixel_ratio)
-        if isinstance(widget, Button):
-            action = widget.action if widget.enabled and takes_input else None
-            spots.append(Hotspot(logical_area, action, widget.key, widget.hint))
-        elif isinstance(widget, Bitmap):
-            draw_lines(panel.marks, 1, (-widget_area.left, -widget_area.bottom))
-            if takes_input:
-                spots.append(Hotspot(logical_area, widget.action))
+        if isinstance(widget, Bitmap):
+            placement = (area.left + area_in_panel.left, area.bottom + area_in_panel.bottom, 1)
+            shaders().segments.draw(segments, daylight=WHITE, placement=placement)
 
 
 def _highlighted_action(panel: Panel) -> object:

@@ -3,6 +3,7 @@
 from components.ui.view_state import Notices, Tweens
 from systems import App
 from systems.render.animations import AnimationSystem, FloatingTextSystem, animation_shapes
+from systems.render.change_system import ChangeSystem
 from systems.render.labels import PendingLabels
 from systems.render.markers import TweenSystem
 from systems.render.overlay_system import OverlaySystem
@@ -15,6 +16,7 @@ from systems.view.presentation import Animations
 def build(app: App) -> None:
     for resource_class in (Animations, Tweens, Notices, PendingLabels):
         app.add_resource(resource_class(), saved=False)
+    app.add_system(ChangeSystem(), "render")
     app.add_system(NoticeSystem(), "render")
     app.add_system(TweenSystem(), "render")
     app.add_system(AnimationSystem(), "render", before="OverlaySystem")

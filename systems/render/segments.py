@@ -76,8 +76,6 @@ class SegmentCol:
 
     X0 = 0
     Y0 = 1
-    START = slice(0, 2)
-    END = slice(2, 4)
     ENDS = slice(0, 4)
     GEOMETRY = slice(0, 5)
     # These are the columns of y0, y1 and the radius, which all shrink during the animation in which a tile flips over.

@@ -1,4 +1,4 @@
-"""Animates the map: new tiles rise, changed tiles flip or bounce, and waves, flames and rivers move."""
+"""Animates the map: new tiles rise, and changed tiles flip or bounce."""
 
 from collections.abc import Collection
 from enum import IntEnum
@@ -10,19 +10,16 @@ from numpy.typing import NDArray
 
 from components import Camera, HexPos
 from components.ui.camera import Rect
-from systems.render.atlas import SpriteCatalog
 from systems.render.chunks import ChunkCache, HexCol
-from systems.render.decor import BillboardCol, Look, look_at
+from systems.render.decor import Look, look_at
 from systems.render.gpu import Rows
-from systems.render.segments import SegmentCol
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 from systems.view.viewer import viewed_fog, viewer_knows
 
 MOTION_SECONDS = 0.34
-# These three distances are in world pixels.
+# These two distances are in world pixels.
 _RISE_DEPTH = 90
 _FLIP_JUMP_HEIGHT = 34
-_WAVE_TRAVEL = 34
 # When more tiles than this change in one frame, they all change at once with no animation.
 _MAX_ANIMATED_TILES = 600
 # If at most this many tiles change, they flip over one by one. More tiles flip ring by ring, spreading outwards.
@@ -235,38 +232,3 @@ def tile_poses(hexes: Rows, camera: Camera, now: float) -> Rows:
         poses[moving, PoseCol.ALPHA] = np.where(rises, np.minimum(1, progress * 2.5), 1)
         poses[moving, PoseCol.SQUASH] = np.where(flips, np.abs(np.cos(np.pi * progress)), 1)
     return poses
-
-
-def animate_props(billboards: Rows, catalog: SpriteCatalog, time: float) -> tuple[Rows, Rows]:
-    """Returns a copy of `billboards` in which each prop has its pose and frame for `time`, and the props' alphas."""
-    indices = billboards[:, BillboardCol.CATALOG_INDEX].astype(np.intp)
-    motions = catalog.motions[indices]
-    # Each prop's phase is derived from its position and tint, which are random, so that props do not move in unison.
-    x = billboards[:, BillboardCol.X]
-    y = billboards[:, BillboardCol.Y]
-    phase = x * 0.37 + y * 0.71 + billboards[:, BillboardCol.RED] * 90
-    wave_progress = (time / 3.4 + phase) % 1
-    is_wave = motions == "wave"
-    sway = (motions == "sway") * np.sin(time * 2.1 + phase)
-    flicker = (motions == "flicker") * (0.1 * np.sin(time * 13 + phase) + 0.07 * np.sin(time * 21.7 + 2 * phase))
-
-    moved = billboards.copy()
-    moved[:, BillboardCol.CATALOG_INDEX] = catalog.frames_at(indices, time, phase)
-    moved[:, BillboardCol.X] += is_wave * (wave_progress - 0.5) * _WAVE_TRAVEL + sway * 3
-    moved[:, BillboardCol.HALF_WIDTH] *= 1 - flicker * 0.4 - sway * 0.08
-    moved[:, BillboardCol.EXTENT_ABOVE] *= 1 + flicker + sway * 0.16
-    alpha = np.where(is_wave, np.minimum(1, 1.6 * np.sin(np.pi * wave_progress)), 1)
-    return moved, alpha
-
-
-def animate_glints(glints: Rows, time: float) -> tuple[Rows, Rows]:
-    """Returns a river's glints (pale streaks) moved to where they are at `time`, and the alpha of each.
-
-    A glint fades in and out as it drifts downstream.
-    """
-    progress = (time * 0.8 + glints[:, SegmentCol.X0] * 0.13 + glints[:, SegmentCol.Y0] * 0.29) % 1
-    downstream = glints[:, SegmentCol.END] - glints[:, SegmentCol.START]
-    drift = downstream * (progress[:, None] * 2 - 1)
-    moved = glints.copy()
-    moved[:, SegmentCol.ENDS] += np.tile(drift, 2)
-    return moved, 0.7 * np.sin(np.pi * progress)

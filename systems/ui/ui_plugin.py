@@ -15,6 +15,7 @@ from components.ui.view_state import Hover, Pointer, Viewer
 from components.ui.widgets import END_PAGE, Gap, Icon, Label, Panel, Row, Swatch, Widget, button, column, row
 from systems import (
     App,
+    cached_until_change,
     has_resource,
     inbox,
     key_button,
@@ -73,6 +74,7 @@ def status_panel() -> Panel | None:
     return Panel(lines, "top-left", _SIDEBAR_WIDTH, last=True) if lines.children else None
 
 
+@cached_until_change
 def toolbar() -> Panel | None:
     """Returns a row of buttons, one for each key binding that has a `button` label, or None if no binding has one.
 

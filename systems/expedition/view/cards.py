@@ -38,6 +38,7 @@ from components.expedition import (
 )
 from components.expedition.view_state import SECONDS_PER_SLOT, SKIP, BidFocus, RollReveal
 from systems import (
+    cached_until_change,
     can_undo,
     has_resource,
     inbox,
@@ -140,6 +141,11 @@ def encounter_panel() -> Panel | None:
     if reveal.rolling:
         content = column(_encounter_heading(encounter), *_roll_rows(encounter.rolls, reveal.flipped))
         return Panel(content, "top-right", _CARD_WIDTH, filled=True, modal="roll", otherwise=SKIP)
+    return _options_panel(encounter)
+
+
+@cached_until_change
+def _options_panel(encounter: Encounter) -> Panel:
     lines = list(_last_result_lines(encounter))
     offered = options()
     is_shop = any(option.choice and option.choice.stay for option in offered)
@@ -270,6 +276,7 @@ def _focus_button() -> Button:
     return Button(content, BidFocus((bid + 1) % (available + 1)), enabled=available > 0, key="spend focus")
 
 
+@cached_until_change
 def boon_panel() -> Panel | None:
     """Returns the panel on which the player picks a boon after lighting a beacon, or None if no boon is on offer."""
     if not stores().boons:

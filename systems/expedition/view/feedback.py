@@ -29,6 +29,7 @@ from components.expedition import (
 from components.expedition.events import FightBegan, Refused
 from systems import (
     animate,
+    cached_until_change,
     drawn_at,
     float_text,
     hold_beats,
@@ -121,6 +122,7 @@ class PopupSystem(esper.Processor):
         self._pause_until = resource(Clock).now + _PAUSE_AFTER_POPUP_SECONDS
 
 
+@cached_until_change
 def light_shapes() -> Iterator[Shape]:
     """Yields a glow round each lit beacon and, on dark days, round the party."""
     for pos, beacon in beacons():

@@ -18,7 +18,7 @@ from components.expedition import (
     Today,
 )
 from components.expedition.view_state import Aim, HintState, SelectSeed
-from systems import can_undo, key_button, key_label, resource, rules, try_resource
+from systems import cached_until_change, can_undo, key_button, key_label, resource, rules, try_resource
 from systems.expedition.rules.queries import (
     here,
     party_mover,
@@ -36,6 +36,7 @@ _HAND_PANEL_WIDTH = 740
 _SEED_COLUMNS = 6
 
 
+@cached_until_change
 def hand_panel() -> Panel | None:
     """Returns the panel of the seed cards and the "End day" button, or None while the player has a card to answer."""
     if is_card_shown():

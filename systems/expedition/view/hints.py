@@ -32,6 +32,7 @@ from components.expedition import (
 from components.expedition.entries import HintRule
 from components.expedition.view_state import Aim, HintState
 from systems import (
+    cached_until_change,
     coming_changes,
     inbox,
     is_known,
@@ -203,6 +204,7 @@ def _tasks_done() -> set[str]:
     return {task for task, is_done in tasks.items() if is_done}
 
 
+@cached_until_change
 def hint_panel() -> Panel | None:
     hint = resource(HintState).hint
     if hint is None or is_card_shown():
@@ -215,17 +217,24 @@ def hint_panel() -> Panel | None:
 
 def hint_shapes() -> Iterator[Shape]:
     """Points at the beacon when the party can light it, or else at the planting that the hint suggests."""
+    for target in _hinted():
+        yield _pointer(target) if isinstance(target, HexPos) else target
+
+
+@cached_until_change
+def _hinted() -> Iterator[HexPos | Wash]:
+    """Yields the hex to point at, after the stripes over the shape of a suggested planting."""
     planting = resource(HintState).planting
     outlook = try_resource(PartyOutlook)
     beacon = next_beacon()
     if is_card_shown() or not is_settled():
         return
     if beacon and outlook and outlook.can_light_beacon:
-        yield _pointer(beacon)
+        yield beacon
     elif planting and resource(Hover).pos != planting.pos:
         hexes = [planting.pos + offset for offset in shape_of(planting.seed, planting.turns)]
         yield Wash(hexes, "hover", 0.45, striped=True)
-        yield _pointer(planting.pos)
+        yield planting.pos
 
 
 def _pointer(pos: HexPos) -> Decal:

@@ -26,7 +26,7 @@ from components.expedition import (
 )
 from components.expedition.run_state import Chronicle
 from components.expedition.view_state import Aim
-from systems import key_label, resource, rules, shows_details, try_resource
+from systems import cached_until_change, key_label, resource, rules, shows_details, try_resource
 from systems.actors import ActionContext, conditions_of, describe, describe_condition, kind_name, rule_of
 from systems.expedition.rules.boons import boons
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_boon, describe_perks, pluralize
@@ -54,6 +54,7 @@ _MOVE_COLUMNS = 2
 _LOW_SUPPLIES = 3
 
 
+@cached_until_change
 def party_panel() -> Panel:
     """Returns the panel that shows the day, each hero's health and combat moves, and all that the party has.
 
@@ -196,6 +197,7 @@ def _with_hint(content: Widget, hint: str) -> Button:
     return Button(content, None, hint=hint, bare=True)
 
 
+@cached_until_change
 def chronicle_panel() -> Panel | None:
     """Returns the panel with the last lines of the message log. It is one of the details that the key I shows."""
     lines = [Label(line, "small", "quiet") for line in resource(Chronicle).lines[-_CHRONICLE_LINES:]]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import starmap
 
 import esper
 
@@ -24,6 +25,7 @@ from components import (
 from components.expedition import BoonRule, Chosen, Morning, Plant, Planted, Vein
 from systems import (
     animate,
+    cached_until_change,
     drawn_at,
     has_resource,
     inbox,
@@ -96,8 +98,7 @@ class RaceSystem(esper.Processor):
         if has_resource(Ending):
             return
         yield from self._shapes
-        for entity, vein in veins().items():
-            yield _tendril(entity, vein)
+        yield from _tendrils()
         for entity, clock in self._clocks.items():
             yield _animated_clock(clock, self._jumps.get(entity))
         if self._walk_clock:
@@ -135,6 +136,11 @@ class RaceSystem(esper.Processor):
 
 def _moving_veins() -> dict[int, Vein]:
     return {entity: vein for entity, vein in veins().items() if vein.ahead}
+
+
+@cached_until_change
+def _tendrils() -> Iterator[Tendril]:
+    return starmap(_tendril, veins().items())
 
 
 def _tendril(entity: int, vein: Vein) -> Tendril:

@@ -27,7 +27,18 @@ from components.actors import ConditionRule
 from components.expedition import Act, Guardian, Plant, SeedRule
 from components.expedition.run_state import BLIGHTED
 from components.expedition.view_state import Aim
-from systems import cell_at, drawn_at, has_resource, in_world, resource, rules, shows_details, surface, try_resource
+from systems import (
+    cached_until_change,
+    cell_at,
+    drawn_at,
+    has_resource,
+    in_world,
+    resource,
+    rules,
+    shows_details,
+    surface,
+    try_resource,
+)
 from systems.actors import conditions_of, rule_of
 from systems.expedition.rules.descriptions import format_change, pluralize
 from systems.expedition.rules.fights import is_attack
@@ -45,6 +56,7 @@ _FEET_DROP = 44
 _ROUTE_TAG_STRAY = 60
 
 
+@cached_until_change
 def figure_shapes() -> Iterator[Shape]:
     """Makes the party and the monsters stand out from the land, and shows the health of the monsters that matter."""
     if has_resource(Ending):
@@ -75,6 +87,7 @@ def _health_badge(monster: int) -> Badge:
     return replace(badge, icons=(seeds[feared_seed].prop or "", *badge.icons), hint=hint)
 
 
+@cached_until_change
 def preview_shapes() -> Iterator[Shape]:
     preview = try_resource(Preview)
     if preview is None or resource(Controls).diagram:

@@ -27,6 +27,7 @@ from components.expedition import (
 )
 from components.expedition.view_state import Aim
 from systems import (
+    cached_until_change,
     cell_at,
     key_label,
     resource,
@@ -66,6 +67,7 @@ _SUMMARY_LINES = 2
 _VILLAGE_FATE_TEXTS = {"saved": "You saved it.", "lost": "The Blight has taken it."}
 
 
+@cached_until_change
 def tile_summary(pos: HexPos) -> Widget | None:
     """Returns the name of the most important thing on a hex, and up to two lines about it.
 

@@ -10,6 +10,12 @@ uniform vec3 daylight;  // Tiles in view are multiplied by this colour.
 uniform vec3 fog_tint;  // Tiles under fog are multiplied by this colour.
 uniform vec2 half_hex;  // Half the width and half the height of a hex.
 uniform bool flat_top;  // True for flat-topped hexes, false for pointy-topped ones.
+uniform vec3 placement; // A batch's points are multiplied by z, and then moved by x and y, to give the window's pixels.
+uniform float time;     // The seconds of `Clock.ambient_time`, for the shaders that animate.
+
+const float PI = 3.14159265;
+
+vec2 to_window(vec2 point) { return point * placement.z + placement.xy; }
 
 vec4 to_clip_space(vec2 pixel) { return vec4(pixel / window * 2.0 - 1.0, 0.0, 1.0); }
 

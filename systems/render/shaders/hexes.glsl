@@ -15,7 +15,7 @@ void main() {
     from_center = (corner * 2.0 - 1.0) * (half_hex + 1.0 - inset);
     if (depth > 0.0) from_center.y = corner.y > 0.5 ? 1.0 : from_center.y - depth;
     lit_color = vec4(apply_light(color.rgb, light), color.a);
-    gl_Position = to_clip_space(center + from_center);
+    gl_Position = to_clip_space(to_window(center) + from_center);
 }
 #else
 in vec2 from_center;

@@ -1,34 +1,8 @@
-// Draws thick line segments with round ends. A segment that starts and ends at the same point is a disc.
+// Draws line segments that keep still. It follows capsule.glsl.
 #ifdef VERTEX
-in vec2 corner;
 in vec2 start;
 in vec2 end;
-in float radius;
-in vec4 color;
-in float light;
-out vec2 local_point;  // x runs along the segment from its start, and y runs across it.
-flat out float segment_length;
-flat out float segment_radius;
-flat out vec4 lit_color;
+in float radius;  // In the window's pixels, whatever the placement.
 
-void main() {
-    segment_length = distance(start, end);
-    segment_radius = radius;
-    vec2 along = segment_length > 0.001 ? (end - start) / segment_length : vec2(1.0, 0.0);
-    vec2 across = vec2(-along.y, along.x);
-    local_point = (corner * 2.0 - 1.0) * (radius + 1.0) + vec2(corner.x * segment_length, 0.0);
-    lit_color = vec4(apply_light(color.rgb, light), 1.0) * color.a;
-    gl_Position = to_clip_space(start + along * local_point.x + across * local_point.y);
-}
-#else
-in vec2 local_point;
-flat in float segment_length;
-flat in float segment_radius;
-flat in vec4 lit_color;
-out vec4 pixel;
-
-void main() {
-    vec2 nearest_on_axis = vec2(clamp(local_point.x, 0.0, segment_length), 0.0);
-    pixel = lit_color * clamp(segment_radius + 0.5 - length(local_point - nearest_on_axis), 0.0, 1.0);
-}
+void main() { place_segment(to_window(start), to_window(end), radius, 1.0); }
 #endif
