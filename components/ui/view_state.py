@@ -286,6 +286,8 @@ class Playback:
     """If true, the game runs for one frame although it is paused."""
     halted: bool = False
     """True after a gameplay system has raised an exception. The game then cannot be resumed."""
+    is_timing: bool = False
+    """True while the inspector is open. Only then are `times` measured."""
     times: dict[tuple[str, str], float] = field(default_factory=dict)
     """The seconds that each system took, keyed by (phase, system name), in running order."""
 

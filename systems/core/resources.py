@@ -133,8 +133,8 @@ def cached_until_change(function: Function) -> Function:
     """For the engine's own use. A decorator for the view that reuses a function's last result while nothing changes.
 
     The function runs again if its arguments differ from the last call's, or after any command, event, key press or
-    click, any change of what is hovered, any move of a marker, and any added or removed component. What else it depends
-    on, such as the time or the camera, must be among its arguments. An iterator that it returns becomes a tuple.
+    click, any change of what is hovered, and any added or removed component. What else it depends on, such as the time,
+    the camera or a result of `drawn_at`, must be among its arguments. An iterator that it returns becomes a tuple.
 
     In a game with a mod that has Python code, the function runs at every call.
     """

@@ -193,14 +193,15 @@ def _wrap_process(
 
     def wrapped(dt: float) -> None:
         # The system is timed here, because esper's own timing counts only whole milliseconds.
-        start = perf_counter()
+        start = perf_counter() if playback.is_timing else None
         try:
-            if playback.running or not can_pause:
+            if not can_pause or playback.running:
                 process(dt)
         except (Exception, SystemExit) as error:
             if on_failure is None:
                 raise
             on_failure(slot, error)
-        playback.times[key] += (perf_counter() - start - playback.times[key]) * _TIME_SMOOTHING
+        if start is not None:
+            playback.times[key] += (perf_counter() - start - playback.times[key]) * _TIME_SMOOTHING
 
     vars(system)["process"] = wrapped

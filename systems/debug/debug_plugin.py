@@ -137,6 +137,7 @@ class PlaybackSystem(esper.Processor):
     def process(self, dt: float) -> None:
         playback = resource(Playback)
         controls = resource(Controls)
+        playback.is_timing = "inspector" in controls.switched_on
         playback.single_step = controls.pressed("single step")
         if playback.single_step:
             playback.paused = True

@@ -27,7 +27,9 @@ from components.rules import AnimationRule
 from components.ui.looks import Decal
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Tweens
-from systems import inbox, resource, rules, sound, surface
+from systems import cached_until_change, inbox, resource, rules, sound, surface
+from systems.render.gpu import Batch, shaders
+from systems.render.markers import PropQuad, decal_quad, prop_batches
 from systems.view.presentation import (
     LUNGE_SECONDS,
     ActiveAnimation,
@@ -128,22 +130,18 @@ def _displacement(source: Place, target: Place) -> Point:
 
 
 def animation_shapes() -> Iterator[Shape]:
-    """Yields this frame's missiles, rings and bursts, and the fading pictures of figures that have just died."""
+    """Yields this frame's missiles and rings, and the fading pictures of figures that have just died."""
     now = resource(Clock).now
     for animation in resource(Animations).playing:
         rule = animation.rule
         # The progress is negative until the impact, and reaches 1 when the animation ends.
         progress = (now - animation.impact) / rule.seconds
-        x, y = surface(animation.place)
-        chest = x, y + _CHEST_HEIGHT
         if animation.fallen:
-            yield Decal(chest, animation.fallen, alpha=min(1, max(0, 1 - 2.5 * progress)))
+            yield Decal(_chest_at(animation.place), animation.fallen, alpha=min(1, max(0, 1 - 2.5 * progress)))
         if rule.missile and animation.source and animation.start <= now < animation.impact:
             yield _missile_decal(animation, animation.source, now)
         if progress >= 0 and rule.ring:
             yield from _ring_shapes(rule, animation.place, progress)
-        if progress >= 0 and rule.burst:
-            yield from _burst_decals(animation, chest, progress)
 
 
 def _missile_decal(animation: ActiveAnimation, source: Place, now: float) -> Decal:
@@ -157,21 +155,42 @@ def _missile_decal(animation: ActiveAnimation, source: Place, now: float) -> Dec
     return Decal(point, animation.rule.missile or "", size=1.2, rotation=0 if animation.is_upright else heading)
 
 
-def _burst_decals(animation: ActiveAnimation, center: Point, progress: float) -> Iterator[Decal]:
-    """Yields particles that fly out from `center`, slow down, rise, shrink and fade."""
-    rule = animation.rule
+def _chest_at(place: Place) -> Point:
+    x, y = surface(place)
+    return x, y + _CHEST_HEIGHT
+
+
+def burst_batches(scale: float) -> list[Batch]:
+    """Returns the particles of all animations, as they are in this frame."""
+    bursts = [animation for animation in resource(Animations).playing if animation.rule.burst]
+    batches = _burst_batches(bursts, scale)
+    for batch in batches:
+        batch.uniforms["now"] = resource(Clock).now - bursts[0].impact
+    return batches
+
+
+@cached_until_change
+def _burst_batches(bursts: list[ActiveAnimation], scale: float) -> list[Batch]:
+    """Returns the rows for the shader `particles`, whose times count from the first burst's impact."""
     hex_width = resource(Layout).width
-    # The random seed is the same in every frame, so each particle keeps its direction and speed.
-    rng = Random(hash((animation.place, animation.start)))
-    alpha = min(1, 2.2 * (1 - progress))
-    for particle in range(rule.count):
-        angle = math.tau * (particle + rng.random()) / rule.count
-        speed = rng.uniform(0.5, 1)
-        distance = rule.spread * hex_width * speed * (1 - (1 - progress) ** 3)
-        dx = distance * math.cos(angle)
-        dy = distance * math.sin(angle) * 0.7 + rule.rise * hex_width * progress * rng.uniform(0.5, 1)
-        size = rule.size * (1.4 - speed * progress)
-        yield Decal((center[0] + dx, center[1] + dy), rule.burst or "", rule.color, size, alpha)
+    particles = []
+    for animation in bursts:
+        rule = animation.rule
+        picture = decal_quad(Decal(_chest_at(animation.place), rule.burst or "", rule.color, rule.size))
+        if picture is None:
+            continue
+        start = animation.impact - bursts[0].impact
+        # The random seed is always the same, so each particle keeps its direction and speed.
+        rng = Random(hash((animation.place, animation.start)))
+        for particle in range(rule.count):
+            angle = math.tau * (particle + rng.random()) / rule.count
+            speed = rng.uniform(0.5, 1)
+            distance = rule.spread * hex_width * speed
+            rise = rule.rise * hex_width * rng.uniform(0.5, 1)
+            flight = distance * math.cos(angle), distance * math.sin(angle) * 0.7
+            instance = (*picture.instance, *flight, rise, speed, start, start + rule.seconds)
+            particles.append(PropQuad(picture.catalog_index, 0, instance))
+    return list(prop_batches(shaders().particles, {0: particles}, scale))
 
 
 def _ring_shapes(rule: AnimationRule, place: Place, progress: float) -> Iterator[Shape]:

@@ -20,6 +20,7 @@ class ChangeSystem(esper.Processor):
     def process(self, dt: float) -> None:
         hover = resource(Hover)
         state = (resource(MessageQueue).deliveries, hover.pos, hover.target, resource(Pointer).cursor)
-        if state != self._last_state or resource(Controls).intents or inbox(object):
+        has_news = bool(inbox(object)) or bool(resource(Controls).intents)
+        if has_news or state != self._last_state:
             mark_changed()
         self._last_state = state

@@ -5,6 +5,7 @@ All random choices are seeded by the hex's coordinates, so a tile looks the same
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from operator import mul
 from random import Random
 from typing import Any, NamedTuple
@@ -192,9 +193,10 @@ def _scatter_props(
 
         tries = _TRIES_PER_PROP * (4 if obstacles else 1)
         candidates = [random_point(catalog.layout, spread, rng) for _ in range(tries)]
-        free = [point for point in candidates if _is_clear(point, crown_height, obstacles, clearance)]
+        discs = [((obstacle.x1, obstacle.y1), obstacle.radius + clearance) for obstacle in obstacles]
+        free = [point for point in candidates if _is_clear(point, crown_height, discs)] if discs else candidates
         if free:
-            point = max(free, key=lambda point: _distance_to_nearest(point, taken))
+            point = max(free, key=lambda point: _distance_to_nearest(point, taken)) if taken else free[0]
             taken.append(point)
             is_animated = rule.motion or catalog.entries[index].frame_count > 1
             layer = BillboardLayer.ANIMATED_PROP if is_animated else static_layer
@@ -213,19 +215,17 @@ def _choose_props(look: Look, site_prop: str | None, catalog: SpriteCatalog, rng
     return [name for name in names if name in catalog.prop_variants]
 
 
-def _is_clear(foot: Point, crown_height: float, obstacles: list[Segment], clearance: float) -> bool:
-    """Returns whether both the base and the top of a prop are at least `clearance` away from every river and road."""
+def _is_clear(foot: Point, crown_height: float, discs: list[tuple[Point, float]]) -> bool:
+    """Returns whether both the base and the top of a prop lie outside every disc, given by its centre and radius."""
     crown = foot[0], foot[1] + crown_height
-    for obstacle in obstacles:
-        end = obstacle.x1, obstacle.y1
-        min_distance = obstacle.radius + clearance
-        if math.dist(foot, end) <= min_distance or math.dist(crown, end) <= min_distance:
+    for center, radius in discs:
+        if math.dist(foot, center) <= radius or math.dist(crown, center) <= radius:
             return False
     return True
 
 
 def _distance_to_nearest(point: Point, others: list[Point]) -> float:
-    return min((math.dist(point, other) for other in others), default=0)
+    return min(map(math.dist, repeat(point), others))
 
 
 def _prop_tint(name: str, takes_ground_color: bool, look: Look, rng: Random) -> list[float]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -20,12 +20,12 @@ from PIL import Image
 from components import Camera, Clock, Coat
 from components.grid import Point
 from components.ui.camera import Rect
-from components.ui.settings import Rgba, Theme, parse_color
-from systems import resource
+from components.ui.settings import Theme, parse_color
+from systems import cached, resource
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
-    from arcade.gl import Buffer, Framebuffer, Geometry, Program, Texture2D
+    from arcade.gl import Framebuffer, Program, Texture2D
 
 Context: TypeAlias = "ArcadeContext"
 Texture: TypeAlias = "Texture2D"
@@ -39,8 +39,11 @@ WHITE = (1.0, 1.0, 1.0)
 FULL_LIGHT = 1
 # These texture coordinates make a quad show its whole texture. They are passed as the shader's `source` attribute.
 WHOLE_TEXTURE = (0, 0, 1, 1)
+# The uniform `placement`, which common.glsl explains, and its value for shapes that are in the window's pixels.
+_Placement = tuple[float, float, float, float]
+_AS_IS = (0, 0, 1, 0)
 # These uniforms have these values in every draw call that does not set them.
-_DEFAULT_UNIFORMS = {"placement": (0, 0, 1), "rotation": 0, "stripes": 0}
+_DEFAULT_UNIFORMS = {"rotation": 0, "stripes": 0}
 # A shader's time starts again after this many seconds, because its 32-bit numbers would make later motions jerk.
 _SHADER_TIME_PERIOD = 3400
 
@@ -68,6 +71,8 @@ def open_hidden_window(headless: bool) -> None:
 
 def set_viewport(size: tuple[int, int]) -> None:
     """Sets the screen's viewport to a size in physical pixels."""
+    if context().screen.viewport == (0, 0, *size):
+        return
     # arcade takes logical pixels, multiplies them by the window's pixel ratio, and rounds down. Adding half a pixel
     # keeps that rounding from losing a pixel.
     ratio = context().window.get_pixel_ratio()
@@ -83,43 +88,76 @@ class InstancedShader:
         self._attribute_sizes = attribute_sizes
         self._shared_uniforms = shared_uniforms
         self._sent_uniforms: dict[str, Any] = {}
+        self._sent_placement: _Placement | None = None
+        self._locations: dict[str, int] = {}
+        self._program: Any = None
         self.row_length = sum(attribute_sizes.values())
 
-    @cached_property
-    def _compiled(self) -> tuple[Program, Buffer, Geometry]:
-        """Compiles the shader when it is first used, so that the window opens without waiting for all of them."""
+    def _compile(self) -> Program:
+        """Compiles the shader. That waits for its first use, so that the window opens without waiting for all."""
         from arcade.gl import BufferDescription
+        from pyglet import gl
 
         ctx = context()
         folder = files(__package__) / "shaders"
         common, *sources = ((folder / f"{name}.glsl").read_text("utf-8") for name in self._file_names)
         source = "".join(sources)
         program = ctx.program(vertex_shader=f"{common}\n#define VERTEX\n{source}", fragment_shader=common + source)
-        instances = ctx.buffer(reserve=4 * self.row_length, usage="stream")
+        self._instances: Any = ctx.buffer(reserve=4 * self.row_length, usage="stream")
         unit_square = ctx.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())
         formats = " ".join(f"{size}f" for size in self._attribute_sizes.values())
         buffers = [
             BufferDescription(unit_square, "2f", ["corner"]),
-            BufferDescription(instances, formats, list(self._attribute_sizes), instanced=True),
+            BufferDescription(self._instances, formats, list(self._attribute_sizes), instanced=True),
         ]
-        return program, instances, ctx.geometry(buffers, mode=ctx.TRIANGLE_STRIP)
+        self._vertex_array: Any = ctx.geometry(buffers).instance(program)
+        self._uniform_setters: dict[int, Any] = {
+            1: gl.glUniform1f,
+            2: gl.glUniform2f,
+            3: gl.glUniform3f,
+            4: gl.glUniform4f,
+        }
+        self._gl: Any = gl
+        return program
 
-    def draw(self, instances: ArrayLike, texture: Texture | None = None, **uniforms: Any) -> None:
-        """Draws one shape for each row of `instances`, in order."""
+    def draw(
+        self, instances: ArrayLike, texture: Texture | None = None, placement: _Placement = _AS_IS, **uniforms: Any
+    ) -> None:
+        """Draws one shape for each row of `instances`, in order.
+
+        It calls OpenGL directly, because arcade's wrappers take twice as long, and a frame draws dozens of times.
+        """
         rows = np.asarray(instances, np.float32)
         if not rows.size:
             return
-        program, buffer, geometry = self._compiled
+        program = self._program = self._program or self._compile()
+        gl = self._gl
+        program.use()
         uniforms = self._shared_uniforms | uniforms
         if uniforms != self._sent_uniforms:
-            for name, value in uniforms.items() - self._sent_uniforms.items():
-                program.set_uniform_safe(name, value)
+            for name, value in uniforms.items():
+                if self._sent_uniforms.get(name) != value:
+                    self._send_uniform(program, name, value)
             self._sent_uniforms = uniforms
+        if placement != self._sent_placement:
+            self._send_uniform(program, "placement", placement)
+            self._sent_placement = placement
         if texture:
             texture.use()
-        buffer.orphan(size=rows.nbytes)
-        buffer.write(rows.tobytes())
-        geometry.render(program, vertices=4, instances=len(rows))
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._instances.glo)
+        gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, rows.tobytes(), gl.GL_STREAM_DRAW)
+        gl.glBindVertexArray(self._vertex_array.glo)
+        gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(rows))
+
+    def _send_uniform(self, program: Any, name: str, value: Any) -> None:
+        """Sets a uniform to a number or a tuple. OpenGL ignores a name that this shader does not use."""
+        numbers = value if isinstance(value, tuple) else (value,)
+        if len(numbers) not in self._uniform_setters:
+            program[name] = value
+            return
+        if name not in self._locations:
+            self._locations[name] = self._gl.glGetUniformLocation(program.glo, name.encode())
+        self._uniform_setters[len(numbers)](self._locations[name], *numbers)
 
 
 @dataclass(eq=False)
@@ -141,11 +179,11 @@ class Batch:
         """Draws the shapes as a camera with this scale and this origin sees them."""
         factor = scale / self.scale
         x, y = self.origin
-        placement = (x * factor - origin[0], y * factor - origin[1], factor)
         time = resource(Clock).ambient_time() % _SHADER_TIME_PERIOD if self.moves else 0
         if self.update:
             self.update(time)
-        self.shader.draw(self.rows, self.texture, placement=placement, time=time, **self.uniforms)
+        placement = (x * factor - origin[0], y * factor - origin[1], factor, time)
+        self.shader.draw(self.rows, self.texture, placement, **self.uniforms)
 
 
 def world_batch(shader: InstancedShader, instances: ArrayLike, moves: bool = False, **uniforms: Any) -> list[Batch]:
@@ -182,6 +220,7 @@ class Shaders:
         )
         self.quads = shader("picture quads", area=4, source=4, **lit)
         self.moving_props = shader("picture moving_props", area=4, source=4, **lit, motion=3, phase=1, foot=1)
+        self.particles = shader("picture particles", area=4, source=4, **lit, flight=2, rise=1, speed=1, lifetime=2)
         self.white_texture = upload_texture(Image.new("RGBA", (1, 1), "white"))
 
     def prepare(self, **uniforms: Any) -> None:
@@ -191,9 +230,8 @@ class Shaders:
         ctx.blend_func = ctx.ONE, ctx.ONE_MINUS_SRC_ALPHA
         self._uniforms.update(uniforms)
 
-    def draw_texture(self, texture: Texture, left: int, bottom: int, alpha: float = 1) -> None:
-        """Draws a whole texture at its own size, without the tint that the time of day gives the map."""
-        area = (left, bottom, left + texture.width, bottom + texture.height)
+    def draw_texture(self, texture: Texture, area: Rect, alpha: float = 1) -> None:
+        """Draws a whole texture in an area of the window, without the tint that the time of day gives the map."""
         self.quads.draw([(*area, *WHOLE_TEXTURE, *WHITE, alpha, FULL_LIGHT)], texture, daylight=WHITE)
 
 
@@ -208,14 +246,10 @@ def _shaders_of(ctx: Context) -> Shaders:
     return Shaders()
 
 
+@cached(Theme, max_size=1024)
 def gl_color(color: str) -> Sequence[float]:
     """Converts "#rrggbb" or the name of a theme colour to red, green, blue and alpha from 0 to 1."""
-    return _fractions(resource(Theme).rgba(color))
-
-
-@lru_cache(maxsize=1024)
-def _fractions(rgba: Rgba) -> Sequence[float]:
-    return tuple(channel / 255 for channel in rgba)
+    return tuple(channel / 255 for channel in resource(Theme).rgba(color))
 
 
 def coated_color(color: str, coat: Coat | None) -> list[float]:
@@ -226,10 +260,11 @@ def coated_color(color: str, coat: Coat | None) -> list[float]:
     return [base + (stain - base) * coat.strength for base, stain in zip(rgb, gl_color(coat.color), strict=False)]
 
 
-def upload_texture(image: Image.Image) -> Texture:
-    """Returns a new texture that holds the image, with premultiplied alpha and no smoothing."""
+def upload_texture(image: Image.Image, smooth: bool = False) -> Texture:
+    """Returns a new texture that holds the image, with premultiplied alpha. Pass `smooth` if it will be scaled."""
     ctx = context()
-    return ctx.texture(image.size, data=image.convert("RGBa").tobytes(), filter=(ctx.NEAREST, ctx.NEAREST))
+    sampling = ctx.LINEAR if smooth else ctx.NEAREST
+    return ctx.texture(image.size, data=image.convert("RGBa").tobytes(), filter=(sampling, sampling))
 
 
 def blit_shifted(source: Framebuffer, target: Framebuffer, dx: int, dy: int) -> None:

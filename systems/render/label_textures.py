@@ -1,11 +1,11 @@
 """Paints the labels on the map (tags, badges and countdowns) into textures, and caches those."""
 
-from dataclasses import replace
+import math
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFilter
 
-from components import Badge, Camera, Countdown, Icon, Label, Rules, Tag, Widget, row
+from components import Badge, Camera, Countdown, Icon, Label, Rect, Rules, Tag, Widget, row
 from components.ui.settings import Theme
 from systems import cached, resource
 from systems.core.turns import turn_word
@@ -36,12 +36,23 @@ _DIAL_MARGIN = 60
 
 
 class LabelTexture(NamedTuple):
-    """A painted label. Its body is `width` by `height` pixels, and the texture reaches `margin` beyond the body."""
+    """A painted label. Its body is `width` by `height` pixels. The texture fills `picture`, from the body's corner."""
 
     texture: Texture
     width: int
     height: int
-    margin: int
+    picture: Rect
+
+
+class _DialLook(NamedTuple):
+    """The fields of a `Countdown` that its picture shows."""
+
+    turns: int
+    color: str
+    change: int
+    is_change_bad: bool
+    is_urgent: bool
+    icon: str | None
 
 
 def label_texture(label: Tag | Badge | Countdown, scale: float, shrink: float) -> LabelTexture:
@@ -50,13 +61,22 @@ def label_texture(label: Tag | Badge | Countdown, scale: float, shrink: float) -
         return _tag_texture(label.text, label.color, label.icon, scale)
     if isinstance(label, Badge):
         return _badge_texture(str(label.text), label.color, tuple(label.icons), label.style, scale * shrink)
-    # Rounding the size lets a dial that jumps reuse a few textures.
-    size = max(_MIN_DIAL_SIZE, round(label.size * 16) / 16)
-    look = replace(label, point=(0, 0), drop=0, size=1, hint=None)
-    texture = _dial_texture(look, scale * size)
+    # A dial that jumps or throbs is painted in a few sizes only, and is shrunk from the next larger one.
+    size = max(_MIN_DIAL_SIZE, label.size)
+    painted_size = math.ceil(size * 4) / 4
+    look = _DialLook(label.turns, label.color, label.change, label.is_change_bad, label.is_urgent, label.icon)
+    texture = _dial_texture(look, scale * painted_size)
     # The body does not swell with the dial, or a dial that jumps would be moved aside.
     body = round(_DIAL_BODY * scale)
-    return LabelTexture(texture, body, body, (texture.width - body) // 2)
+    return _around_body(texture, body, body, size / painted_size)
+
+
+def _around_body(texture: Texture, width: int, height: int, shrink: float = 1) -> LabelTexture:
+    """Centres a texture on a label's body. Unless it is shrunk, it lies on whole pixels, so that it is sharp."""
+    left = -((texture.width - width) // 2)
+    bottom = -((texture.height - height) // 2)
+    picture = Rect(left, bottom, left + texture.width, bottom + texture.height)
+    return LabelTexture(texture, width, height, picture.grown(texture.width * (shrink - 1) / 2))
 
 
 def badge_shrink() -> float:
@@ -82,7 +102,7 @@ def _badge_texture(text: str, color: str, icons: tuple[str, ...], style: str, sc
 
 
 @cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)
-def _dial_texture(dial: Countdown, scale: float) -> Texture:
+def _dial_texture(dial: _DialLook, scale: float) -> Texture:
     px = LayoutEngine(resource(Theme), scale).px
     diameter = px(_DIAL_DIAMETER)
     margin = px(_DIAL_MARGIN)
@@ -105,14 +125,14 @@ def _dial_texture(dial: Countdown, scale: float) -> Texture:
         text = Label(f"{dial.change:+}".replace("-", "−"), "badge", _change_color(dial))
         tag = paint_tag(row(warning, text, dense=True), scale)
         paste(tag, 0.3 * _DIAL_DIAMETER + tag.width / scale / 2, -0.3 * _DIAL_DIAMETER)
-    return upload_texture(image)
+    return upload_texture(image, smooth=True)
 
 
-def _change_color(dial: Countdown) -> str:
+def _change_color(dial: _DialLook) -> str:
     return "danger" if dial.is_change_bad else "good"
 
 
-def _paint_dial(dial: Countdown, diameter: int) -> Image.Image:
+def _paint_dial(dial: _DialLook, diameter: int) -> Image.Image:
     """Paints a dark disc with a rim of notches. The notches that would be gained or lost have another colour."""
     theme = resource(Theme)
     side = diameter * _DIAL_OVERSAMPLING
@@ -149,4 +169,4 @@ def _paint_outlined(content: Widget, scale: float) -> Image.Image:
 def _with_margin(image: Image.Image, margin: int) -> LabelTexture:
     width = image.width - 2 * margin
     height = image.height - 2 * margin
-    return LabelTexture(upload_texture(image), width, height, margin)
+    return _around_body(upload_texture(image), width, height)

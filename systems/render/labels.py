@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -48,21 +48,24 @@ class _AnchoredLabel(NamedTuple):
 
 @dataclass
 class PendingLabels:
-    """This frame's labels. Labels avoid panels, so they wait for those."""
+    """This frame's labels, each in the area that it asks for. Labels avoid panels, so they wait for those."""
 
-    labels: Sequence[_AnchoredLabel] = ()
-    # A countdown keeps clear of these points of the world, which hold a trail, a tendril or a badge that has a hint.
+    labels: list[_PlacedLabel] = field(default_factory=list)
+    # A countdown keeps clear of these areas of the window, which hold a trail, a tendril or a badge that has a hint.
     # It ignores other badges and only fades over ghosts, since both come and go and would make it jump about.
-    busy_points: Sequence[Point] = ()
-    ghost_points: Sequence[Point] = ()
+    busy_areas: list[Rect] = field(default_factory=list)
+    ghost_areas: list[Rect] = field(default_factory=list)
 
 
 def queue_labels(labels: list[MapLabel], courses: list[Trail | Tendril], ghosts: list[Ghost]) -> None:
     """Fills `PendingLabels` from this frame's shapes."""
+    camera = resource(Camera)
+    scale = camera.scale
+    origin = camera.origin
     pending = resource(PendingLabels)
-    pending.labels = _anchored(labels, resource(Camera).interface_scale, badge_shrink())
+    pending.labels = _wanted_areas(_anchored(labels, camera.interface_scale, badge_shrink()), scale, origin)
     hinted = [label.point for label in labels if isinstance(label, Badge) and label.hint]
-    pending.busy_points, pending.ghost_points = _points_to_avoid(courses, hinted, ghosts)
+    pending.busy_areas, pending.ghost_areas = _hex_middles(_points_to_avoid(courses, hinted, ghosts), scale, origin)
 
 
 @cached_until_change
@@ -84,13 +87,12 @@ def _points_to_avoid(
 
 
 @cached_until_change
-def _hex_middles(busy: Sequence[Point], ghosts: Sequence[Point], view: Rect) -> Iterator[list[Rect]]:
-    """Yields, for both lists of points, the window area of the middle of a hex at each. `view` is the cache's key."""
-    camera = resource(Camera)
-    scale = camera.scale
-    around_origin = camera.middle_of_hex((0, 0))
-    for points in (busy, ghosts):
-        yield [around_origin.shifted(x * scale, y * scale) for x, y in points]
+def _hex_middles(point_lists: Sequence[list[Point]], scale: float, origin: Point) -> Iterator[list[Rect]]:
+    """Yields, for each list of points, the window area of the middle of a hex at each. `origin` is the cache's key."""
+    left, bottom, right, top = resource(Camera).middle_of_hex((0, 0))
+    for points in point_lists:
+        in_pixels = ((x * scale, y * scale) for x, y in points)
+        yield [Rect(left + x, bottom + y, right + x, top + y) for x, y in in_pixels]
 
 
 def hovered_area() -> list[Rect]:
@@ -108,25 +110,25 @@ def draw_labels(panel_areas: list[Rect], hovered: list[Rect]) -> None:
     shown = resource(Shown)
     view = resource(Camera).view
     obstacles = [*shown.figures.values(), *shown.landmarks.values(), *panel_areas]
-    busy_areas, ghost_areas = _hex_middles(pending.busy_points, pending.ghost_points, view)
-    placed, pointers = _place_labels(pending.labels, obstacles, busy_areas, hovered, view)
+    placed, pointers = _place_labels(pending.labels, obstacles, pending.busy_areas, hovered, view)
     shaders().segments.draw(pointers, daylight=WHITE)
+    draw_texture = shaders().draw_texture
     for label, texture, area in placed:
         is_quiet_clock = isinstance(label, Countdown) and not label.change and label.size == 1
-        hides_ghost = is_quiet_clock and any(map(area.overlaps, ghost_areas))
-        corner = int(area.left) - texture.margin, int(area.bottom) - texture.margin
-        shaders().draw_texture(texture.texture, *corner, alpha=_FADED_ALPHA if hides_ghost else 1)
+        hides_ghost = is_quiet_clock and any(map(area.overlaps, pending.ghost_areas))
+        picture = texture.picture.shifted(int(area.left), int(area.bottom))
+        draw_texture(texture.texture, picture, alpha=_FADED_ALPHA if hides_ghost else 1)
     shown.labels = [(label, area) for label, _, area in placed]
 
 
 @cached_until_change
 def _place_labels(
-    labels: Sequence[_AnchoredLabel], obstacles: list[Rect], busy_areas: list[Rect], hovered: list[Rect], view: Rect
+    requests: list[_PlacedLabel], obstacles: list[Rect], busy_areas: list[Rect], hovered: list[Rect], view: Rect
 ) -> tuple[list[_PlacedLabel], list[Instance]]:
-    """Returns the labels that have found room, and the lines that point to their places. `view` is the cache's key."""
+    """Returns the labels that have found room, and the lines that point to their places."""
     camera = resource(Camera)
     window = Rect(0, 0, *camera.size)
-    requests = _wanted_areas(labels, camera.scale, camera.origin)
+    interface_scale = camera.interface_scale
     in_window = [wanted for wanted in requests if isinstance(wanted.label, Badge) and window.overlaps(wanted.area)]
     badges = list(_stack_badges(in_window))
     movable = [wanted for wanted in requests if not isinstance(wanted.label, Badge)]
@@ -138,8 +140,8 @@ def _place_labels(
     for wanted in sorted(movable, key=_placing_order):
         area = None
         if isinstance(wanted.label, Countdown):
-            area = _place_countdown(wanted.area, (*obstacles, *busy_areas, *hint_areas), window, camera.interface_scale)
-            pointers += _pin(area, wanted.label)
+            area = _place_countdown(wanted.area, (*obstacles, *busy_areas, *hint_areas), window, interface_scale)
+            pointers += _pin(area, wanted.label, view, interface_scale)
         elif isinstance(wanted.label, Tag):
             area = _place_tag(wanted.label, wanted.area, obstacles + badge_areas + hovered)
             pointers += _leader_line(area, wanted.area, wanted.label) if area else []
@@ -149,6 +151,7 @@ def _place_labels(
     return placed + badges, pointers
 
 
+@cached_until_change
 def _wanted_areas(labels: Sequence[_AnchoredLabel], scale: float, origin: Point) -> list[_PlacedLabel]:
     """Puts each label in the area of the window that it asks for."""
     wanted = []
@@ -234,18 +237,18 @@ def _search_offsets(max_distance: float) -> Rows:
     return np.tile(np.concatenate([np.zeros((1, 2)), *rings]), 2).T.copy()
 
 
-def _pin(area: Rect, countdown: Countdown) -> list[Instance]:
+def _pin(area: Rect, countdown: Countdown, view: Rect, interface_scale: float) -> list[Instance]:
     """Returns the outlined line that joins a countdown's dial to its place."""
     camera = resource(Camera)
     x, y = surface(countdown.point)
     anchor = camera.to_pixels(x, y + _PIN_GAP / 4)
     distance = max(1, math.dist(area.middle, anchor))
     # The pin of a place outside the window only shows the direction, or it would seem to end on some other figure.
-    length = distance - _PIN_GAP * camera.scale if camera.view.holds((x, y)) else 0.6 * (area.right - area.left)
+    length = distance - _PIN_GAP * camera.scale if view.holds((x, y)) else 0.6 * (area.right - area.left)
     share = length / distance
     ends = (*area.middle, *point_between(area.middle, anchor, max(0, share)))
     layers = (("ink", 3), (countdown.color, 1.5))
-    return [(*ends, radius * camera.interface_scale, *gl_color(color), FULL_LIGHT) for color, radius in layers]
+    return [(*ends, radius * interface_scale, *gl_color(color), FULL_LIGHT) for color, radius in layers]
 
 
 def _leader_line(area: Rect, wanted: Rect, tag: Tag) -> list[Instance]:

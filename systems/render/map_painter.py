@@ -13,7 +13,7 @@ and roads, and small icons.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -25,6 +25,7 @@ from systems.render.atlas import SpriteCatalog
 from systems.render.chunks import SIDE_BITS, Chunk, ChunkCache, ChunkDecor, HexCol
 from systems.render.decor import BillboardCol, BillboardLayer
 from systems.render.gpu import FULL_LIGHT, WHITE, Batch, Context, Rows, Texture, context, gl_color, shaders
+from systems.render.passes import Passes
 from systems.render.segments import SegmentCol
 from systems.render.tile_motion import (
     MOTION_SECONDS,
@@ -47,7 +48,13 @@ _MOTTLE_PERIOD = 9000
 _MIST_PERIOD = 7000
 _MIST_TEXELS = 256
 
+# How much of a tile's colour and of the earth's goes into the side of water, of land up to height 0, and of land above.
+_SIDE_SHARES = np.array([(0.66, 0), (0.2, 0.75), (0.5, 0.3)])
+
 _RowMask = NDArray[np.bool_]
+_RowNumbers = NDArray[np.intp]
+# Rows for a shader, and the tile that each is drawn on.
+_OwnedRows = tuple[Rows, _RowNumbers]
 
 
 class _QuadCol:
@@ -81,7 +88,7 @@ class MapPainter:
             window=self._camera.size,
             half_hex=(layout.width * self._scale / 2, layout.height * self._scale / 2),
             flat_top=layout.orientation == "flat",
-            daylight=daylight,
+            daylight=tuple(daylight),
             fog_tint=tuple(brightness * channel for channel in gl_color("remembered")[:3]),
         )
 
@@ -99,21 +106,26 @@ class MapPainter:
         hexes, in_bounds = _hexes_within(chunks, bounds)
         poses = tile_poses(hexes, self._camera, self._now)
         is_tile = hexes[:, HexCol.IS_TILE] > 0
-        is_rising = is_tile & (hexes[:, HexCol.MOTION] == Motion.RISE) & is_moving(hexes, self._now)
+        moving = is_moving(hexes, self._now)
+        is_rising = is_tile & moving & (hexes[:, HexCol.MOTION] == Motion.RISE)
         self._paint_frontier(hexes[is_rising | ~is_tile])
-        # A new tile rises into place from below. Until it arrives it is lower than all others, so it is painted first.
-        groups = (is_rising & (poses[:, PoseCol.ALPHA] > 0), is_tile & ~is_rising)
+        passes = Passes(hexes, is_tile & (poses[:, PoseCol.ALPHA] > 0), is_rising, self._catalog.terrain_heights)
+        self._add_sides(passes, hexes, poses)
 
         if self._shows_decor:
             segments = _gather_decor(chunks, in_bounds, lambda decor: decor.segments)
             billboards = _gather_decor(chunks, in_bounds, lambda decor: decor.billboards)
-            for on_level in self._paint_sides_by_level(hexes, poses, groups):
-                self._paint_ground(hexes, poses, on_level, billboards[on_level[_owners(billboards)]])
-                self._paint_segments(segments[on_level[_owners(segments)]], poses)
-            self._paint_billboards(billboards[billboards[:, BillboardCol.LAYER] == BillboardLayer.PROP], poses)
+            is_prop = billboards[:, BillboardCol.LAYER] == BillboardLayer.PROP
+            self._add_ground(passes, hexes, poses, moving & ~is_rising, billboards[~is_prop])
+            if len(segments):
+                rows = self._to_segments(segments, poses)
+                passes.add(shaders().segments, rows, _owners(segments), segments[:, SegmentCol.LAYER])
+            passes.draw()
+            props = self._back_to_front(billboards[is_prop], poses)
+            shaders().quads.draw(self._to_quads(props, poses), self._catalog.atlas(self._scale).texture)
         else:
-            for on_level in self._paint_sides_by_level(hexes, poses, groups):
-                _paint_far_tops(hexes[on_level], poses[on_level, PoseCol.HEX_INSTANCE], self._camera)
+            passes.add(shaders().hexes, _far_tops(hexes, poses, self._camera), depth=0, inset=-0.5)
+            passes.draw()
             if self._camera.zoom >= _MIN_ICON_ZOOM:
                 _paint_far_rivers_and_roads(hexes, poses, self._camera, self._catalog)
                 _paint_far_icons(hexes, poses, self._camera, self._catalog)
@@ -170,125 +182,107 @@ class MapPainter:
 
     def _paint_frontier(self, hexes: Rows) -> None:
         """Paints a faint hexagon at floor level on each of these hexes, to show where the land can continue."""
-        instances = np.tile((0, 0, *gl_color("frontier"), FULL_LIGHT), (len(hexes), 1))
-        centers = hexes[:, HexCol.CENTER] + np.array((0, FLOOR_LEVEL * HEIGHT_STEP))
-        instances[:, PoseCol.CENTER] = centers * self._scale - self._camera.origin
-        shaders().hexes.draw(instances, depth=0, inset=7 * self._scale)
+        if len(hexes):
+            instances = np.full((len(hexes), shaders().hexes.row_length), (0, 0, *gl_color("frontier"), FULL_LIGHT))
+            left, bottom = self._camera.origin
+            floor = FLOOR_LEVEL * HEIGHT_STEP * self._scale
+            instances[:, PoseCol.CENTER] = hexes[:, HexCol.CENTER] * self._scale - (left, bottom - floor)
+            shaders().hexes.draw(instances, depth=0, inset=7 * self._scale)
 
-    def _paint_sides_by_level(self, hexes: Rows, poses: Rows, groups: Sequence[_RowMask]) -> Iterator[_RowMask]:
-        """Paints the vertical sides of raised tiles in horizontal bands, from the lowest height to the highest.
-
-        After each band, this generator yields a mask of the tiles whose tops are at that height, and the caller paints
-        those tops. Higher ground thus always hides lower ground. Each mask in `groups` is painted in turn.
-        """
+    def _add_sides(self, passes: Passes, hexes: Rows, poses: Rows) -> None:
+        """Adds the vertical sides of raised tiles, in a band for each height, except where neighbours hide them."""
         heights = hexes[:, HexCol.HEIGHT]
-        for in_group in groups:
-            top_levels = set(heights[in_group].tolist())
-            highest = max(top_levels, default=FLOOR_LEVEL)
-            # Tiles' sides are cut into bands at every terrain's height, and not only at the heights found in this area.
-            # Otherwise the same side would look different depending on which area was repainted.
-            levels = top_levels | {height for height in self._catalog.terrain_heights if height < highest}
-            level_below = FLOOR_LEVEL
-            for level in sorted(levels):
-                self._paint_side_band(hexes, poses, in_group & (heights >= level), level, level_below)
-                level_below = level
-                if level in top_levels:
-                    yield in_group & (heights == level)
-
-    def _paint_side_band(
-        self, hexes: Rows, poses: Rows, reaches_level: _RowMask, level: float, level_below: float
-    ) -> None:
-        """Paints the part of the tiles' sides between two heights, skipping tiles whose neighbours hide that part."""
         last_motion_start = np.maximum(hexes[:, HexCol.MOTION_START], hexes[:, HexCol.LAST_NEIGHBOR_MOTION_START])
         near_motion = last_motion_start + MOTION_SECONDS > self._now
-        is_exposed = reaches_level & (near_motion | (hexes[:, HexCol.LOWEST_NEIGHBOR_HEIGHT] < level))
-        if not is_exposed.any():
-            return
-        hexes = hexes[is_exposed]
-        bands = poses[is_exposed, PoseCol.HEX_INSTANCE]
+        hidden_up_to = np.where(near_motion, -math.inf, hexes[:, HexCol.LOWEST_NEIGHBOR_HEIGHT])
+        all_levels = passes.levels[:, None]
+        level_numbers, owners = np.nonzero((hidden_up_to < all_levels) & (all_levels <= heights))
+        levels = passes.levels[level_numbers]
+        bands = poses[owners, PoseCol.HEX_INSTANCE]
 
         # A tile's side moves with it while a new tile rises from below, but stays put when the tile's top jumps up.
-        resting_y = (hexes[:, HexCol.Y] + HEIGHT_STEP * level) * self._scale - self._camera.origin[1]
-        moving_y = bands[:, PoseCol.Y] - (hexes[:, HexCol.HEIGHT] - level) * HEIGHT_STEP * self._scale
+        step = HEIGHT_STEP * self._scale
+        resting_y = hexes[owners, HexCol.Y] * self._scale + levels * step - self._camera.origin[1]
+        moving_y = bands[:, PoseCol.Y] - (heights[owners] - levels) * step
         bands[:, PoseCol.Y] = np.minimum(resting_y, moving_y)
 
-        # The vertical side of a land tile is mostly earth-coloured up to height 0, and mostly the tile's colour above.
-        top_share = 0.5 if level > 0 else 0.2
-        earth_share = 0.3 if level > 0 else 0.75
-        top_colors = bands[:, PoseCol.COLOR]
-        land_colors = top_colors * top_share + np.array(gl_color("earth")[:3]) * earth_share
-        is_land = hexes[:, HexCol.FOAM_RED, None] < 0
-        bands[:, PoseCol.COLOR] = np.where(is_land, land_colors, top_colors * 0.66)
+        # The side of a water tile is a darker shade of its top. That of a land tile is mostly earth-coloured up to
+        # height 0, and mostly the tile's colour above.
+        is_land = hexes[owners, HexCol.FOAM_RED] < 0
+        top_share, earth_share = _SIDE_SHARES[is_land * (1 + (levels > 0))].T[:, :, None]
+        bands[:, PoseCol.COLOR] = bands[:, PoseCol.COLOR] * top_share + earth_share * gl_color("earth")[:3]
+        passes.add_sides(bands, owners, level_numbers, step)
 
-        back_to_front = np.argsort(-bands[:, PoseCol.Y], kind="stable")
-        shaders().hexes.draw(bands[back_to_front], depth=(level - level_below) * HEIGHT_STEP * self._scale, inset=-0.3)
-
-    def _paint_ground(self, hexes: Rows, poses: Rows, on_level: _RowMask, billboards: Rows) -> None:
-        """Paints the tops of the tiles at one height, their ground pictures, and any props that tall pictures hide."""
-        layers = billboards[:, BillboardCol.LAYER]
-        clipped = billboards[layers == BillboardLayer.CLIPPED_GROUND]
-        depth_sorted = billboards[(layers != BillboardLayer.CLIPPED_GROUND) & (layers != BillboardLayer.PROP)]
-        if not len(depth_sorted):
-            self._paint_tops(hexes[on_level], poses[on_level])
-            self._paint_billboards(clipped, poses)
+    def _add_ground(self, passes: Passes, hexes: Rows, poses: Rows, is_jumping: _RowMask, billboards: Rows) -> None:
+        """Adds the tops of the tiles, their ground pictures, and any props that tall pictures hide."""
+        is_plain = np.ones(len(hexes), bool)
+        if not len(billboards):
+            self._add_tops(passes, hexes, poses, is_plain, is_jumping)
             return
+        layers = billboards[:, BillboardCol.LAYER]
+        texture = self._catalog.atlas(self._scale).texture
         # A ground picture that sticks out beyond its hex is drawn in two parts. The lower part goes behind the tiles
         # that have no such picture, and the upper part goes in front of them.
-        is_plain = on_level.copy()
         is_plain[_owners(billboards[layers == BillboardLayer.OVERHANGING_GROUND])] = False
-        shaders().hexes.draw(poses[on_level & ~is_plain, PoseCol.HEX_INSTANCE], depth=0, inset=-0.5)
-        lower_quads, upper_quads = self._split_overhanging(depth_sorted, poses)
-        self._draw_quads(lower_quads)
-        self._paint_tops(hexes[is_plain], poses[is_plain])
-        self._paint_billboards(clipped, poses)
-        self._draw_quads(upper_quads)
+        passes.add(shaders().hexes, poses[~is_plain, PoseCol.HEX_INSTANCE], ~is_plain, depth=0, inset=-0.5)
+        lower, upper = self._split_overhanging(billboards[layers != BillboardLayer.CLIPPED_GROUND], poses)
+        passes.add(shaders().quads, *lower, texture=texture)
+        self._add_tops(passes, hexes, poses, is_plain, is_jumping)
+        clipped = self._back_to_front(billboards[layers == BillboardLayer.CLIPPED_GROUND], poses)
+        passes.add(shaders().quads, self._to_quads(clipped, poses), _owners(clipped), texture=texture)
+        passes.add(shaders().quads, *upper, texture=texture)
 
-    def _paint_tops(self, hexes: Rows, poses: Rows) -> None:
-        """Paints the coloured, bevelled tops of tiles, and the foam along their shores."""
-        is_jumping = is_moving(hexes, self._now) & (hexes[:, HexCol.MOTION] != Motion.RISE)
-        if is_jumping.any():
-            self._paint_bare_earth(hexes[is_jumping], poses[is_jumping, PoseCol.HEX_INSTANCE])
+    def _add_tops(self, passes: Passes, hexes: Rows, poses: Rows, chosen: _RowMask, is_jumping: _RowMask) -> None:
+        """Adds the coloured, bevelled tops of the chosen tiles, and the foam along their shores."""
+        self._add_bare_earth(passes, hexes, poses, (chosen & is_jumping).nonzero()[0])
         tops = np.column_stack(
             [poses[:, PoseCol.HEX_INSTANCE], hexes[:, HexCol.BLENDED_SIDES], poses[:, PoseCol.SQUASH]]
         )
-        jumping_last = np.argsort(is_jumping, kind="stable")
         period = _MOTTLE_PERIOD * self._scale
-        shaders().ground.draw(
-            tops[jumping_last],
+        passes.add(
+            shaders().ground,
+            tops[chosen],
+            chosen,
+            order=is_jumping[chosen],
             bevel=min(1.0, self._camera.zoom / 0.2),
             mottle_origin=tuple(pixels % period * math.tau / period for pixels in self._camera.origin),
             mottle_scale=math.tau / period,
         )
-        has_foam = (hexes[:, HexCol.SHORE_SIDES] > 0) & (poses[:, PoseCol.SQUASH] == 1)
-        if has_foam.any():
-            self._paint_foam(hexes[has_foam], poses[has_foam])
+        has_foam = chosen & (hexes[:, HexCol.SHORE_SIDES] > 0) & (poses[:, PoseCol.SQUASH] == 1)
+        self._add_foam(passes, hexes, poses, has_foam.nonzero()[0])
 
-    def _paint_bare_earth(self, hexes: Rows, instances: Rows) -> None:
-        """Paints the earth that shows under a tile while its top jumps up in a flip or bounce animation."""
-        resting_y = hexes[:, HexCol.Y] + hexes[:, HexCol.HEIGHT] * HEIGHT_STEP
+    def _add_bare_earth(self, passes: Passes, hexes: Rows, poses: Rows, owners: _RowNumbers) -> None:
+        """Adds the earth that shows under these tiles while their tops jump up in a flip or bounce animation."""
+        if not len(owners):
+            return
+        instances = poses[owners, PoseCol.HEX_INSTANCE]
+        resting_y = hexes[owners, HexCol.Y] + hexes[owners, HexCol.HEIGHT] * HEIGHT_STEP
         instances[:, PoseCol.Y] = resting_y * self._scale - self._camera.origin[1]
-        instances[:, PoseCol.COLOR] = np.array(gl_color("earth")[:3]) * 0.7
-        shaders().hexes.draw(instances, depth=0, inset=-0.5)
+        instances[:, PoseCol.COLOR] = [0.7 * channel for channel in gl_color("earth")[:3]]
+        passes.add(shaders().hexes, instances, owners, depth=0, inset=-0.5)
 
-    def _paint_foam(self, hexes: Rows, poses: Rows) -> None:
-        """Paints a rippled line of foam along each side of these water tiles that touches land."""
+    def _add_foam(self, passes: Passes, hexes: Rows, poses: Rows, owners: _RowNumbers) -> None:
+        """Adds a rippled line of foam along each side of these water tiles that touches land."""
+        if not len(owners):
+            return
         layout = self._catalog.layout
+        hexes = hexes[owners]
         # Within a tile, the shader advances the ripple's phase by 6 radians per half hex width. Using the same rate for
         # the tiles' centres makes the ripple continuous from one tile to the next.
         phases = hexes[:, HexCol.CENTER] / (layout.width / 2) * 6 % math.tau
-        foam = np.column_stack([poses[:, PoseCol.HEX_INSTANCE], hexes[:, HexCol.SHORE_SIDES], phases])
+        foam = np.column_stack([poses[owners, PoseCol.HEX_INSTANCE], hexes[:, HexCol.SHORE_SIDES], phases])
         foam[:, PoseCol.COLOR] = hexes[:, HexCol.FOAM_COLOR]
         edges = np.array(layout.edges(HexPos(0, 0))) * self._scale
         starts, ends = edges.swapaxes(0, 1).reshape(2, -1).tolist()
-        shaders().shores.draw(foam, edge_starts=tuple(starts), edge_ends=tuple(ends))
+        passes.add(shaders().shores, foam, owners, edge_starts=tuple(starts), edge_ends=tuple(ends))
 
-    def _split_overhanging(self, billboards: Rows, poses: Rows) -> tuple[Rows, Rows]:
+    def _split_overhanging(self, billboards: Rows, poses: Rows) -> tuple[_OwnedRows, _OwnedRows]:
         """Cuts each ground picture that sticks out beyond its hex in two, where the row of tiles in front begins.
 
         Returns the quads of the lower parts, and the quads of the upper parts together with the props among them.
         Both are sorted from back to front.
         """
-        owner_poses = poses[_owners(billboards)]
+        owner_poses = poses.take(_owners(billboards), axis=0)
         layers = billboards[:, BillboardCol.LAYER]
         # np.lexsort sorts by its last key first, so the main order is by tile, from the back of the map to the front.
         order = np.lexsort(
@@ -308,32 +302,24 @@ class MapPainter:
         cut_v = v_bottom + (lower[:, _QuadCol.V_TOP] - v_bottom) * share_below_cut
         lower[:, _QuadCol.TOP] = upper[is_ground, _QuadCol.BOTTOM] = cut_y
         lower[:, _QuadCol.V_TOP] = upper[is_ground, _QuadCol.V_BOTTOM] = cut_v
-        return lower, upper
-
-    def _paint_segments(self, segments: Rows, poses: Rows) -> None:
-        """Paints the line segments of rivers, roads and edges, layer by layer."""
-        if len(segments):
-            by_layer = np.argsort(segments[:, SegmentCol.LAYER], kind="stable")
-            shaders().segments.draw(self._to_segments(segments[by_layer], poses))
+        owners = _owners(billboards[order])
+        return (lower, owners[is_ground]), (upper, owners)
 
     def _to_segments(self, segments: Rows, poses: Rows) -> Rows:
         """Moves and squashes line segments along with their tiles, and returns rows for the `segments` shader."""
-        owner_poses = poses[_owners(segments)]
+        owner_poses = poses.take(_owners(segments), axis=0)
         geometry = segments[:, SegmentCol.GEOMETRY] * self._scale
         geometry[:, SegmentCol.VERTICAL] *= owner_poses[:, PoseCol.SQUASH, None]
         geometry[:, SegmentCol.ENDS] += owner_poses[:, [PoseCol.X, PoseCol.Y] * 2]
         return np.hstack([geometry, segments[:, SegmentCol.COLOR], owner_poses[:, PoseCol.ALPHA_AND_LIGHT]])
 
-    def _paint_billboards(self, billboards: Rows, poses: Rows) -> None:
-        """Paints pictures, such as props, on their tiles from back to front."""
-        if len(billboards):
-            screen_y = billboards[:, BillboardCol.Y] * self._scale + poses[_owners(billboards), PoseCol.Y]
-            back_to_front = np.argsort(-screen_y, kind="stable")
-            self._draw_quads(self._to_quads(billboards[back_to_front], poses))
+    def _back_to_front(self, billboards: Rows, poses: Rows) -> Rows:
+        screen_y = billboards[:, BillboardCol.Y] * self._scale + poses[_owners(billboards), PoseCol.Y]
+        return billboards[(-screen_y).argsort(kind="stable")]
 
     def _to_quads(self, billboards: Rows, poses: Rows) -> Rows:
         """Converts pictures from positions on their tiles to screen rectangles, as rows for the `quads` shader."""
-        owner_poses = poses[_owners(billboards)]
+        owner_poses = poses.take(_owners(billboards), axis=0)
         x, y, half_width, below, above = billboards[:, BillboardCol.GEOMETRY].T * self._scale
         x += owner_poses[:, PoseCol.X]
         bottom, top = owner_poses[:, PoseCol.Y] + owner_poses[:, PoseCol.SQUASH] * np.array([y - below, y + above])
@@ -342,16 +328,13 @@ class MapPainter:
         tints = billboards[:, BillboardCol.TINT]
         return np.column_stack([*area, uv_rects, tints, owner_poses[:, PoseCol.ALPHA_AND_LIGHT]])
 
-    def _draw_quads(self, quads: Rows) -> None:
-        shaders().quads.draw(quads, self._catalog.atlas(self._scale).texture)
-
 
 def _hexes_within(chunks: list[Chunk], bounds: Rect) -> tuple[Rows, _RowMask]:
     """Returns the rows of the chunks' hexes whose centres lie in `bounds`, and the boolean mask that selected them."""
     hexes = np.concatenate([chunk.rows() for chunk in chunks])
     x, y = hexes[:, HexCol.X], hexes[:, HexCol.Y]
     in_bounds = (x > bounds.left) & (x < bounds.right) & (y > bounds.bottom) & (y < bounds.top)
-    return hexes[in_bounds], in_bounds
+    return hexes.compress(in_bounds, axis=0), in_bounds
 
 
 def _gather_decor(chunks: list[Chunk], in_bounds: _RowMask, select: Callable[[ChunkDecor], Rows]) -> Rows:
@@ -360,12 +343,17 @@ def _gather_decor(chunks: list[Chunk], in_bounds: _RowMask, select: Callable[[Ch
     `in_bounds` is the mask from `_hexes_within`. The last column, which says which tile a shape is on, is renumbered to
     be a row number in the array of hexes that `_hexes_within` returned.
     """
-    arrays = [select(chunk.decor()) for chunk in chunks]
-    first_row_of_chunk = np.cumsum([0, *(len(chunk.rows()) for chunk in chunks[:-1])])
-    decor = np.concatenate(arrays)
-    owners = _owners(decor) + np.repeat(first_row_of_chunk, list(map(len, arrays)))
-    decor[:, -1] = in_bounds.cumsum()[owners] - 1
-    return np.asarray(decor[in_bounds[owners]])
+    kept: list[Rows] = []
+    first_row = 0
+    for chunk in chunks:
+        decor = select(chunk.decor())
+        if len(decor) or not kept:
+            kept.append(decor.compress(in_bounds[first_row:].take(_owners(decor)), axis=0))
+            kept[-1][:, -1] += first_row
+        first_row += len(chunk.rows())
+    decor = np.concatenate(kept)
+    decor[:, -1] = in_bounds.nonzero()[0].searchsorted(_owners(decor))
+    return decor
 
 
 def _has_animated_decor(chunk: Chunk) -> bool:
@@ -382,18 +370,16 @@ def _catalog_indices(billboards: Rows) -> NDArray[np.intp]:
     return billboards[:, BillboardCol.CATALOG_INDEX].astype(np.intp)
 
 
-def _paint_far_tops(hexes: Rows, poses: Rows, camera: Camera) -> None:
-    """Paints the tiles of the zoomed-out map as flat hexes, lighter on sunny slopes and along the shore.
-
-    This overwrites the colours in `poses`.
-    """
+def _far_tops(hexes: Rows, poses: Rows, camera: Camera) -> Rows:
+    """Returns the tiles of the zoomed-out map as flat hexes, lighter on sunny slopes and along the shore."""
+    poses = poses[:, PoseCol.HEX_INSTANCE].copy()
     if camera.zoom < _MIN_ICON_ZOOM:
         poses[:, PoseCol.COLOR] = hexes[:, HexCol.FEATURE_COLOR]
     colors = poses[:, PoseCol.COLOR]
     colors *= 1 + 0.05 * np.clip(hexes[:, HexCol.SLOPE, None], -3, 3)
     is_shore = hexes[:, HexCol.SHORE_SIDES] > 0
     colors[is_shore] += (hexes[is_shore, HexCol.FOAM_COLOR] - colors[is_shore]) * 0.28
-    shaders().hexes.draw(poses, depth=0, inset=-0.5)
+    return poses
 
 
 def _paint_far_rivers_and_roads(hexes: Rows, poses: Rows, camera: Camera, catalog: SpriteCatalog) -> None:

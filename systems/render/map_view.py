@@ -63,8 +63,9 @@ class MapView:
         self._canvas: MapCanvas | None = None
         self._daylight: tuple[float, ...] = ()
         self._last_scale = 0.0
-        # The waves, flames and glints that lie over the canvas. They are gathered again after any painting.
-        self._decor: list[Batch] | None = None
+        # The waves, flames and glints that lie over the canvas. They are gathered again if the key changes.
+        self._decor: list[Batch] = []
+        self._decor_key: object = None
 
     def redraw(self, pos: HexPos) -> None:
         """Notes that a hex's tile has appeared, changed or gone. The next `draw` shows that if the viewer sees it."""
@@ -97,7 +98,6 @@ class MapView:
             painter = painter_for(view)
             painter.prepare_shaders(self._daylight)
             painter.paint(area)
-            self._decor = None
 
         set_viewport(camera.size)
         cache_key = (chunks, self._daylight, animates)
@@ -109,8 +109,11 @@ class MapView:
         self._last_scale = camera.scale
         if animates:
             clock.advance_ambient_time(dt)
-        if self._decor is None:
-            self._decor = painter_for(self._canvas.painted_camera or camera).animated_decor(animates)
+        canvas_camera = self._canvas.painted_camera or camera
+        decor_key = (cache_key, canvas_camera.view)
+        if decor_key != self._decor_key:
+            self._decor_key = decor_key
+            self._decor = painter_for(canvas_camera).animated_decor(animates)
         painter_for(camera).prepare_shaders(self._daylight)
         for batch in self._decor:
             batch.draw(camera.scale, camera.origin)
@@ -142,9 +145,11 @@ class MapView:
         to_repaint += animator.swap_due_looks(clock.now)
         if to_repaint:
             canvas.mark_dirty(_affected_area(to_repaint, sprite_catalog()))
-        moving_area = animator.take_moving_area(clock.now)
+        moving_area, moves_decor = animator.take_moving_area(clock.now)
         if moving_area:
             canvas.mark_dirty(moving_area)
+        if to_repaint or moves_decor:
+            self._decor_key = None
         if animator.is_animating:
             clock.stay_awake(0.2)
 

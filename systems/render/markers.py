@@ -22,9 +22,17 @@ from components.ui.settings import Settings, Theme
 from components.ui.view_state import Clock, Shown, Tween, Tweens
 from systems import cached_until_change, resource, rules, surface
 from systems.core.messages import MessageQueue
-from systems.core.resources import mark_changed
 from systems.render.atlas import UV_COLUMNS, CatalogEntry, sprite_catalog
-from systems.render.gpu import FULL_LIGHT, WHOLE_TEXTURE, Batch, Instance, gl_color, shaders, world_batch
+from systems.render.gpu import (
+    FULL_LIGHT,
+    WHOLE_TEXTURE,
+    Batch,
+    Instance,
+    InstancedShader,
+    gl_color,
+    shaders,
+    world_batch,
+)
 from systems.render.segments import point_between
 from systems.view.presentation import tell
 from systems.view.relief import lift_at
@@ -65,7 +73,7 @@ _Occupant = tuple[int, Marker]
 _Nudges = dict[tuple[int, str | None], Point]
 
 
-class _PropQuad(NamedTuple):
+class PropQuad(NamedTuple):
     """A picture to draw: its index in the sprite catalog, its phase if it has frames, and its row for the shader."""
 
     catalog_index: int
@@ -90,7 +98,6 @@ class TweenSystem(esper.Processor):
         for entity, goal in goals.items():
             step = esper.component_for_entity(entity, Marker).speed * dt
             tweens.places[entity] = _step_towards(previous.get(entity, goal), goal, step)
-        mark_changed()
 
 
 @cached_until_change
@@ -148,16 +155,18 @@ def marker_batches(figures: list[Figure], ghosts: list[Ghost]) -> list[Batch]:
     # The area changes only in large steps, so that a pan seldom places the markers again.
     step = _CULLING_MARGIN * size
     area = Rect(*(round(edge / step) * step for edge in camera.view.grown(1.5 * step)))
-    markers = _placed_markers(figures, ghosts, size, area)
+    markers = _placed_markers(figures, ghosts, size, area, resource(Tweens).places)
     shown = resource(Shown)
     shown.figures, shown.landmarks = _covered_areas(markers, camera.scale, camera.origin)
     return _marker_batches(markers, dict(resource(Tweens).nudges), size, camera.scale)
 
 
 @cached_until_change
-def _placed_markers(figures: list[Figure], ghosts: list[Ghost], size: float, area: Rect) -> list[_PlacedMarker]:
+def _placed_markers(
+    figures: list[Figure], ghosts: list[Ghost], size: float, area: Rect, tweens: dict[int, Tween]
+) -> list[_PlacedMarker]:
     """Returns the markers in an area of the world, from back to front. `size` enlarges them on a small map."""
-    markers = [*_placed_ghosts(ghosts, size), *_visible_markers(figures, size, area)]
+    markers = [*_placed_ghosts(ghosts, size), *_visible_markers(figures, size, area, tweens)]
     return sorted(markers, key=lambda placed: (-placed.foot[1], placed.foot[0]))
 
 
@@ -167,8 +176,8 @@ def _marker_batches(markers: list[_PlacedMarker], nudges: _Nudges, size: float, 
     catalog = sprite_catalog()
     prop_rules = rules().prop
     keeps_secrets = faction_fog() is not None
-    flat_by_rotation: dict[float, list[_PropQuad]] = {}
-    standing: list[_PropQuad] = []
+    flat_by_rotation: dict[float, list[PropQuad]] = {}
+    standing: list[PropQuad] = []
     edge_lines: list[Instance] = []
     dots: list[Instance] = []
     for placed, prop, point, prop_size in _props_of(markers, nudges):
@@ -183,12 +192,12 @@ def _marker_batches(markers: list[_PlacedMarker], nudges: _Nudges, size: float, 
         phase = _frame_phase(placed.place) if entry.frame_count > 1 else 0
         is_flat = prop_rules[prop].flat
         quads = flat_by_rotation.setdefault(_rotation_at(placed.place), []) if is_flat else standing
-        quads.append(_PropQuad(index, phase, _prop_instance(entry, placed.marker, point, prop_size, is_flat)))
+        quads.append(PropQuad(index, phase, _prop_instance(entry, placed.marker, point, prop_size, is_flat)))
 
     return [
-        *_prop_batches(flat_by_rotation, size * scale),
+        *prop_batches(shaders().quads, flat_by_rotation, size * scale),
         *world_batch(shaders().segments, edge_lines),
-        *_prop_batches({0: standing}, size * scale),
+        *prop_batches(shaders().quads, {0: standing}, size * scale),
         *world_batch(shaders().segments, [*dots, *_health_bar_segments(markers, scale)]),
     ]
 
@@ -210,22 +219,29 @@ def _frame_phase(place: Place) -> float:
 @cached_until_change
 def decal_batches(decals: list[Decal], scale: float) -> list[Batch]:
     """Returns decals, which are the pictures of animations, such as a missile. A decal with no picture is skipped."""
-    catalog = sprite_catalog()
-    by_rotation: dict[float, list[_PropQuad]] = {}
+    by_rotation: dict[float, list[PropQuad]] = {}
     for decal in decals:
-        if decal.prop not in catalog.prop_variants:
-            continue
-        index = catalog.prop_variants[decal.prop][0]
-        x, y = decal.point
-        half_width = catalog.entries[index].width * decal.size / 2
-        half_height = catalog.entries[index].height * decal.size / 2
-        area = x - half_width, y - half_height, x + half_width, y + half_height
-        instance = (*area, *WHOLE_TEXTURE, *gl_color(decal.color)[:3], decal.alpha, FULL_LIGHT)
-        by_rotation.setdefault(decal.rotation, []).append(_PropQuad(index, 0, instance))
-    return list(_prop_batches(by_rotation, scale))
+        quad = decal_quad(decal)
+        if quad:
+            by_rotation.setdefault(decal.rotation, []).append(quad)
+    return list(prop_batches(shaders().quads, by_rotation, scale))
 
 
-def _visible_markers(figures: list[Figure], size: float, area: Rect) -> Iterator[_PlacedMarker]:
+def decal_quad(decal: Decal) -> PropQuad | None:
+    catalog = sprite_catalog()
+    if decal.prop not in catalog.prop_variants:
+        return None
+    index = catalog.prop_variants[decal.prop][0]
+    x, y = decal.point
+    half_width = catalog.entries[index].width * decal.size / 2
+    half_height = catalog.entries[index].height * decal.size / 2
+    area = x - half_width, y - half_height, x + half_width, y + half_height
+    return PropQuad(index, 0, (*area, *WHOLE_TEXTURE, *gl_color(decal.color)[:3], decal.alpha, FULL_LIGHT))
+
+
+def _visible_markers(
+    figures: list[Figure], size: float, area: Rect, tweens: dict[int, Tween]
+) -> Iterator[_PlacedMarker]:
     """Yields the markers that are in an area of the world, and not under fog."""
     crowds: dict[Place, list[_Occupant]] = {}
     for place, memory in remembered_scenery():
@@ -237,7 +253,6 @@ def _visible_markers(figures: list[Figure], size: float, area: Rect) -> Iterator
         crowds.setdefault(figure.pos, []).append((_NO_ENTITY, Marker(figure.prop, figure.color, landmark=True)))
 
     layout = resource(Layout)
-    tweens = resource(Tweens).places
     for place, crowd in crowds.items():
         # Markers that share an edge or a hex corner are spread half as far apart as markers that share a hex.
         spread = 1 if isinstance(place, HexPos) else 0.5
@@ -420,14 +435,14 @@ def bar_segments(point: Point, share: float, color: str, size: float, scale: flo
     return segments
 
 
-def _prop_batches(by_rotation: dict[float, list[_PropQuad]], scale: float) -> Iterator[Batch]:
+def prop_batches(shader: InstancedShader, by_rotation: dict[float, list[PropQuad]], scale: float) -> Iterator[Batch]:
     """Yields a batch of pictures from the texture atlas for `scale`, for each angle in radians."""
     for rotation, quads in by_rotation.items():
         if quads:
             atlas = sprite_catalog().atlas(scale)
             indices, phases, instances = map(np.array, zip(*quads, strict=True))
             instances[:, UV_COLUMNS] = atlas.uv_rects(indices)
-            for batch in world_batch(shaders().quads, instances, rotation=rotation):
+            for batch in world_batch(shader, instances, rotation=rotation):
                 batch.texture = atlas.texture
                 yield atlas.animated(batch, indices, phases)
 

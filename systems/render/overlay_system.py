@@ -29,7 +29,7 @@ from components.grid import Point
 from components.ui.looks import Decal
 from systems import cached_until_change, resource, surface
 from systems.core.registries import Displays
-from systems.render.animations import floating_badges
+from systems.render.animations import burst_batches, floating_badges
 from systems.render.gpu import FULL_LIGHT, WHITE, Batch, Instance, gl_color, shaders, world_batch
 from systems.render.labels import MapLabel, queue_labels
 from systems.render.markers import (
@@ -72,6 +72,7 @@ class OverlaySystem(esper.Processor):
             *marker_batches(by_class[Figure], by_class[Ghost]),
             *_bar_batches(by_class[Bar], scale),
             *decal_batches(by_class[Decal], scale),
+            *burst_batches(scale),
         ]
         shaders().prepare(daylight=WHITE)
         origin = camera.origin
@@ -87,7 +88,8 @@ def _by_class(shapes: list[Shape]) -> dict[object, list[Any]]:
     """Groups shapes by their class. All labels form one group, because their order says which is drawn on top."""
     groups: dict[object, list[Any]] = defaultdict(list)
     for shape in shapes:
-        groups[_group_of(type(shape))].append(shape)
+        shape_class: type = type(shape)
+        groups[_group_of(shape_class)].append(shape)
     return groups
 
 

@@ -349,13 +349,13 @@ def _clickable_areas(visible: list[_PlacedPanel], has_modal: bool, pixel_ratio: 
 
 def _draw_panel(placed: _PlacedPanel) -> None:
     panel, texture, area = placed
-    shaders().draw_texture(texture.painted(_highlighted_action(panel)), int(area.left), int(area.bottom))
+    shaders().draw_texture(texture.painted(_highlighted_action(panel)), area)
     if not panel.marks:
         return
     segments = line_segments(panel.marks, resource(Camera).interface_scale)
     for area_in_panel, widget in texture.clickable:
         if isinstance(widget, Bitmap):
-            placement = (area.left + area_in_panel.left, area.bottom + area_in_panel.bottom, 1)
+            placement = (area.left + area_in_panel.left, area.bottom + area_in_panel.bottom, 1, 0)
             shaders().segments.draw(segments, daylight=WHITE, placement=placement)
 
 

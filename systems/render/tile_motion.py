@@ -1,8 +1,7 @@
 """Animates the map: new tiles rise, and changed tiles flip or bounce."""
 
+import math
 from collections.abc import Collection
-from enum import IntEnum
-from functools import reduce
 from heapq import heappop, heappush
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from components import Camera, HexPos
 from components.ui.camera import Rect
 from systems.render.chunks import ChunkCache, HexCol
-from systems.render.decor import Look, look_at
+from systems.render.decor import BillboardLayer, Look, look_at
 from systems.render.gpu import Rows
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 from systems.view.viewer import viewed_fog, viewer_knows
@@ -31,7 +30,7 @@ _MAX_RISING_RINGS = 5
 _MAX_DELAY_SECONDS = 2.5
 
 
-class Motion(IntEnum):
+class Motion:
     """A tile's animation. A new tile rises, a tile with a new `Sprite` flips, and any other changed tile bounces."""
 
     RISE = 0
@@ -106,16 +105,19 @@ class TileAnimator:
             swapped.append(pos)
         return swapped
 
-    def take_moving_area(self, now: float) -> Rect | None:
-        """Returns the area of the world in which tiles are moving, and forgets the animations that have ended.
+    def take_moving_area(self, now: float) -> tuple[Rect | None, bool]:
+        """Returns the area of the world in which tiles are moving, and whether any of them has animated decor.
 
-        A tile whose animation has just ended is included one last time, so that it is repainted at rest.
+        It forgets the animations that have ended. Their tiles are included one last time, to be repainted at rest.
         """
-        areas = [self._motion_bounds(pos) for pos, start in self._start_times.items() if start <= now]
+        moving = [self._extent(pos) for pos, start in self._start_times.items() if start <= now]
         self._start_times = {pos: start for pos, start in self._start_times.items() if now < start + MOTION_SECONDS}
-        return reduce(Rect.joined, areas) if areas else None
+        if not moving:
+            return None, False
+        lefts, bottoms, rights, tops, have_animated_decor = zip(*moving, strict=True)
+        return Rect(min(lefts), min(bottoms), max(rights), max(tops)), any(have_animated_decor)
 
-    def _schedule(self, motions: dict[HexPos, Motion], delays: dict[HexPos, float], now: float) -> None:
+    def _schedule(self, motions: dict[HexPos, int], delays: dict[HexPos, float], now: float) -> None:
         """Starts each tile's animation after its delay, and plans when the tile switches to its new look."""
         for pos, motion in motions.items():
             start = now + min(delays[pos], _MAX_DELAY_SECONDS)
@@ -139,25 +141,29 @@ class TileAnimator:
             if owner:
                 owner.invalidate_decor(pos - step)
 
-    def _motion_bounds(self, pos: HexPos) -> Rect:
-        """Returns the area of the world that a tile and its props can cover during any animation."""
+    def _extent(self, pos: HexPos) -> tuple[float, float, float, float, bool]:
+        """Returns the edges of the area that a tile can cover in any animation, and whether it has animated decor."""
         layout = self.chunks.catalog.layout
         # These bounds exceed half a hex, because a river's end and the rocks of a cliff stick out beyond the hex.
         half_width = 0.68 * layout.width
         below = 0.5 * layout.height
         above = 0.68 * layout.height
         lift = 0
+        has_animated_decor = False
         chunk = self.chunks.owner_of(pos)
         look = chunk.look_at(pos) if chunk else None
         if chunk and look:
             lift = HEIGHT_STEP * max(0, look.sprite.height)
-            for prop_x, prop_y, prop_half_width, prop_below, prop_above, *_ in chunk.decor_at(pos).billboards.tolist():
+            has_animated_decor = look.river is not None
+            billboards = chunk.decor_at(pos).billboards.tolist()
+            for prop_x, prop_y, prop_half_width, prop_below, prop_above, *_, layer in billboards:
+                has_animated_decor |= layer == BillboardLayer.ANIMATED_PROP
                 half_width = max(half_width, abs(prop_x) + prop_half_width)
                 below = max(below, prop_below - prop_y)
                 above = max(above, prop_y + prop_above)
         x, y = layout.center(pos)
         bottom = y - below - _RISE_DEPTH + FLOOR_LEVEL * HEIGHT_STEP
-        return Rect(x - half_width, bottom, x + half_width, y + above + lift + _FLIP_JUMP_HEIGHT)
+        return x - half_width, bottom, x + half_width, y + above + lift + _FLIP_JUMP_HEIGHT, has_animated_decor
 
 
 def _delays_from(origin: HexPos, hexes: Collection[HexPos]) -> dict[HexPos, float]:
@@ -216,19 +222,22 @@ def tile_poses(hexes: Rows, camera: Camera, now: float) -> Rows:
     `hexes` has the columns of `HexCol`, and the result has those of `PoseCol`.
     """
     poses = np.ones((len(hexes), PoseCol.COUNT))
-    poses[:, PoseCol.CENTER] = hexes[:, HexCol.CENTER] * camera.scale - camera.origin
-    poses[:, PoseCol.Y] += hexes[:, HexCol.HEIGHT] * (HEIGHT_STEP * camera.scale)
     poses[:, PoseCol.COLOR] = hexes[:, HexCol.COLOR]
     poses[:, PoseCol.LIGHT] = hexes[:, HexCol.LIGHT]
-    moving = is_moving(hexes, now)
-    if moving.any():
-        progress = np.maximum(0, now - hexes[moving, HexCol.MOTION_START]) / MOTION_SECONDS
-        motions = hexes[moving, HexCol.MOTION]
-        rises = motions == Motion.RISE
-        flips = motions == Motion.FLIP
-        rise_offset = -((1 - progress) ** 3) * _RISE_DEPTH
-        jump_offset = np.sin(np.pi * progress) * np.where(flips, _FLIP_JUMP_HEIGHT, _FLIP_JUMP_HEIGHT / 2)
-        poses[moving, PoseCol.Y] += np.where(rises, rise_offset, jump_offset) * camera.scale
-        poses[moving, PoseCol.ALPHA] = np.where(rises, np.minimum(1, progress * 2.5), 1)
-        poses[moving, PoseCol.SQUASH] = np.where(flips, np.abs(np.cos(np.pi * progress)), 1)
+    ys = hexes[:, HexCol.Y] + hexes[:, HexCol.HEIGHT] * HEIGHT_STEP
+    # Few tiles move at a time, and for those a loop is quicker than numpy.
+    for row in is_moving(hexes, now).nonzero()[0].tolist():
+        progress = max(0, now - hexes.item(row, HexCol.MOTION_START)) / MOTION_SECONDS
+        motion = hexes.item(row, HexCol.MOTION)
+        if motion == Motion.RISE:
+            ys[row] -= (1 - progress) ** 3 * _RISE_DEPTH
+            poses[row, PoseCol.ALPHA] = min(1, progress * 2.5)
+        elif motion == Motion.FLIP:
+            ys[row] += math.sin(math.pi * progress) * _FLIP_JUMP_HEIGHT
+            poses[row, PoseCol.SQUASH] = abs(math.cos(math.pi * progress))
+        else:
+            ys[row] += math.sin(math.pi * progress) * _FLIP_JUMP_HEIGHT / 2
+    left, bottom = camera.origin
+    poses[:, PoseCol.X] = hexes[:, HexCol.X] * camera.scale - left
+    poses[:, PoseCol.Y] = ys * camera.scale - bottom
     return poses

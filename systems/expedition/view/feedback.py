@@ -27,6 +27,7 @@ from components.expedition import (
     VillageLost,
 )
 from components.expedition.events import FightBegan, Refused
+from components.grid import Point
 from systems import (
     animate,
     cached_until_change,
@@ -122,11 +123,15 @@ class PopupSystem(esper.Processor):
         self._pause_until = resource(Clock).now + _PAUSE_AFTER_POPUP_SECONDS
 
 
-@cached_until_change
 def light_shapes() -> Iterator[Shape]:
     """Yields a glow round each lit beacon and, on dark days, round the party."""
+    yield from _glows(drawn_at(the_party()))
+
+
+@cached_until_change
+def _glows(party: Point) -> Iterator[Shape]:
     for pos, beacon in beacons():
         if beacon.lit:
             yield Decal(resource(Layout).center(pos), "glow", "#ffe08a", 6, 0.3)
     if is_night():
-        yield Decal(drawn_at(the_party()), "glow", "#ffc86a", 6, 0.28)
+        yield Decal(party, "glow", "#ffc86a", 6, 0.28)

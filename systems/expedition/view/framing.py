@@ -10,7 +10,7 @@ from components import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Controls, Ending,
 from components.expedition import Today
 from components.expedition.view_state import SURVEY_SECONDS, Aim, Epilogue
 from components.grid import Point
-from systems import has_resource, resource, surface
+from systems import cached_until_change, has_resource, resource, surface
 from systems.expedition.rules.queries import here, known_monsters, next_beacon, party_state, stores
 from systems.expedition.rules.veins import veins
 from systems.expedition.view.cards import is_card_shown
@@ -93,10 +93,10 @@ class FramingSystem(esper.Processor):
         It does so only after a step, a night, or a change of card, so that the view keeps still from one blow to the
         next. After the run has ended, it shows the party's whole trail instead.
         """
-        free_area = _area_between_shown_panels()
+        camera = resource(Camera)
+        free_area = _area_between_shown_panels(resource(Shown).free, camera.width, camera.height)
         shows_whole_run = (resource(Epilogue).seconds or 0) > SURVEY_SECONDS
-        # While the player chooses a boon, the camera shows all the land up to the next beacon, to inform the choice.
-        hexes = _hexes_of_leg() if stores().boons else [here(), *_monsters_near([here()])]
+        hexes = _hexes_to_keep_in_view()
         figures = (here(), resource(Today).day, is_card_shown() and (hexes, free_area), shows_whole_run)
         if free_area is None or figures == self._framed_figures:
             return
@@ -133,6 +133,12 @@ def _is_player_busy() -> bool:
     return is_aiming or is_reading
 
 
+@cached_until_change
+def _hexes_to_keep_in_view() -> list[HexPos]:
+    # While the player chooses a boon, the camera shows all the land up to the next beacon, to inform the choice.
+    return _hexes_of_leg() if stores().boons else [here(), *_monsters_near([here()])]
+
+
 def _hexes_of_leg() -> list[HexPos]:
     """Returns the hexes round the party, those of the Blight's paths, and those of the monsters near any of them."""
     hexes = [*here().spiral(1), *(pos for vein in veins().values() for pos in vein.line)]
@@ -154,16 +160,16 @@ def _area_inside_hud() -> Rect:
     return Rect(left, bottom, right, top)
 
 
-def _area_between_shown_panels() -> Rect | None:
+@cached_until_change
+def _area_between_shown_panels(free_pixels: Rect | None, width: float, height: float) -> Rect | None:
     """Returns the area that the last frame's panels left free, relative to the window's centre, or None if empty."""
     camera = resource(Camera)
-    free_pixels = resource(Shown).free
     if free_pixels is None:
         return _area_inside_hud()
     if free_pixels.right <= free_pixels.left or free_pixels.top <= free_pixels.bottom:
         return None
     free_points = Rect(*(edge / camera.pixel_ratio for edge in free_pixels))
-    return free_points.shifted(-camera.width / 2, -camera.height / 2).within(_area_inside_hud())
+    return free_points.shifted(-width / 2, -height / 2).within(_area_inside_hud())
 
 
 def _figure_bounds(hexes: list[HexPos]) -> Rect:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import starmap
 
 import esper
 
@@ -23,6 +22,7 @@ from components import (
     Wash,
 )
 from components.expedition import BoonRule, Chosen, Morning, Plant, Planted, Vein
+from components.grid import Point
 from systems import (
     animate,
     cached_until_change,
@@ -98,7 +98,7 @@ class RaceSystem(esper.Processor):
         if has_resource(Ending):
             return
         yield from self._shapes
-        yield from _tendrils()
+        yield from _tendrils(list(map(drawn_at, veins())))
         for entity, clock in self._clocks.items():
             yield _animated_clock(clock, self._jumps.get(entity))
         if self._walk_clock:
@@ -139,13 +139,13 @@ def _moving_veins() -> dict[int, Vein]:
 
 
 @cached_until_change
-def _tendrils() -> Iterator[Tendril]:
-    return starmap(_tendril, veins().items())
+def _tendrils(heads: list[Point]) -> Iterator[Tendril]:
+    return map(_tendril, veins().values(), heads)
 
 
-def _tendril(entity: int, vein: Vein) -> Tendril:
+def _tendril(vein: Vein, head: Point) -> Tendril:
     """Returns the body of a vein, whose tip reaches as far toward the next hex as the vein has got."""
-    x, y = drawn_at(entity)
+    x, y = head
     points = [*vein.behind[:-1], (x, y)]
     if vein.ahead:
         progress = max(0, vein.progress) / entry_time(LandView().cell_at(vein.ahead[0]))

@@ -1,7 +1,7 @@
 """Draws the preview on the map: the route, the new land, where everyone would stand, and who would be hurt."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -27,6 +27,7 @@ from components.actors import ConditionRule
 from components.expedition import Act, Guardian, Plant, SeedRule
 from components.expedition.run_state import BLIGHTED
 from components.expedition.view_state import Aim
+from components.grid import Point
 from systems import (
     cached_until_change,
     cell_at,
@@ -56,30 +57,44 @@ _FEET_DROP = 44
 _ROUTE_TAG_STRAY = 60
 
 
-@cached_until_change
-def figure_shapes() -> Iterator[Shape]:
+def figure_shapes() -> Iterable[Shape]:
     """Makes the party and the monsters stand out from the land, and shows the health of the monsters that matter."""
     if has_resource(Ending):
-        return
+        return ()
+    return *_figure_marks(), *_monster_badges({monster: drawn_at(monster) for monster in _monsters_that_matter()})
+
+
+@cached_until_change
+def _figure_marks() -> Iterator[Shape]:
     yield Border([here()], "ink", 5)
     yield Border([here()], "route", 2.5)
     yield Wash(known_monsters().values(), "hover", 0.36)
+
+
+@cached_until_change
+def _monsters_that_matter() -> Iterator[int]:
     hovered = resource(Hover).pos
     for monster, pos in known_monsters().items():
         is_near_party = pos.distance(here()) <= _HEALTH_DISTANCE_FROM_PARTY
         is_near_pointer = hovered is not None and pos.distance(hovered) <= _HEALTH_DISTANCE_FROM_POINTER
         if is_near_party or is_near_pointer or esper.has_component(monster, Guardian) or shows_details():
-            yield _health_badge(monster)
-            for condition in conditions_of(monster):
-                name = rules().entries(ConditionRule).name_of(condition).lower()
-                yield Badge(drawn_at(monster), name, "accent", style="tag")
+            yield monster
 
 
-def _health_badge(monster: int) -> Badge:
+@cached_until_change
+def _monster_badges(points: dict[int, Point]) -> Iterator[Badge]:
+    for monster, point in points.items():
+        yield _health_badge(monster, point)
+        for condition in conditions_of(monster):
+            name = rules().entries(ConditionRule).name_of(condition).lower()
+            yield Badge(point, name, "accent", style="tag")
+
+
+def _health_badge(monster: int, point: Point) -> Badge:
     """Returns the label under a monster's feet. A guardian's label also shows the seed that it fears."""
     health = esper.component_for_entity(monster, Health).current
     feared_seed = rule_of(monster).fears
-    badge = Badge(drawn_at(monster), str(health), icons=("icon_health",), drop=_FEET_DROP, style="tag")
+    badge = Badge(point, str(health), icons=("icon_health",), drop=_FEET_DROP, style="tag")
     if feared_seed is None:
         return badge
     seeds = rules().entries(SeedRule)

@@ -10,8 +10,10 @@ uniform vec3 daylight;  // Tiles in view are multiplied by this colour.
 uniform vec3 fog_tint;  // Tiles under fog are multiplied by this colour.
 uniform vec2 half_hex;  // Half the width and half the height of a hex.
 uniform bool flat_top;  // True for flat-topped hexes, false for pointy-topped ones.
-uniform vec3 placement; // A batch's points are multiplied by z, and then moved by x and y, to give the window's pixels.
-uniform float time;     // The seconds of `Clock.ambient_time`, for the shaders that animate.
+// A batch's points are multiplied by z, and then moved by x and y, to give the window's pixels. w is the seconds of
+// `Clock.ambient_time`, for the shaders that animate.
+uniform vec4 placement;
+#define time placement.w
 
 const float PI = 3.14159265;
 

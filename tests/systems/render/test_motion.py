@@ -6,11 +6,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from components import Animate, Decal, HexPos, Home, Hover, PassTurn
+from components import Animate, Camera, Decal, HexPos, Home, Hover, PassTurn
 from components.expedition import Act, Plant
 from components.sandbox import GrowFrontier, Paint
 from systems import emit, resource, terrain_at
 from systems.expedition import here, stores
+from systems.render.animations import burst_batches
+from systems.render.atlas import UV_COLUMNS, sprite_catalog
 from tests.support.desk import VIEW, Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import put_monster
@@ -109,7 +111,11 @@ def test_a_mods_change_and_move_get_their_animations_and_sounds_from_toml(window
     desk = Desk([mod(GLITTER)], view=VIEW)
     desk.game.play(PassTurn())
     desk.wait(0.2)
-    assert {decal.prop for decal in desk.shapes(Decal)} == {"icon_gold"}
+    catalog = sprite_catalog()
+    scale = resource(Camera).scale
+    (particles,) = burst_batches(scale)
+    coin = catalog.atlas(scale).uv_rects(np.array(catalog.prop_variants["icon_gold"]))
+    assert np.allclose(particles.rows[:, UV_COLUMNS], coin)
     assert "gain" in heard
 
     desk = Desk([mod(GLITTER)], "expedition", 3, VIEW)
