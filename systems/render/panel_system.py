@@ -31,7 +31,7 @@ from systems.core.registries import Displays
 from systems.render.gpu import FULL_LIGHT, WHITE, WHOLE_TEXTURE, gl_color, shaders
 from systems.render.labels import draw_labels, hovered_area
 from systems.render.overlay_system import line_segments
-from systems.render.panel_textures import PanelTexture, lay_out_panel, panel_texture_cache
+from systems.render.panel_textures import PanelTexture, panel_texture_cache
 from systems.view.presentation import tell
 from systems.view.viewer import is_for_viewer
 
@@ -113,7 +113,6 @@ class PanelSystem(esper.Processor):
 @cached_until_change
 def _arrange(panels: list[Panel], *cache_key: object) -> tuple[list[_PlacedPanel], list[_PlacedPanel], Rect]:
     """Returns the panels that others cover, those that are uncovered, and the area between the uncovered ones."""
-    panel_texture_cache(resource(Camera).interface_scale).begin_frame()
     all_placed = sorted(_place_panels(panels), key=lambda placed: placed.layer)
     covered = [placed for placed in all_placed if _is_covered(placed, all_placed)]
     uncovered = [placed for placed in all_placed if not _is_covered(placed, all_placed)]
@@ -179,7 +178,7 @@ def _place_stack(panels: list[Panel], alignment: _Alignment, free_height: float)
     """
     camera = resource(Camera)
     spacing = resource(Theme).spacing
-    cache = panel_texture_cache(camera.interface_scale)
+    lay_out = panel_texture_cache(camera.interface_scale)
     margin = round(spacing.margin * camera.interface_scale)
     gap = round(spacing.gap * camera.interface_scale)
     inner_width, inner_height = (side - 2 * margin for side in camera.size)
@@ -187,17 +186,14 @@ def _place_stack(panels: list[Panel], alignment: _Alignment, free_height: float)
     spacing_height = sum(drops) + gap * (len(panels) - 1)
     max_height = max(inner_height // 4, round(free_height) - 2 * margin) - spacing_height
 
-    textures = [
-        cache.get(lay_out_panel, panel, inner_width, inner_height - drop)
-        for panel, drop in zip(panels, drops, strict=True)
-    ]
+    textures = [lay_out(panel, inner_width, inner_height - drop) for panel, drop in zip(panels, drops, strict=True)]
     total_height = sum(texture.height for texture in textures)
     if total_height > max_height:
         lowest_layer = min((panel.layer for panel in panels), default=0)
         if lowest_layer < 0:
             return _place_stack([panel for panel in panels if panel.layer > lowest_layer], alignment, free_height)
         textures = [
-            cache.get(lay_out_panel, panel, inner_width, texture.height * max_height // total_height)
+            lay_out(panel, inner_width, texture.height * max_height // total_height)
             for panel, texture in zip(panels, textures, strict=True)
         ]
 

@@ -4,10 +4,9 @@ Pillow paints the frames, text, buttons, meters, icons and small landscapes.
 """
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
 
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 from PIL.ImageFont import FreeTypeFont
@@ -25,6 +24,8 @@ from systems.view.media import Pictures
 _SHRINK_FACTOR = 0.92
 _MIN_PANEL_SCALE = 0.4
 _MAX_LABEL_WIDTH = 300
+# Panels often return to an earlier look, as when the pointer returns to a hex.
+_MAX_CACHED_PANELS = 48
 
 _FADED_ALPHA_TABLE = [round(alpha * 0.55) for alpha in range(256)]
 # If a meter's maximum is a whole number no greater than this, the bar is notched to show each unit.
@@ -78,39 +79,10 @@ class PanelTexture:
         return self._paint(highlighted_action if has_button else None)
 
 
-class _CacheEntry(NamedTuple):
-    """A texture, and the arguments from which it was laid out."""
-
-    arguments: Hashable
-    texture: PanelTexture
-
-
-class PanelTextureCache:
-    """The `PanelTexture`s of this frame and the last. A texture that goes unused for one whole frame is dropped."""
-
-    def __init__(self) -> None:
-        self._this_frame: dict[int, _CacheEntry] = {}
-        self._last_frame: dict[int, _CacheEntry] = {}
-
-    def begin_frame(self) -> None:
-        self._last_frame = self._this_frame
-        self._this_frame = {}
-
-    def get(self, lay_out: Callable[..., PanelTexture], *arguments: Hashable) -> PanelTexture:
-        """Returns the cached texture for these arguments, or else `lay_out(*arguments)`."""
-        # Hashing a panel is slow, since it visits every widget. Keying the dicts by the hash computes it only once.
-        key = hash(arguments)
-        entry = self._last_frame.get(key) or self._this_frame.get(key)
-        if entry is None or entry.arguments != arguments:
-            entry = _CacheEntry(arguments, lay_out(*arguments))
-        self._this_frame[key] = entry
-        return entry.texture
-
-
 @cached(Rules, Pictures, Theme, Layout, max_size=1)
-def panel_texture_cache(interface_scale: float) -> PanelTextureCache:
-    """Returns the cache for panels. It is replaced when the scale, the rules, the art or the hex layout change."""
-    return PanelTextureCache()
+def panel_texture_cache(interface_scale: float) -> Callable[[Panel, int, int], PanelTexture]:
+    """Returns a `lay_out_panel` that remembers its latest results, until the scale, rules, art or hex layout change."""
+    return lru_cache(_MAX_CACHED_PANELS)(lay_out_panel)
 
 
 def lay_out_panel(panel: Panel, max_width: int, max_height: int) -> PanelTexture:
@@ -197,7 +169,7 @@ def _paint_leaf(leaf: Leaf, engine: LayoutEngine, highlighted_action: object) ->
         case Meter():
             return _paint_meter(widget, size, engine)
         case HexPatch():
-            return _paint_hex_patch(widget, leaf.width, theme)
+            return _paint_hex_patch(widget, leaf.width)
         case Scene():
             return _paint_scene(widget, size, theme.rgba(widget.color), theme.rgba("sky"))
         case Bitmap():
@@ -288,8 +260,10 @@ def _paint_meter(meter: Meter, size: _Size, engine: LayoutEngine) -> Image.Image
     return image
 
 
-def _paint_hex_patch(patch: HexPatch, side: int, theme: Theme) -> Image.Image:
+@cached(Theme, Layout, max_size=100)
+def _paint_hex_patch(patch: HexPatch, side: int) -> Image.Image:
     """Paints a shape of hexes as the map would show it, among the empty hexes that are as near to its middle."""
+    theme = resource(Theme)
     layout = resource(Layout)
     middle = HexPos(0, 0)
     radius = max([1, *map(middle.distance, patch.hexes)])
