@@ -2,14 +2,14 @@
 
 import esper
 
-from components import Controls, Hover, Pointer
+from components import Camera, Controls, Hover, Pointer
 from systems import inbox, resource
 from systems.core.messages import MessageQueue
 from systems.core.resources import mark_changed
 
 
 class ChangeSystem(esper.Processor):
-    """Has the panels and overlays described anew after a command, an event, a key press, a click or a new hover.
+    """Has the panels and overlays described anew after a command, an event, a key press, a click, a hover or a resize.
 
     Without a mod's code, nothing else changes the game or the player's choices. See `cached_until_change`.
     """
@@ -19,7 +19,9 @@ class ChangeSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         hover = resource(Hover)
-        state = (resource(MessageQueue).deliveries, hover.pos, hover.target, resource(Pointer).cursor)
+        camera = resource(Camera)
+        pointed_at = (hover.pos, hover.target, resource(Pointer).cursor)
+        state = (resource(MessageQueue).deliveries, pointed_at, camera.width, camera.height, camera.pixel_ratio)
         has_news = bool(inbox(object)) or bool(resource(Controls).intents)
         if has_news or state != self._last_state:
             mark_changed()

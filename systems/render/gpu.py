@@ -267,24 +267,40 @@ def upload_texture(image: Image.Image, smooth: bool = False) -> Texture:
     return ctx.texture(image.size, data=image.convert("RGBa").tobytes(), filter=(sampling, sampling))
 
 
+def screen_like_buffer(size: tuple[int, int]) -> Framebuffer:
+    """Returns a framebuffer that is laid out as a window is in memory: blue first, and with its top row first.
+
+    A software renderer copies such a picture to the window at once, where it would otherwise shade every pixel again.
+    Paint into it with the uniform `upside_down`.
+    """
+    from pyglet import gl
+
+    texture = context().texture(size)
+    texture.use()
+    gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA, *size, 0, gl.GL_BGRA, gl.GL_UNSIGNED_BYTE, None)
+    return context().framebuffer(color_attachments=[texture])
+
+
 def blit_shifted(source: Framebuffer, target: Framebuffer, dx: int, dy: int) -> None:
-    """Copies a framebuffer into another of the same size, moved by `dx` and `dy` pixels."""
+    """Copies a `screen_like_buffer` into another of the same size, moved `dx` pixels right and `dy` pixels up."""
     width, height = source.size
-    overlap = Rect(max(0, -dx), max(0, -dy), width - max(0, dx), height - max(0, dy))
-    _blit(source, overlap, target, overlap.shifted(dx, dy))
+    overlap = Rect(max(0, -dx), max(0, dy), width - max(0, dx), height - max(0, -dy))
+    _blit(source, overlap, target, overlap.shifted(dx, -dy))
 
 
-def blit_stretched(source: Framebuffer, area: Rect, target: Framebuffer, size: tuple[int, int]) -> None:
-    """Copies an area of `source` to the bottom left of `target`, stretched to `size`."""
-    _blit(source, area.within(Rect(0, 0, *source.size)), target, Rect(0, 0, *size))
+def blit_to_screen(source: Framebuffer, area: Rect, size: tuple[int, int]) -> None:
+    """Copies an area of a `screen_like_buffer` to the bottom left of the screen, stretched to `size`."""
+    width, height = source.size
+    left, bottom, right, top = map(round, area.within(Rect(0, 0, width, height)))
+    _blit(source, Rect(left, height - bottom, right, height - top), context().screen, Rect(0, 0, *size))
 
 
 def _blit(source: Framebuffer, source_area: Rect, target: Framebuffer, target_area: Rect) -> None:
     """Copies an area between framebuffers. It calls OpenGL directly, since arcade's copy cannot shift or stretch."""
     from pyglet import gl
 
-    arguments = (*map(round, source_area), *map(round, target_area), gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+    arguments = (*source_area, *target_area, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
     with target.activate():
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.glo)  # type: ignore[attr-defined]
         gl.glBlitFramebuffer(*arguments)
-        target.use(force=True)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, target.glo)  # type: ignore[attr-defined]

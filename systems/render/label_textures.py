@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from components import Badge, Camera, Countdown, Icon, Label, Rect, Rules, Tag, Widget, row
 from components.ui.settings import Theme
@@ -73,10 +73,11 @@ def label_texture(label: Tag | Badge | Countdown, scale: float, shrink: float) -
 
 def _around_body(texture: Texture, width: int, height: int, shrink: float = 1) -> LabelTexture:
     """Centres a texture on a label's body. Unless it is shrunk, it lies on whole pixels, so that it is sharp."""
-    left = -((texture.width - width) // 2)
-    bottom = -((texture.height - height) // 2)
-    picture = Rect(left, bottom, left + texture.width, bottom + texture.height)
-    return LabelTexture(texture, width, height, picture.grown(texture.width * (shrink - 1) / 2))
+    x = texture.width / 2 - (texture.width - width) // 2
+    y = texture.height / 2 - (texture.height - height) // 2
+    half_width = shrink * texture.width / 2
+    half_height = shrink * texture.height / 2
+    return LabelTexture(texture, width, height, Rect(x - half_width, y - half_height, x + half_width, y + half_height))
 
 
 def badge_shrink() -> float:
@@ -125,7 +126,12 @@ def _dial_texture(dial: _DialLook, scale: float) -> Texture:
         text = Label(f"{dial.change:+}".replace("-", "−"), "badge", _change_color(dial))
         tag = paint_tag(row(warning, text, dense=True), scale)
         paste(tag, 0.3 * _DIAL_DIAMETER + tag.width / scale / 2, -0.3 * _DIAL_DIAMETER)
-    return upload_texture(image, smooth=True)
+    # Even transparent pixels take time to draw, so as much is cut off both sides as keeps the dial in the middle.
+    # One transparent pixel stays, for a shrunk dial's edge to blend into.
+    left, top, right, bottom = image.getbbox() or (0, 0, *image.size)
+    spare_x = min(left, image.width - right) - 1
+    spare_y = min(top, image.height - bottom) - 1
+    return upload_texture(ImageOps.crop(image, (spare_x, spare_y)), smooth=True)
 
 
 def _change_color(dial: _DialLook) -> str:

@@ -80,12 +80,13 @@ class MapPainter:
         self._now = now
         self._shows_decor = camera.zoom >= MIN_DECOR_ZOOM
 
-    def prepare_shaders(self, daylight: Sequence[float]) -> None:
+    def prepare_shaders(self, daylight: Sequence[float], upside_down: bool = False) -> None:
         """Sets the uniforms for this camera and this colour of daylight. Call it before painting."""
         layout = self._catalog.layout
         brightness = sum(daylight) / 3
         shaders().prepare(
             window=self._camera.size,
+            upside_down=upside_down,
             half_hex=(layout.width * self._scale / 2, layout.height * self._scale / 2),
             flat_top=layout.orientation == "flat",
             daylight=tuple(daylight),

@@ -22,10 +22,11 @@ from systems.render.gpu import (
     Batch,
     Texture,
     blit_shifted,
-    blit_stretched,
+    blit_to_screen,
     context,
     gl_color,
     open_hidden_window,
+    screen_like_buffer,
     set_viewport,
     shaders,
 )
@@ -96,7 +97,7 @@ class MapView:
 
         def paint(view: Camera, area: Rect) -> None:
             painter = painter_for(view)
-            painter.prepare_shaders(self._daylight)
+            painter.prepare_shaders(self._daylight, upside_down=True)
             painter.paint(area)
 
         set_viewport(camera.size)
@@ -200,10 +201,7 @@ class MapCanvas:
         self.size = window_size
         width, height = (side + 2 * _CANVAS_MARGIN for side in window_size)
         self._bounds = Rect(0, 0, width, height)
-        ctx = context()
-        self._front, self._back, self._fading_out = (
-            ctx.framebuffer(color_attachments=[ctx.texture((width, height))]) for _ in range(3)
-        )
+        self._front, self._back, self._fading_out = (screen_like_buffer((width, height)) for _ in range(3))
         self.painted_camera: Camera | None = None
         self._cache_key: object = None
         self._dirty_areas: list[Rect] = []
@@ -233,7 +231,7 @@ class MapCanvas:
             areas = [self._bounds]
         self._repaint(canvas_camera, cache_key, areas, paint)
         visible = Rect(0, 0, *self.size).shifted(*_pixel_shift(camera, canvas_camera))
-        blit_stretched(self._front, visible, context().screen, self.size)
+        blit_to_screen(self._front, visible, self.size)
         self._draw_crossfade(camera, now)
 
     def draw_stretched(self, camera: Camera, cache_key: object, paint: _PaintArea) -> None:
@@ -249,7 +247,7 @@ class MapCanvas:
         elif cache_key != self._cache_key or camera.scale > canvas_camera.scale * _MAX_MAGNIFICATION:
             canvas_camera = _with_margin(camera)
             self._repaint(canvas_camera, cache_key, [self._bounds], paint)
-        blit_stretched(self._front, canvas_camera.area_in_pixels(camera.view), context().screen, self.size)
+        blit_to_screen(self._front, canvas_camera.area_in_pixels(camera.view), self.size)
 
     def _scroll(self, dx: int, dy: int) -> list[Rect]:
         """Moves the picture by some pixels, and returns the areas of the canvas that this leaves unpainted."""
@@ -275,7 +273,8 @@ class MapCanvas:
         with self._front.activate():
             for area in areas:
                 if not any(other != area and other.contains(area) for other in areas):
-                    self._front.scissor = (area.left, area.bottom, area.right - area.left, area.top - area.bottom)
+                    from_top = self._bounds.top - area.top
+                    self._front.scissor = (area.left, from_top, area.right - area.left, area.top - area.bottom)
                     paint(camera, area)
             self._front.scissor = None
 
@@ -289,12 +288,12 @@ class MapCanvas:
         if _has_pixels(area):
             on_screen = area.shifted(*_pixel_shift(fade.camera, camera))
             width, height = self._front.size
-            uv_rect = area.left / width, area.top / height, area.right / width, area.bottom / height
+            uv_rect = area.left / width, 1 - area.top / height, area.right / width, 1 - area.bottom / height
             alpha = (fade.end - now) / (fade.end - fade.start)
             texture: Texture = self._fading_out.color_attachments[0]
             texture.filter = context().NEAREST, context().NEAREST
             quad = (*on_screen, *uv_rect, *WHITE, alpha, FULL_LIGHT)
-            shaders().quads.draw([quad], texture, daylight=WHITE, window=self.size)
+            shaders().quads.draw([quad], texture, daylight=WHITE, window=self.size, upside_down=False)
 
     def _clip(self, area: Rect) -> Rect:
         return Rect(*map(int, area)).within(self._bounds)

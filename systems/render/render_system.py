@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import esper
 
 from components import Camera, HexPos, Hover, Hovered, Line, Menu, Place, Redraw, Shape, Sprite, TileRemoved, Wash
-from systems import cached_until_change, in_world, inbox, resource, tile_at
+from systems import in_world, inbox, resource, tile_at
 from systems.render.map_view import MapView
 from systems.view.relief import drawn_corners
 
@@ -28,7 +28,6 @@ class RenderSystem(esper.Processor):
         self._map.draw(resource(Camera), dt)
 
 
-@cached_until_change
 def hover_outline() -> Iterator[Shape]:
     """Highlights the hex, edge or hex corner that a click would hit, or the place that the open menu page is about."""
     hover = resource(Hover)

@@ -21,10 +21,10 @@ from tests.benchmarks import (
 from tests.benchmarks.measuring import own_screen_and_home
 
 GROUPS = {
+    "playing": playing.playing,
     "frames": frames.frames,
     "zooming": frames.zooming,
     "walking": frames.walking,
-    "playing": playing.playing,
     "memory": memory.memory,
     "terrain": terrain.terrain,
     "changing": changing.changing,

@@ -9,7 +9,7 @@ from components import Ending
 from components.expedition import Act, Plant
 from components.expedition.entries import HintRule
 from components.expedition.view_state import Aim, HeroMove
-from components.ui.camera import PLAY_ZOOM
+from components.ui.camera import FURTHEST_ZOOM, PLAY_ZOOM
 from components.ui.input import PointerMoved, RawInput
 from components.ui.settings import Settings
 from components.ui.widgets import NewGame
@@ -18,7 +18,7 @@ from game.window.host import Host
 from systems import has_resource, resource, rules, set_resource, surface
 from systems.core.bots import new_bot
 from systems.core.messages import MessageQueue
-from tests.benchmarks.frames import DT, Plain, window
+from tests.benchmarks.frames import DT, Ours, Plain, window
 from tests.benchmarks.measuring import Figure, milliseconds
 from tests.support.user import to_screen
 
@@ -27,6 +27,7 @@ COMMANDS = 90
 # The player points at the target before each command, and watches the result after it.
 FRAMES_OF_POINTING = 8
 FRAMES_OF_WATCHING = 16
+FRAMES_OVER_LARGE_MAP = 600
 DRAWING = ("glDrawArraysInstanced", "glBlitFramebuffer", "glClear")
 
 
@@ -105,6 +106,15 @@ def playing(seed=SEED):
     pythons = run(nothing_drawn)
     whole = run(nullcontext)
     other = np.median(plains)
-    yield Figure("The median frame of a real run, against plain's panning frame", np.median(whole), other, 1.5)
-    yield Figure("Python's part of those frames: the median", np.median(pythons), other, None)
-    yield Figure("The same: the 99th percentile", np.percentile(pythons, 99), other, 0.5)
+    yield Figure("Python's part of a real run's median frame, against plain", np.median(pythons), other, 0.08)
+    yield Figure("The same: the 99th percentile", np.percentile(pythons, 99), other, 0.4)
+    yield Figure("The same: the worst frame", max(pythons), other, 1)
+    far = Ours(100_000, FURTHEST_ZOOM)
+    for name, far_frame in (("panning", far.panning_frame), ("zooming", far.zooming_frame)):
+        with nothing_drawn():
+            times = [milliseconds(far_frame) for _ in range(FRAMES_OVER_LARGE_MAP)]
+        yield Figure(f"Python's part of a frame while {name} over 100,000 tiles", np.median(times), other, 0.07)
+    far.host.close()
+    yield Figure("The whole median frame of a real run", np.median(whole), other, 1.1)
+    yield Figure("The same: the 99th percentile", np.percentile(whole, 99), other, None)
+    yield Figure("The same: the worst frame", max(whole), other, None)

@@ -24,7 +24,7 @@ def launch():
         return lambda: subprocess.run([sys.executable, "-c", EXIT_AFTER_A_FRAME + code], check=True)
 
     times = in_turns(starting(PLAY), starting(EMPTY_WINDOW), rounds=9)
-    yield Figure("Launch to first frame, against an empty arcade window", *times, 2)
+    yield Figure("Launch to first frame, against an empty arcade window", *times, 1.75)
 
 
 def resting(*arguments, minimised=False):

@@ -24,6 +24,7 @@ from components.ui.view_state import Hotspot, Hotspots, Notices
 from systems import resource, surface
 from systems.core.messages import MessageQueue
 from systems.core.registries import Displays, PlayRegistry
+from systems.core.resources import mark_changed
 from systems.ui import ui_plugin
 
 # A menu hides every panel on this layer or below it. Problems and notices are on higher layers.
@@ -74,6 +75,9 @@ class User:
         self.game.activate()
         if any(isinstance(event, KeyDown | ButtonDown) for event in events):
             self._look_at_the_screen()
+        if not events:
+            # The test may have changed a component's fields, which in the program only a mod's code does unannounced.
+            mark_changed()
         resource(RawInput).events += events
         self.run_until_settled(dt)
 

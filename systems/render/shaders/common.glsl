@@ -10,6 +10,7 @@ uniform vec3 daylight;  // Tiles in view are multiplied by this colour.
 uniform vec3 fog_tint;  // Tiles under fog are multiplied by this colour.
 uniform vec2 half_hex;  // Half the width and half the height of a hex.
 uniform bool flat_top;  // True for flat-topped hexes, false for pointy-topped ones.
+uniform bool upside_down;  // True while the framebuffer holds its top row first.
 // A batch's points are multiplied by z, and then moved by x and y, to give the window's pixels. w is the seconds of
 // `Clock.ambient_time`, for the shaders that animate.
 uniform vec4 placement;
@@ -19,7 +20,10 @@ const float PI = 3.14159265;
 
 vec2 to_window(vec2 point) { return point * placement.z + placement.xy; }
 
-vec4 to_clip_space(vec2 pixel) { return vec4(pixel / window * 2.0 - 1.0, 0.0, 1.0); }
+// Converts a pixel of the window to one of the framebuffer, or back.
+vec2 flipped(vec2 pixel) { return upside_down ? vec2(pixel.x, window.y - pixel.y) : pixel; }
+
+vec4 to_clip_space(vec2 pixel) { return vec4(flipped(pixel) / window * 2.0 - 1.0, 0.0, 1.0); }
 
 // Applies daylight and fog to a colour. `light` is 1 for a tile in view, and 0 for a remembered tile, which is greyer.
 vec3 apply_light(vec3 color, float light) {

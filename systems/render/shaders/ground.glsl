@@ -48,7 +48,7 @@ void main() {
     float edge_line = clamp(outside + 1.1, 0.0, 1.0);
     float relief = has_bevel * (rim_light * 0.075 - edge_line * 0.065) - edge_line * 0.035;
 
-    vec2 phase = gl_FragCoord.xy * mottle_scale + mottle_origin;
+    vec2 phase = flipped(gl_FragCoord.xy) * mottle_scale + mottle_origin;
     float mottle = sin(7.0 * phase.x + 4.0 * phase.y) + sin(13.0 * phase.y - 5.0 * phase.x + 2.0 * sin(9.0 * phase.x));
 
     vec3 shading = 1.0 + bevel * relief + mottle * vec3(0.026, 0.016, 0.0);
