@@ -1,6 +1,7 @@
 """The catalog of the pictures of props and ground, and the texture atlases that hold them on the graphics card."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import reduce
 from random import Random
@@ -34,6 +35,7 @@ _MAX_PIXEL_ART_SIZE = 64
 _MOTIONS = ("wave", "sway", "flicker")
 _MIN_ATLAS_SIDE = 256
 _MAX_ATLAS_SIDE = 4096
+_SCALING_THREADS = 4
 # Pillow does not smooth edges, so the mask of a hex is drawn this many times too large and is then shrunk.
 _MASK_OVERSAMPLING = 4
 # A row for a shader that draws pictures has its texture coordinates in these columns.
@@ -239,20 +241,24 @@ class Atlas:
 
     def uv_rects(self, indices: NDArray[np.intp]) -> Rows:
         """Returns the texture coordinates (left, top, right, bottom) of the catalog entries with these indices."""
-        for index in self._not_uploaded.intersection(indices.tolist()):
-            self._upload(index)
+        missing = self._not_uploaded.intersection(indices.tolist())
+        if missing:
+            # The first frame at a new zoom needs dozens of pictures. Pillow can scale them on several cores at once.
+            with ThreadPoolExecutor(_SCALING_THREADS) as pool:
+                for index, pixels in zip(missing, pool.map(self._pixels_of, missing), strict=True):
+                    self.texture.write(pixels, viewport=self._regions[index])
+                    self._not_uploaded.remove(index)
         return self._uv_rects[indices]
 
-    def _upload(self, index: int) -> None:
-        """Scales one catalog picture, cuts it to a hex if required, and writes it into its region of the texture."""
-        self._not_uploaded.remove(index)
+    def _pixels_of(self, index: int) -> bytes:
+        """Scales one catalog picture to its region of the texture, and cuts it to a hex if required."""
         entry = self._catalog.entries[index]
         _, _, width, height = self._regions[index]
         image = _resize_picture(self._catalog.pictures, entry, width, height)
         if entry.is_clipped_to_hex:
             mask = _hex_mask(self._catalog.layout, image.size)
             image.putalpha(ImageChops.multiply(image.getchannel("A"), mask))
-        self.texture.write(image.convert("RGBa").tobytes(), viewport=self._regions[index])
+        return image.convert("RGBa").tobytes()
 
 
 def _pack(entries: list[CatalogEntry], scale: float, side: int) -> dict[int, _Region] | None:

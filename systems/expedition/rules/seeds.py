@@ -83,9 +83,14 @@ def shape_of(seed: str, turns: int = 0) -> list[HexPos]:
     leg. `turns` rotates the shape counter-clockwise, by sixths of a circle, as in `Plant`.
     """
     chance = stat(the_party(), "toss", rules().table(ShapingRule).toss)
-    rolls = hex_rolls(resource(Seed).text, f"shape {beacons_lit()} {seed}", range(6), [0] * 6)
+    rolls = _side_rolls(f"shape {beacons_lit()} {seed}")
     neighbors = [DIRECTIONS[(side + turns) % 6] for side, roll in enumerate(rolls) if roll < chance]
     return [HexPos(0, 0), *neighbors]
+
+
+@cached(Seed)
+def _side_rolls(name: str) -> tuple[float, ...]:
+    return tuple(hex_rolls(resource(Seed).text, name, range(6), [0] * 6))
 
 
 def seed_number(seed: str, key: Literal["wounds", "burns_back"], what_if: WhatIf) -> int:
