@@ -19,7 +19,7 @@ from components.sandbox import (
     tool_hints,
 )
 from components.ui.widgets import Back, Button, Gap, Label, Panel, Swatch, Widget, button, column, row, table
-from systems import can_undo, key_button, resource, rules
+from systems import cached_until_change, can_undo, key_button, resource, rules
 from systems.core.tiles import Tiles
 from systems.sandbox.tools import NAME_PAGE, palette_ids, palette_table, selected_entry
 
@@ -30,6 +30,7 @@ _SWATCH_SIZE = 24
 _BRUSH_PREVIEW_STRENGTH = 0.55
 
 
+@cached_until_change
 def tools_panel() -> Panel:
     """Returns the main panel: undo and redo, the tools, and the selected tool's palette and options."""
     selection = resource(ToolSelection)
@@ -125,6 +126,7 @@ def name_page() -> Panel:
     return Panel(content, "center", max_width=460, filled=True, modal=NAME_PAGE, first=KeepName(), takes_text=True)
 
 
+@cached_until_change
 def editor_overlay() -> Iterator[Shape]:
     """Yields a preview of the brush under the pointer, and a picture and a label for the start and each placed mark."""
     selection = resource(ToolSelection)

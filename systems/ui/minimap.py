@@ -33,7 +33,7 @@ from components.ui.camera import Camera
 from components.ui.settings import Theme, parse_color
 from components.ui.view_state import Controls, Hotspots, Pointer, Viewer
 from components.ui.widgets import Bitmap, Panel
-from systems import cached, has_resource, inbox, resource, rules, try_resource
+from systems import cached, cached_until_change, has_resource, inbox, resource, rules, try_resource
 from systems.actors import faction_of
 from systems.core.fog import all_fogs
 from systems.core.tiles import Tiles
@@ -145,6 +145,7 @@ def _fit_hexes(hexes: list[HexPos], layout: Layout, width: int, height: int) -> 
     return _Fit(center, float(min(width / half_width, height / half_height)) / 2)
 
 
+@cached_until_change
 def _marker_colors() -> dict[HexPos, str]:
     """Returns the colour of each dot on the minimap, by hex. Landmarks, home and markers in view get dots."""
     fog = viewed_fog()

@@ -117,6 +117,7 @@ def _summarize_tile(pos: HexPos) -> Widget | None:
     return content if content.children else None
 
 
+@cached_until_change
 def _describe_tile(pos: HexPos) -> Widget:
     terrain_id = shown_cell(pos).terrain
     terrain = rules().terrain[terrain_id]
