@@ -47,7 +47,7 @@ _DEFAULT_UNIFORMS = {"rotation": 0, "stripes": 0}
 # A shader's time starts again after this many seconds, because its 32-bit numbers would make later motions jerk.
 _SHADER_TIME_PERIOD = 3400
 
-# pyglet asks for errors after every OpenGL call, which triples the call's cost, unless it finds this when imported.
+# pyglet asks for errors after every OpenGL call, which is slow, unless it finds this when imported.
 os.environ.setdefault("PYGLET_DEBUG_GL", "0")
 
 
@@ -125,7 +125,7 @@ class InstancedShader:
     ) -> None:
         """Draws one shape for each row of `instances`, in order.
 
-        It calls OpenGL directly, because arcade's wrappers take twice as long, and a frame draws dozens of times.
+        It calls OpenGL directly, because arcade's wrappers are slow, and a frame draws dozens of times.
         """
         rows = np.asarray(instances, np.float32)
         if not rows.size:
@@ -291,7 +291,7 @@ def blit_shifted(source: Framebuffer, target: Framebuffer, dx: int, dy: int) -> 
 def blit_to_screen(source: Framebuffer, area: Rect, size: tuple[int, int]) -> None:
     """Copies an area of a `screen_like_buffer` to the bottom left of the screen, stretched to `size`."""
     width, height = source.size
-    left, bottom, right, top = map(round, area.within(Rect(0, 0, width, height)))
+    left, bottom, right, top = area.within(Rect(0, 0, width, height))
     _blit(source, Rect(left, height - bottom, right, height - top), context().screen, Rect(0, 0, *size))
 
 
@@ -299,7 +299,7 @@ def _blit(source: Framebuffer, source_area: Rect, target: Framebuffer, target_ar
     """Copies an area between framebuffers. It calls OpenGL directly, since arcade's copy cannot shift or stretch."""
     from pyglet import gl
 
-    arguments = (*source_area, *target_area, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+    arguments = (*map(round, source_area), *map(round, target_area), gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
     with target.activate():
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.glo)  # type: ignore[attr-defined]
         gl.glBlitFramebuffer(*arguments)

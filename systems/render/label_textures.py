@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter
 
 from components import Badge, Camera, Countdown, Icon, Label, Rect, Rules, Tag, Widget, row
 from components.ui.settings import Theme
@@ -131,7 +131,8 @@ def _dial_texture(dial: _DialLook, scale: float) -> Texture:
     left, top, right, bottom = image.getbbox() or (0, 0, *image.size)
     spare_x = min(left, image.width - right) - 1
     spare_y = min(top, image.height - bottom) - 1
-    return upload_texture(ImageOps.crop(image, (spare_x, spare_y)), smooth=True)
+    cropped = image.crop((spare_x, spare_y, image.width - spare_x, image.height - spare_y))
+    return upload_texture(cropped, smooth=True)
 
 
 def _change_color(dial: _DialLook) -> str:

@@ -316,7 +316,8 @@ class MapPainter:
 
     def _back_to_front(self, billboards: Rows, poses: Rows) -> Rows:
         screen_y = billboards[:, BillboardCol.Y] * self._scale + poses[_owners(billboards), PoseCol.Y]
-        return billboards[(-screen_y).argsort(kind="stable")]
+        back_to_front: _RowNumbers = np.argsort(-screen_y, kind="stable")
+        return billboards[back_to_front]
 
     def _to_quads(self, billboards: Rows, poses: Rows) -> Rows:
         """Converts pictures from positions on their tiles to screen rectangles, as rows for the `quads` shader."""

@@ -30,10 +30,6 @@ def surface(place: Place | Point) -> Point:
     """
     if not isinstance(place, Place):
         return place
-    if type(place) is HexPos:
-        # A frame may ask about hundreds of hexes, and this is twice as quick as the general way.
-        x, y = resource(Layout).center(place)
-        return x, y + lift_at(place)
     x, y = resource(Layout).point(place)
     return x, y + max(map(lift_at, hexes_of(place)))
 
