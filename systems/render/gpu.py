@@ -71,8 +71,6 @@ def open_hidden_window(headless: bool) -> None:
 
 def set_viewport(size: tuple[int, int]) -> None:
     """Sets the screen's viewport to a size in physical pixels."""
-    if context().screen.viewport == (0, 0, *size):
-        return
     # arcade takes logical pixels, multiplies them by the window's pixel ratio, and rounds down. Adding half a pixel
     # keeps that rounding from losing a pixel.
     ratio = context().window.get_pixel_ratio()

@@ -74,7 +74,7 @@ class OverlaySystem(esper.Processor):
             *decal_batches(by_class[Decal], scale),
             *burst_batches(scale),
         ]
-        shaders().prepare(daylight=WHITE)
+        shaders().prepare(daylight=WHITE, window=camera.size, upside_down=False)
         origin = camera.origin
         for batch in batches:
             batch.draw(scale, origin)
