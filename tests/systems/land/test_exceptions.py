@@ -107,6 +107,7 @@ def test_the_tooltip_the_explanation_and_the_page_of_changes_say_what_protects(m
     desk.press("X")
     assert desk.texts().count(line) == 2
     gear().append("charm")
+    desk.do()
     desk.point_at(here() + EAST)
     assert desk.texts().count("Entering: your Ember charm prevents −1 health each") == 2
     desk.press("J")
