@@ -1,11 +1,11 @@
 """Paints the labels on the map (tags, badges and countdowns) into textures, and caches those."""
 
-from dataclasses import replace
+import math
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFilter
 
-from components import Badge, Camera, Countdown, Icon, Label, Rules, Tag, Widget, row
+from components import Badge, Camera, Countdown, Icon, Label, Rect, Rules, Tag, Widget, row
 from components.ui.settings import Theme
 from systems import cached, resource
 from systems.core.turns import turn_word
@@ -36,30 +36,51 @@ _DIAL_MARGIN = 60
 
 
 class LabelTexture(NamedTuple):
-    """A painted label. Its body is `width` by `height` pixels, and the texture reaches `margin` beyond the body."""
+    """A painted label. Its body is `width` by `height` pixels. The texture fills `picture`, from the body's corner."""
 
     texture: Texture
     width: int
     height: int
-    margin: int
+    picture: Rect
 
 
-def label_texture(label: Tag | Badge | Countdown) -> LabelTexture:
-    scale = resource(Camera).interface_scale
+class _DialLook(NamedTuple):
+    """The fields of a `Countdown` that its picture shows."""
+
+    turns: int
+    color: str
+    change: int
+    is_change_bad: bool
+    is_urgent: bool
+    icon: str | None
+
+
+def label_texture(label: Tag | Badge | Countdown, scale: float, shrink: float) -> LabelTexture:
+    """Returns a label's texture for this scale of the interface. `shrink` is the result of `badge_shrink`."""
     if isinstance(label, Tag):
         return _tag_texture(label.text, label.color, label.icon, scale)
     if isinstance(label, Badge):
-        return _badge_texture(str(label.text), label.color, tuple(label.icons), label.style, scale * _badge_shrink())
-    # Rounding the size lets a dial that jumps reuse a few textures.
-    size = max(_MIN_DIAL_SIZE, round(label.size * 16) / 16)
-    look = replace(label, point=(0, 0), drop=0, size=1, hint=None)
-    texture = _dial_texture(look, scale * size)
+        return _badge_texture(str(label.text), label.color, tuple(label.icons), label.style, scale * shrink)
+    # A dial that jumps or throbs is painted in a few sizes only, and is shrunk from the next larger one.
+    size = max(_MIN_DIAL_SIZE, label.size)
+    painted_size = math.ceil(size * 4) / 4
+    look = _DialLook(label.turns, label.color, label.change, label.is_change_bad, label.is_urgent, label.icon)
+    texture = _dial_texture(look, scale * painted_size)
     # The body does not swell with the dial, or a dial that jumps would be moved aside.
     body = round(_DIAL_BODY * scale)
-    return LabelTexture(texture, body, body, (texture.width - body) // 2)
+    return _around_body(texture, body, body, size / painted_size)
 
 
-def _badge_shrink() -> float:
+def _around_body(texture: Texture, width: int, height: int, shrink: float = 1) -> LabelTexture:
+    """Centres a texture on a label's body. Unless it is shrunk, it lies on whole pixels, so that it is sharp."""
+    x = texture.width / 2 - (texture.width - width) // 2
+    y = texture.height / 2 - (texture.height - height) // 2
+    half_width = shrink * texture.width / 2
+    half_height = shrink * texture.height / 2
+    return LabelTexture(texture, width, height, Rect(x - half_width, y - half_height, x + half_width, y + half_height))
+
+
+def badge_shrink() -> float:
     """Returns the factor by which a badge shrinks on a small map, so that it leaves its figure's neighbours free."""
     camera = resource(Camera)
     return _SMALL_BADGE_SCALE if camera.zoom < _FULL_BADGE_ZOOM * camera.window_scale else 1
@@ -82,7 +103,7 @@ def _badge_texture(text: str, color: str, icons: tuple[str, ...], style: str, sc
 
 
 @cached(Rules, Pictures, Theme, max_size=_MAX_CACHED_LABELS)
-def _dial_texture(dial: Countdown, scale: float) -> Texture:
+def _dial_texture(dial: _DialLook, scale: float) -> Texture:
     px = LayoutEngine(resource(Theme), scale).px
     diameter = px(_DIAL_DIAMETER)
     margin = px(_DIAL_MARGIN)
@@ -105,14 +126,20 @@ def _dial_texture(dial: Countdown, scale: float) -> Texture:
         text = Label(f"{dial.change:+}".replace("-", "−"), "badge", _change_color(dial))
         tag = paint_tag(row(warning, text, dense=True), scale)
         paste(tag, 0.3 * _DIAL_DIAMETER + tag.width / scale / 2, -0.3 * _DIAL_DIAMETER)
-    return upload_texture(image)
+    # Even transparent pixels take time to draw, so as much is cut off both sides as keeps the dial in the middle.
+    # One transparent pixel stays, for a shrunk dial's edge to blend into.
+    left, top, right, bottom = image.getbbox() or (0, 0, *image.size)
+    spare_x = min(left, image.width - right) - 1
+    spare_y = min(top, image.height - bottom) - 1
+    cropped = image.crop((spare_x, spare_y, image.width - spare_x, image.height - spare_y))
+    return upload_texture(cropped, smooth=True)
 
 
-def _change_color(dial: Countdown) -> str:
+def _change_color(dial: _DialLook) -> str:
     return "danger" if dial.is_change_bad else "good"
 
 
-def _paint_dial(dial: Countdown, diameter: int) -> Image.Image:
+def _paint_dial(dial: _DialLook, diameter: int) -> Image.Image:
     """Paints a dark disc with a rim of notches. The notches that would be gained or lost have another colour."""
     theme = resource(Theme)
     side = diameter * _DIAL_OVERSAMPLING
@@ -149,4 +176,4 @@ def _paint_outlined(content: Widget, scale: float) -> Image.Image:
 def _with_margin(image: Image.Image, margin: int) -> LabelTexture:
     width = image.width - 2 * margin
     height = image.height - 2 * margin
-    return LabelTexture(upload_texture(image), width, height, margin)
+    return _around_body(upload_texture(image), width, height)

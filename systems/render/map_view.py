@@ -19,12 +19,14 @@ from systems.render.chunks import ChunkCache
 from systems.render.gpu import (
     FULL_LIGHT,
     WHITE,
+    Batch,
     Texture,
     blit_shifted,
-    blit_stretched,
+    blit_to_screen,
     context,
     gl_color,
     open_hidden_window,
+    screen_like_buffer,
     set_viewport,
     shaders,
 )
@@ -62,6 +64,9 @@ class MapView:
         self._canvas: MapCanvas | None = None
         self._daylight: tuple[float, ...] = ()
         self._last_scale = 0.0
+        # The waves, flames and glints that lie over the canvas. They are gathered again if the key changes.
+        self._decor: list[Batch] = []
+        self._decor_key: object = None
 
     def redraw(self, pos: HexPos) -> None:
         """Notes that a hex's tile has appeared, changed or gone. The next `draw` shows that if the viewer sees it."""
@@ -88,15 +93,15 @@ class MapView:
         self._update_tiles(self._animator, self._canvas, animates)
 
         def painter_for(view: Camera) -> MapPainter:
-            painter = MapPainter(chunks, view, clock.now if animates else math.inf)
-            painter.prepare_shaders(self._daylight)
-            return painter
+            return MapPainter(chunks, view, clock.now if animates else math.inf)
 
         def paint(view: Camera, area: Rect) -> None:
-            painter_for(view).paint(area)
+            painter = painter_for(view)
+            painter.prepare_shaders(self._daylight, upside_down=True)
+            painter.paint(area)
 
         set_viewport(camera.size)
-        cache_key = (chunks, self._daylight)
+        cache_key = (chunks, self._daylight, animates)
         if animates and camera.scale != self._last_scale:
             self._canvas.draw_stretched(camera, cache_key, paint)
             clock.stay_awake(0.1)
@@ -105,7 +110,14 @@ class MapView:
         self._last_scale = camera.scale
         if animates:
             clock.advance_ambient_time(dt)
-        painter_for(camera).paint_animated_decor(Rect(0, 0, *camera.size), clock.ambient_time if animates else None)
+        canvas_camera = self._canvas.painted_camera or camera
+        decor_key = (cache_key, canvas_camera.view)
+        if decor_key != self._decor_key:
+            self._decor_key = decor_key
+            self._decor = painter_for(canvas_camera).animated_decor(animates)
+        painter_for(camera).prepare_shaders(self._daylight)
+        for batch in self._decor:
+            batch.draw(camera.scale, camera.origin)
 
     def _update_daylight(self, canvas: "MapCanvas", animates: bool) -> None:
         """Reads the colour with which the time of day tints the map, and starts a crossfade if it has changed."""
@@ -134,9 +146,11 @@ class MapView:
         to_repaint += animator.swap_due_looks(clock.now)
         if to_repaint:
             canvas.mark_dirty(_affected_area(to_repaint, sprite_catalog()))
-        moving_area = animator.take_moving_area(clock.now)
+        moving_area, moves_decor = animator.take_moving_area(clock.now)
         if moving_area:
             canvas.mark_dirty(moving_area)
+        if to_repaint or moves_decor:
+            self._decor_key = None
         if animator.is_animating:
             clock.stay_awake(0.2)
 
@@ -187,11 +201,8 @@ class MapCanvas:
         self.size = window_size
         width, height = (side + 2 * _CANVAS_MARGIN for side in window_size)
         self._bounds = Rect(0, 0, width, height)
-        ctx = context()
-        self._front, self._back, self._fading_out = (
-            ctx.framebuffer(color_attachments=[ctx.texture((width, height))]) for _ in range(3)
-        )
-        self._painted_camera: Camera | None = None
+        self._front, self._back, self._fading_out = (screen_like_buffer((width, height)) for _ in range(3))
+        self.painted_camera: Camera | None = None
         self._cache_key: object = None
         self._dirty_areas: list[Rect] = []
         self._crossfade: _Crossfade | None = None
@@ -203,13 +214,13 @@ class MapCanvas:
     def start_crossfade(self, area: Rect, now: float, seconds: float) -> None:
         """Fades the current picture of an area of the world into the next one, unless a longer fade is running."""
         is_longer_fade_running = self._crossfade and self._crossfade.end > now + seconds
-        if self._painted_camera and not is_longer_fade_running:
+        if self.painted_camera and not is_longer_fade_running:
             blit_shifted(self._front, self._fading_out, 0, 0)
-            self._crossfade = _Crossfade(self._painted_camera, area, now, now + seconds)
+            self._crossfade = _Crossfade(self.painted_camera, area, now, now + seconds)
 
     def draw_sharp(self, camera: Camera, cache_key: object, paint: _PaintArea, now: float) -> None:
         """Draws the map unscaled, after repainting the parts of the canvas that have changed or scrolled into view."""
-        old_camera = self._painted_camera
+        old_camera = self.painted_camera
         if old_camera and old_camera.scale == camera.scale and self._cache_key == cache_key:
             is_within_margin = all(-2 * _CANVAS_MARGIN <= shift <= 0 for shift in _pixel_shift(old_camera, camera))
             canvas_camera = old_camera if is_within_margin else _with_margin(camera)
@@ -220,7 +231,7 @@ class MapCanvas:
             areas = [self._bounds]
         self._repaint(canvas_camera, cache_key, areas, paint)
         visible = Rect(0, 0, *self.size).shifted(*_pixel_shift(camera, canvas_camera))
-        blit_stretched(self._front, visible, context().screen, self.size)
+        blit_to_screen(self._front, visible, self.size)
         self._draw_crossfade(camera, now)
 
     def draw_stretched(self, camera: Camera, cache_key: object, paint: _PaintArea) -> None:
@@ -229,14 +240,14 @@ class MapCanvas:
         The picture is repainted only if it no longer covers the view, would look too blurred, or has a new `cache_key`.
         """
         self._crossfade = None
-        canvas_camera = self._painted_camera
+        canvas_camera = self.painted_camera
         if not (canvas_camera and self._bounds.grown(2).contains(canvas_camera.area_in_pixels(camera.view))):
             canvas_camera = _with_margin(replace(camera, zoom=camera.zoom / _ZOOM_OUT_HEADROOM))
             self._repaint(canvas_camera, cache_key, [self._bounds], paint)
         elif cache_key != self._cache_key or camera.scale > canvas_camera.scale * _MAX_MAGNIFICATION:
             canvas_camera = _with_margin(camera)
             self._repaint(canvas_camera, cache_key, [self._bounds], paint)
-        blit_stretched(self._front, canvas_camera.area_in_pixels(camera.view), context().screen, self.size)
+        blit_to_screen(self._front, canvas_camera.area_in_pixels(camera.view), self.size)
 
     def _scroll(self, dx: int, dy: int) -> list[Rect]:
         """Moves the picture by some pixels, and returns the areas of the canvas that this leaves unpainted."""
@@ -253,7 +264,7 @@ class MapCanvas:
 
     def _repaint(self, camera: Camera, cache_key: object, areas: list[Rect], paint: _PaintArea) -> None:
         """Calls `paint` for each of these areas of the canvas, skipping any area that lies within another."""
-        self._painted_camera = replace(camera)
+        self.painted_camera = replace(camera)
         self._cache_key = cache_key
         self._dirty_areas = []
         areas = list(filter(_has_pixels, dict.fromkeys(map(self._clip, areas))))
@@ -262,7 +273,8 @@ class MapCanvas:
         with self._front.activate():
             for area in areas:
                 if not any(other != area and other.contains(area) for other in areas):
-                    self._front.scissor = (area.left, area.bottom, area.right - area.left, area.top - area.bottom)
+                    from_top = self._bounds.top - area.top
+                    self._front.scissor = (area.left, from_top, area.right - area.left, area.top - area.bottom)
                     paint(camera, area)
             self._front.scissor = None
 
@@ -276,12 +288,12 @@ class MapCanvas:
         if _has_pixels(area):
             on_screen = area.shifted(*_pixel_shift(fade.camera, camera))
             width, height = self._front.size
-            uv_rect = area.left / width, area.top / height, area.right / width, area.bottom / height
+            uv_rect = area.left / width, 1 - area.top / height, area.right / width, 1 - area.bottom / height
             alpha = (fade.end - now) / (fade.end - fade.start)
             texture: Texture = self._fading_out.color_attachments[0]
             texture.filter = context().NEAREST, context().NEAREST
             quad = (*on_screen, *uv_rect, *WHITE, alpha, FULL_LIGHT)
-            shaders().quads.draw([quad], texture, daylight=WHITE, window=self.size)
+            shaders().quads.draw([quad], texture, daylight=WHITE, window=self.size, upside_down=False)
 
     def _clip(self, area: Rect) -> Rect:
         return Rect(*map(int, area)).within(self._bounds)
@@ -351,6 +363,7 @@ class Offscreen:
                 painter.paint(area)
             else:
                 painter.paint_tiles(area)
-            painter.paint_animated_decor(area, None)
+            for batch in painter.animated_decor(moves=False):
+                batch.draw(batch.scale, batch.origin)
             pixels = self._buffer.read(viewport=(0, 0, *size), components=4)
         return Image.frombytes("RGBa", size, pixels)

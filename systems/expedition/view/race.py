@@ -22,8 +22,10 @@ from components import (
     Wash,
 )
 from components.expedition import BoonRule, Chosen, Morning, Plant, Planted, Vein
+from components.grid import Point
 from systems import (
     animate,
+    cached_until_change,
     drawn_at,
     has_resource,
     inbox,
@@ -96,8 +98,7 @@ class RaceSystem(esper.Processor):
         if has_resource(Ending):
             return
         yield from self._shapes
-        for entity, vein in veins().items():
-            yield _tendril(entity, vein)
+        yield from _tendrils(list(map(drawn_at, veins())))
         for entity, clock in self._clocks.items():
             yield _animated_clock(clock, self._jumps.get(entity))
         if self._walk_clock:
@@ -137,9 +138,14 @@ def _moving_veins() -> dict[int, Vein]:
     return {entity: vein for entity, vein in veins().items() if vein.ahead}
 
 
-def _tendril(entity: int, vein: Vein) -> Tendril:
+@cached_until_change
+def _tendrils(heads: list[Point]) -> Iterator[Tendril]:
+    return map(_tendril, veins().values(), heads)
+
+
+def _tendril(vein: Vein, head: Point) -> Tendril:
     """Returns the body of a vein, whose tip reaches as far toward the next hex as the vein has got."""
-    x, y = drawn_at(entity)
+    x, y = head
     points = [*vein.behind[:-1], (x, y)]
     if vein.ahead:
         progress = max(0, vein.progress) / entry_time(LandView().cell_at(vein.ahead[0]))
