@@ -147,8 +147,9 @@ class PictureLoader:
                 self._root_folders[owner] = owner.root_folders()
             for spelling in self._spellings(owner, normpath(name)):
                 # Both Unicode forms of the name are tried, because macOS may store "é" as "e" plus an accent (NFD).
-                for folder, form in product(self._root_folders[owner], ("NFC", "NFD")):
-                    yield owner, folder / normalize(form, spelling)
+                forms = (normalize("NFC", spelling), normalize("NFD", spelling))
+                for folder, form in product(self._root_folders[owner], forms):
+                    yield owner, folder / form
 
     def _spellings(self, owner: Mod, name: str) -> Iterator[str]:
         """Yields a picture's name, and then the name of a file that differs only in its capitals.
