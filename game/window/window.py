@@ -235,9 +235,10 @@ class GameWindow(arcade.Window):
         mode = self._platform.screen_of(self).get_mode()
         # Windows reports the rate 1 for "the hardware's default", and other systems report 0.
         rate = mode.rate if mode and mode.rate > 1 else _DEFAULT_REFRESH_RATE
+        # Setting the rate restarts the timer, so doing that at every step of a drag would stop all frames.
+        if self._is_awake and 1 / rate != self._frame_seconds:
+            self.set_update_rate(1 / rate)
         self._frame_seconds = 1 / rate
-        if self._is_awake:
-            self.set_update_rate(self._frame_seconds)
 
 
 def _comes_from_sound_driver(error: Exception) -> bool:
