@@ -114,7 +114,7 @@ def _attach_rivers(land: Land, steps: _Steps, is_water: Mask) -> None:
     land.attached.setdefault(River, {}).update(rivers)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _shared_river(inflow_bits: int, outflow: int, in_water: bool, flow: int) -> River:
     """Returns the `River` that all hexes with these values share. `inflow_bits` has a bit for each side with inflow."""
     inflows = tuple(side for side in range(6) if inflow_bits >> side & 1)

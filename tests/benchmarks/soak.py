@@ -41,6 +41,7 @@ TURNS_BETWEEN_SAVES = 100
 MAX_SLOWDOWN = 1.25
 # The caches of text and geometry are bounded, but take a while to fill.
 MAX_GROWTH = 1.05
+MODS_WITHOUT_BOTS = ("herd", "minimal", "settlers")
 
 
 def megabytes():
@@ -50,20 +51,14 @@ def megabytes():
     return round(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
 
 
-OTHER_GAMES = ("settlers", "herd")
-
-
 def assert_level(sizes):
     assert sizes[-1] <= MAX_GROWTH * sizes[0], f"memory rose from {sizes[0]} to {sizes[-1]} MB"
 
 
 def play_share(seeds):
     """Plays one process's share of the games. Each has other rules than the last, so that leaked rules would add up."""
-    kinds = cycle(
-        product(
-            ("careful", "beeline", "random"), [(), *((name,) for name in installed_mods() if name not in OTHER_GAMES)]
-        )
-    )
+    rule_sets = [(), *((name,) for name in installed_mods() if name not in MODS_WITHOUT_BOTS)]
+    kinds = cycle(product(("careful", "beeline", "random"), rule_sets))
     causes = Counter()
     sizes = []
     for played, (seed, (bot, mods)) in enumerate(zip(seeds, kinds, strict=False), 1):
