@@ -9,12 +9,13 @@ from game.maps.csv_map import read_csv, write_csv
 from game.maps.map_array import MapArray, ProgressBar
 from game.maps.map_reader import MAX_MAP_BYTES, MapReader
 from game.maps.png_map import write_png
+from game.maps.tiled.file_format import TILED_SUFFIXES
 from game.maps.tiled.tiled_export import write_tiled
 from game.maps.tiled.tiled_import import read_tiled
 from game.storage import FileError, atomic_write, file_stamp
 from systems.view.media import Pictures
 
-_READABLE_SUFFIXES = (".tmx", ".tmj", ".json", ".csv")
+_READABLE_SUFFIXES = (*TILED_SUFFIXES, ".csv")
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff")
 _WRITABLE_SUFFIXES = (".png", ".csv", ".tmx", ".tmj")
 

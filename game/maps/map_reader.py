@@ -284,9 +284,8 @@ class MapReader:
         """Warns the user of each hex that has a mark, site, river, road or tile state, but no tile under it."""
         start = [self._start] if self._start else []
         occupied = (*start, *self._marks.values(), *self._sites, *self._rivers, *self._roads, *self._states)
-        without_tile = {f"{pos.q},{pos.r}": 1 for pos in occupied if pos not in self.tiles}
-        if without_tile:
-            self._losses_by_heading["these hexes have no tile, so what is on them is left out"] = Counter(without_tile)
+        for pos in dict.fromkeys(pos for pos in occupied if pos not in self.tiles):
+            self.note_loss("these hexes have no tile, so what is on them is left out", f"{pos.q},{pos.r}")
 
     def _with_timers(self, state_ids: tuple[str, ...]) -> States:
         """Returns a States component in which each temporary state has its full duration. Map files hold no timers."""
@@ -297,12 +296,11 @@ class MapReader:
         """Returns the roads that lie on tiles, with missing sides filled in, and warns the user of any dead ends."""
         roads_on_tiles = {pos: road for pos, road in self._roads.items() if pos in self.tiles}
         roads = join_roads(roads_on_tiles, self._roads_without_sides)
-        # A road that leads off the map is not a mistake, so it is not reported.
-        on_the_map = [(pos, neighbor) for pos, neighbor in find_dead_ends(roads) if neighbor in self.tiles]
-        dead_ends = [f"{pos.q},{pos.r} to {neighbor.q},{neighbor.r}" for pos, neighbor in on_the_map]
-        if dead_ends:
-            heading = "these roads stop at the edge of their hex, since none comes to meet them"
-            self._losses_by_heading[heading] = Counter(dead_ends)
+        heading = "these roads stop at the edge of their hex, since none comes to meet them"
+        for pos, neighbor in find_dead_ends(roads):
+            # A road that leads off the map is not a mistake, so it is not reported.
+            if neighbor in self.tiles:
+                self.note_loss(heading, f"{pos.q},{pos.r} to {neighbor.q},{neighbor.r}")
         return roads
 
 

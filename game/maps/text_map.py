@@ -1,4 +1,4 @@
-"""Small maps as text, for tests. Each tile is a letter, and every other row is indented by one space:
+"""Small maps as text, for `Game.from_picture`. Each tile is a letter, and every other row is indented by a space:
 
     f f g
      f g g

@@ -22,6 +22,8 @@ from game.storage import FileError, read_bytes
 
 IntOrArray = TypeVar("IntOrArray", int, NDArray[np.int64])
 
+TILED_SUFFIXES = (".tmx", ".tmj", ".json")
+
 # Each cell of a Tiled layer is a 32-bit number. The low 28 bits are the gid (Tiled's global tile id), and the top four
 # bits are flags that flip and rotate the tile.
 GID_MASK = 0x0FFFFFFF

@@ -14,14 +14,12 @@ from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image
 
 from components import HexPos, Layout, Road, Site
 from components.features import UNWRITABLE_CHARACTERS, sanitize_name
 from components.grid import Orientation
-from components.rules import Rules, TerrainRule
-from components.ui.settings import parse_color
-from game.maps.map_array import MapArray, ground_picture
+from game.maps.map_array import MapArray
 from game.maps.notation import format_id, format_rivers, format_road, format_states, format_terrain, looks_like_mark
 from game.maps.tiled.file_format import (
     FEATURE_TILESETS,
@@ -32,8 +30,8 @@ from game.maps.tiled.file_format import (
     TiledGrid,
     map_to_xml,
 )
+from game.maps.tiled.tile_painting import paint_road_tile, paint_state_tile, paint_terrain_tile
 from game.storage import numbered_paths, write_bytes
-from systems.view.fonts import font_for
 from systems.view.media import Pictures
 
 _Node = dict[str, Any]
@@ -44,17 +42,8 @@ _HEX_EDGE_TO_EDGE = 56
 # Tiled draws a point object as a pin above its position. Objects are put this many pixels right of and below a hex's
 # centre, so that their pins hide no hex's centre.
 _PIN_OFFSET = 14
-_MAX_PROP_SIZE = (19, 28)
-_PROP_OFFSET = 15
-_ROAD_WIDTH = 8
-_ROAD_BORDER = 1.5
-_ROAD_SPOKE_WIDTH = 2
 
 _TILESET_COLUMNS = 8
-# Pillow does not anti-alias shapes, so the tiles for roads and tile states are drawn this many times too large and are
-# then shrunk.
-_SUPERSAMPLING = 3
-_DEFAULT_STATE_COLOR = "#f4efe2"
 
 _TERRAIN_LAYER_ID = 1
 _SITES_LAYER_ID = 2
@@ -128,7 +117,7 @@ class _TiledExporter:
         land = self._land
         rules = land.rules
         tiles = [
-            _paint_terrain_tile(rules.terrain[terrain], rules, pictures, self._layout) for terrain in land.terrain_ids
+            paint_terrain_tile(rules.terrain[terrain], rules, pictures, self._layout) for terrain in land.terrain_ids
         ]
         classes = [format_terrain(rules, terrain) for terrain in land.terrain_ids]
         image = self._join_tiles(tiles, _TILESET_COLUMNS)
@@ -291,45 +280,6 @@ def _save_beside_map(image: Image.Image, map_path: Path, label: str) -> Path:
     return path
 
 
-def _paint_terrain_tile(terrain: TerrainRule, rules: Rules, pictures: Pictures, layout: Layout) -> Image.Image:
-    """Returns a terrain's tile for the exported tileset: an outlined hex with up to two props, such as trees.
-
-    The props stand left and right of the centre, which stays free for a site.
-    """
-    width = int(layout.width)
-    height = int(layout.height)
-    corners = [(x + width / 2, y + height / 2) for x, y in layout.corners(HexPos(0, 0))]
-    hex_mask = Image.new("1", (width, height))
-    ImageDraw.Draw(hex_mask).polygon(corners, 1)
-    tile = Image.new("RGBA", (width, height))
-    tile.paste(ground_picture(terrain, pictures, tile.size), mask=hex_mask)
-    outline_color = tuple(channel * 9 // 10 for channel in parse_color(terrain.color)[:3])
-    ImageDraw.Draw(tile).polygon(corners, outline=outline_color)
-
-    # Doubling the list puts the same prop on both sides of the hex if the terrain has only one prop.
-    prop_ids = (terrain.props or terrain.rare_props) * 2
-    for offset, prop_id in zip((-_PROP_OFFSET, _PROP_OFFSET), prop_ids, strict=False):
-        prop = _prop_thumbnail(prop_id, terrain, rules, pictures)
-        if prop:
-            tile.alpha_composite(prop, ((width - prop.width) // 2 + offset, (height - prop.height) // 2))
-    return tile
-
-
-def _prop_thumbnail(prop_id: str, terrain: TerrainRule, rules: Rules, pictures: Pictures) -> Image.Image | None:
-    """Returns a small copy of a prop's first picture, or None if the prop or all its pictures are missing."""
-    if not rules.prop.defines(prop_id):
-        return None
-    prop = rules.prop[prop_id]
-    picture = next((key for key in prop.still_pictures if key in pictures.files), None)
-    if not picture:
-        return None
-    image = pictures.scaled(picture, pictures.size(picture))
-    image.thumbnail(_MAX_PROP_SIZE, Image.Resampling.LANCZOS)
-    if prop.tinted:
-        return ImageChops.multiply(image, Image.new("RGBA", image.size, terrain.color))
-    return image
-
-
 def _states_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
     """Returns the Tiled layer of tile states, such as burning, or None if no hex has a state.
 
@@ -342,7 +292,7 @@ def _states_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
     single_states = [(state_id,) for state_id in rules.state]
     combinations = sorted(set(state_ids_at.values()))
     class_of = {state_ids: format_states(rules, state_ids) for state_ids in single_states + combinations}
-    tiles = {text: _paint_state_tile(rules, state_ids, layout) for state_ids, text in class_of.items()}
+    tiles = {text: paint_state_tile(rules, state_ids, layout) for state_ids, text in class_of.items()}
     return _FeatureLayer(STATES_LAYER, tiles, {pos: class_of[state_ids] for pos, state_ids in state_ids_at.items()})
 
 
@@ -360,76 +310,13 @@ def _roads_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
     side_sets = [tuple(side for side in range(6) if bits >> side & 1) for bits in range(2**6)]
     side_sets.sort(key=len)
     tiles = {
-        format_id(rules.road, road_id): _paint_road_tile(rules.road[road_id].color, None, layout)
-        for road_id in road_ids
+        format_id(rules.road, road_id): paint_road_tile(rules.road[road_id].color, None, layout) for road_id in road_ids
     }
     class_of = {}
     for road_id in road_ids:
         for sides in side_sets:
             text = format_road(rules, Road(road_id, sides))
             class_of[road_id, frozenset(sides)] = text
-            tiles[text] = _paint_road_tile(rules.road[road_id].color, sides, layout)
+            tiles[text] = paint_road_tile(rules.road[road_id].color, sides, layout)
     class_at = {pos: class_of[road.id, frozenset(road.sides)] for pos, road in land.roads.items()}
     return _FeatureLayer(ROADS_LAYER, tiles, class_at)
-
-
-def _paint_road_tile(color: str, sides: tuple[int, ...] | None, layout: Layout) -> Image.Image:
-    """Returns the picture of a road that leads from a hex's centre to the given sides.
-
-    If `sides` is None, the picture is a hub with six thin spokes. It stands for a road that joins any neighbouring
-    roads.
-    """
-    tile = _new_supersampled_tile(layout)
-    draw = ImageDraw.Draw(tile)
-    center = _to_supersampled_pixel(layout, 0, 0)
-    midpoints = layout.edge_midpoints(HexPos(0, 0))
-    ends = midpoints if sides is None else [midpoints[side] for side in sides]
-    line_width = _ROAD_SPOKE_WIDTH if sides is None else _ROAD_WIDTH
-    hub_width = _ROAD_WIDTH if sides else _ROAD_WIDTH * 1.6
-    surface_color = parse_color(color)[:3]
-    border_color = tuple(channel * 6 // 10 for channel in surface_color)
-    for fill, extra_width in ((border_color, 2 * _ROAD_BORDER), (surface_color, 0)):
-        for x, y in ends:
-            # The line overshoots the hex's edge a little, so that no gap shows between two tiles.
-            end = _to_supersampled_pixel(layout, 1.03 * x, 1.03 * y)
-            draw.line((center, end), fill, round((line_width + extra_width) * _SUPERSAMPLING))
-        draw.circle(center, (hub_width + extra_width) * _SUPERSAMPLING / 2, fill)
-    return tile.reduce(_SUPERSAMPLING)
-
-
-def _paint_state_tile(rules: Rules, state_ids: tuple[str, ...], layout: Layout) -> Image.Image:
-    """Returns the picture for a set of tile states: a tinted hex with the states' names written on it.
-
-    The names tell apart states that have the same colour, or no colour.
-    """
-    color = _DEFAULT_STATE_COLOR
-    alpha = 0
-    for state_id in state_ids:
-        state = rules.state[state_id]
-        if state.color:
-            color = state.color
-            alpha = round(255 * state.stain)
-    rgb = parse_color(color)[:3]
-
-    tile = _new_supersampled_tile(layout)
-    draw = ImageDraw.Draw(tile)
-    corners = [_to_supersampled_pixel(layout, 0.94 * x, 0.94 * y) for x, y in layout.corners(HexPos(0, 0))]
-    draw.polygon(corners, (*rgb, alpha), rgb, 2 * _SUPERSAMPLING)
-    # The tile's picture has room for the names of three states, each cut to nine letters.
-    names = [rules.state.name_of(state_id)[:9] for state_id in state_ids[:3]]
-    x, middle_y = _to_supersampled_pixel(layout, 0, 0)
-    for number, name in enumerate(names):
-        font = font_for(name, "Sans_Bold", 10 * _SUPERSAMPLING)
-        y = middle_y + (number - (len(names) - 1) / 2) * font.line_height
-        font.draw(draw, (x, y), name, (255, 255, 255), "mm", _SUPERSAMPLING, (0, 0, 0))
-    return tile.reduce(_SUPERSAMPLING)
-
-
-def _new_supersampled_tile(layout: Layout) -> Image.Image:
-    """Returns a transparent image that is _SUPERSAMPLING times a tile's size. Shrinking it later smooths its edges."""
-    return Image.new("RGBA", (int(layout.width) * _SUPERSAMPLING, int(layout.height) * _SUPERSAMPLING))
-
-
-def _to_supersampled_pixel(layout: Layout, x: float, y: float) -> tuple[float, float]:
-    """Converts an offset from a hex's centre, with y pointing up, to a pixel of the enlarged tile."""
-    return (layout.width / 2 + x) * _SUPERSAMPLING, (layout.height / 2 - y) * _SUPERSAMPLING
