@@ -11,7 +11,7 @@ from systems import cached, resource, rules, site_at
 from systems.generation.change_pass import BirthRound, birth_rounds, run_birth_round
 from systems.generation.deck import dealt_mask
 from systems.generation.endless import EndlessWorld
-from systems.terrain.cell_grid import BlockKey, block_corner, block_key
+from systems.terrain.cell_grid import BlockKey, LandSnapshot, block_corner, block_key
 from systems.terrain.changes import change_chances, roll_for_change
 from systems.terrain.land import HexBlock, Land
 from systems.terrain.places import describe_place, join_with_or, place_conditions
@@ -64,6 +64,14 @@ def first_unmet_condition(test: PlaceTest, land: HexBlock, pos: HexPos) -> str |
     return None
 
 
+def failed_chance(rule_id: str, land: LandSnapshot, pos: HexPos, turn: int) -> str | None:
+    """Returns a `[change]` rule's chance on a hex, such as "20%", if its roll fails in this turn, and else None."""
+    codes = np.array([land.codes[pos - land.corner]])
+    chance = float(np.mean(change_chances(land, rules().change[rule_id], codes)))
+    (roll,) = roll_for_change(land.seed, rule_id, turn, np.array([pos.q]), np.array([pos.r]))
+    return f"{100 * chance:.3g}%" if roll >= chance else None
+
+
 def _change_verdict(rule_id: str, birth_round: BirthRound, pos: HexPos, grown_land: Land) -> str:
     """Returns a phrase that says what an `at_birth` rule did to a hex, or why it did nothing."""
     rule = rules().change[rule_id]
@@ -75,16 +83,15 @@ def _change_verdict(rule_id: str, birth_round: BirthRound, pos: HexPos, grown_la
     if dealt_mask(grown_land)[pos - grown_land.corner] and not (rule.set or rule.clear):
         return "cannot alter a dealt tile"
     winner = next((batch.rule for batch in birth_round.batches if pos in batch.hexes), None)
-    code = land.codes[pos - land.corner]
     if winner == rule_id:
+        code = land.codes[pos - land.corner]
         among = f", as one of exactly {rule.count}" if rule.count else ""
         return f"fired on {land.cell_palette.cells[code].terrain}{when}{among}"
     if rule.count is not None:
         return f"suits, but is not among the {rule.count} chosen"
-    chance = float(np.mean(change_chances(land, rule, np.array([code]))))
-    (roll,) = roll_for_change(land.seed, rule_id, 0, np.array([pos.q]), np.array([pos.r]))
-    if roll >= chance:
-        return f"suits, but its {100 * chance:.3g}% chance failed"
+    chance = failed_chance(rule_id, land, pos, turn=0)
+    if chance:
+        return f"suits, but its {chance} chance failed"
     if winner:
         return f"lost to {winner}"
     return f"suits, but had a rival nearer than {rule.spacing}" if rule.spacing > 1 else "left it as it was"

@@ -18,7 +18,7 @@ from systems.core.messages import MessageQueue
 from systems.core.registries import SavedClasses
 from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
-from systems.debug import diagrams, explanation
+from systems.debug import change_explanation, diagrams, explanation
 from systems.debug.diagrams import DiagramSystem
 from systems.view.viewer import faction_fog, viewed_faction
 
@@ -42,7 +42,7 @@ def build(app: App) -> None:
     app.bind_key("explain", "X", "Why a tile is as it is")
     app.add_overlay(explanation.parent_link)
     app.add_panel(explanation.terrain_panel)
-    app.add_panel(explanation.changes_panel)
+    app.add_panel(change_explanation.changes_panel)
 
     app.bind_key("inspector", "F4", "Inspector", always=True)
     app.bind_key("pause", "F7", "Pause or resume play", always=True)

@@ -1,38 +1,31 @@
-"""The debug overlay "explain": why the hovered tile has its terrain, and which `[change]` rules will fire on it."""
+"""The debug overlay "explain": why the hovered tile has its terrain, and which others it could have had."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import esper
 import numpy as np
 
-from components import HexPos, Hover, KnownLand, Landmarks, Layout, Line, Rules, Turn
-from components.features import BirthContext, Changed, Reverts, Wild
+from components import HexPos, Hover, KnownLand, Layout, Line, Rules
+from components.features import BirthContext, Wild
 from components.resources import DrawnMap, Journal
-from components.rules import ChangeRule
-from components.ui.view_state import Viewer
 from components.ui.widgets import Grid, Label, Panel, Swatch, Widget, fact_table, row
 from systems import Tiles, cached, has_resource, in_world, resource, rules, terrain_at, tile_at, try_resource
-from systems.debug.birth_explanation import birth_verdicts, first_unmet_condition
+from systems.debug.birth_explanation import birth_verdicts
 from systems.debug.diagrams import diagram_panel, is_diagram_shown
 from systems.generation import change_pass
 from systems.generation.deck import dealt_terrains
 from systems.generation.endless import EndlessWorld, trace_birth
 from systems.generation.growth import GrowthModel
 from systems.generation.spawn_points import recorded_birth_at
-from systems.land.ground_view import ground_effect_lines
-from systems.terrain.changes import change_chances, evaluate_change, furthest_reach, in_period, roll_for_change
 from systems.terrain.climate import sample_climate
 from systems.terrain.land import Floats
-from systems.terrain.places import join_with_or
-from systems.terrain.tile_grid import coming_change_at, current_tile_grid, protected_hexes, read_land
-from systems.view.viewer import faction_fog, hiding_fog, is_secret, shown_cell, viewed_fog, viewer_knows
+from systems.view.viewer import is_secret, shown_cell, viewed_fog, viewer_knows
 
 _TERRAIN_PANEL_WIDTH = 440
 _MAX_CANDIDATES_LISTED = 8
 _MAX_RULED_OUT_LISTED = 16
-_MAX_VERDICTS_LISTED = 10
 _MAX_BIRTH_RULES_LISTED = 5
 _NO_NEIGHBORS = BirthContext((None,) * 6, None)
 
@@ -86,38 +79,27 @@ def parent_link() -> Iterator[Line]:
 
 def _explain_tile(pos: HexPos) -> _Explanation:
     """Returns the explanation of a tile's terrain. The values that the cache cannot track are passed as arguments."""
-    if _is_only_remembered(pos):
+    if is_only_remembered(pos):
         summary = "It is out of sight. Go nearer to learn more."
         return _Explanation(diagram_panel(f"Why {shown_cell(pos).terrain}?", summary, max_width=_TERRAIN_PANEL_WIDTH))
     tile = tile_at(pos)
     is_wild = tile is not None and esper.has_component(tile, Wild)
     has_fog = viewed_fog() is not None
-    has_unseen_neighbor = has_fog and any(map(_is_unseen, pos.neighbors()))
-    is_birth_secret = has_fog and any(map(_is_unseen, pos.spiral(change_pass.reach(rules()))))
+    has_unseen_neighbor = has_fog and any(map(is_unseen, pos.neighbors()))
+    is_birth_secret = has_fog and any(map(is_unseen, pos.spiral(change_pass.reach(rules()))))
     return _cached_explanation(pos, is_wild, has_unseen_neighbor, is_birth_secret)
 
 
-def _is_unseen(pos: HexPos) -> bool:
+def is_unseen(pos: HexPos) -> bool:
     return in_world(pos) and not viewer_knows(pos)
 
 
-def _is_only_remembered(pos: HexPos) -> bool:
+def is_only_remembered(pos: HexPos) -> bool:
     """Returns whether the tile that the viewer knows on a hex may differ from the real one, in a way that is secret."""
     fog = viewed_fog()
     if fog is None or has_resource(KnownLand):
         return False
     return is_secret(pos) or pos in fog.tiles
-
-
-def _looks_into_fog(pos: HexPos, reach: int) -> bool:
-    """Returns whether a rule that looks `reach` hexes from `pos` could tell the viewer something that it cannot see."""
-    reads_ungrown_land = current_tile_grid().ungrown_land is not None
-    for near in pos.spiral(reach):
-        if in_world(near) and _is_only_remembered(near):
-            return True
-        if reads_ungrown_land and _is_unseen(near):
-            return True
-    return False
 
 
 @cached(Rules, Tiles, max_size=1)
@@ -274,104 +256,3 @@ def _why_ruled_out(
 
 def _likeliest_first(odds: dict[str, float]) -> dict[str, float]:
     return {terrain: odds[terrain] for terrain in sorted(odds, key=lambda terrain: -odds[terrain])}
-
-
-def changes_panel() -> Panel | None:
-    """Returns a panel on the hovered tile's last terrain change, and on what each `[change]` rule will do there.
-
-    Returns None if the "explain" overlay is off, no tile is hovered, or there is nothing to report.
-    """
-    pos = resource(Hover).tile
-    if pos is None or not is_diagram_shown("explain") or _is_only_remembered(pos):
-        return None
-    fog = hiding_fog()
-    sight = (frozenset(fog.in_view), len(fog.known)) if fog else None
-    return _cached_changes_panel(pos, tuple(ground_effect_lines(shown_cell(pos))), sight)
-
-
-@cached(Rules, Tiles, Turn, Landmarks, Viewer, max_size=1)
-def _cached_changes_panel(pos: HexPos, ground_lines: tuple[Label, ...], sight: object) -> Panel | None:
-    """Builds the panel that says which `[change]` rule fires on a hex this turn, and why the others do not.
-
-    `sight` stands for what the viewer sees, which the cache cannot track by itself.
-    """
-    rule_ids_by_verdict: dict[str, list[str]] = {}
-    for rule_id, verdict in change_verdicts(pos):
-        rule_ids_by_verdict.setdefault(verdict, []).append(rule_id)
-    # A faction may not have been watching when the tile last changed.
-    last_change = None if faction_fog() else _describe_last_change(pos)
-    if not (rule_ids_by_verdict or last_change or ground_lines):
-        return None
-    # Sort the rule that fires to the top. Rules that apply only to other terrains go last, as the least interesting.
-    verdicts = sorted(
-        rule_ids_by_verdict, key=lambda verdict: (not verdict.startswith("fires"), verdict.startswith("needs to be"))
-    )
-    rows = [
-        (", ".join(rule_ids_by_verdict[verdict]), Label(verdict, "small", lines=2))
-        for verdict in verdicts[:_MAX_VERDICTS_LISTED]
-    ]
-    unlisted = [rule_id for verdict in verdicts[_MAX_VERDICTS_LISTED:] for rule_id in rule_ids_by_verdict[verdict]]
-    footer = Label(f"Nor do these fire: {', '.join(unlisted)}", "quiet", lines=3) if unlisted else None
-    panel = diagram_panel(
-        f"Changes in turn {resource(Turn).number}", last_change, fact_table(*rows), footer, *ground_lines
-    )
-    return replace(panel, anchor="left")
-
-
-def _describe_last_change(pos: HexPos) -> str | None:
-    """Returns text on which `[change]` rule last altered a tile and when it reverts, or None if none has altered it."""
-    tile = tile_at(pos) or 0
-    changed = esper.try_component(tile, Changed)
-    if changed is None:
-        return None
-    event = f'The change "{changed.rule}" fired here' if changed.rule else "A change's time ran out here"
-    text = f"{event} in turn {changed.turn}."
-    reverts = esper.try_component(tile, Reverts)
-    if reverts:
-        text += "".join(f" It is {terrain} again after turn {turn}." for terrain, turn in reverts.steps)
-    return text
-
-
-def change_verdicts(pos: HexPos) -> Iterator[tuple[str, str]]:
-    """Yields the id of each `[change]` rule, with a phrase that says that it fires on a hex this turn, or why not."""
-    is_winner_secret = faction_fog() and _looks_into_fog(pos, furthest_reach(rules().change.values()))
-    coming_change = None if is_winner_secret else coming_change_at(pos)
-    winner = coming_change[0] if coming_change else None
-    for rule_id, rule in rules().change.items():
-        # The base game keeps several rules at a chance of 0 for mods to switch on, and they would crowd out the rest.
-        if rule.chance and not rule.at_birth:
-            yield rule_id, "fires this turn" if rule_id == winner else _why_not_fired(rule_id, rule, pos, winner)
-
-
-def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | None) -> str:
-    """Returns a phrase that says why a `[change]` rule does not fire on a hex this turn, such as "only during winter".
-
-    `winner` is the id of the rule that does fire there, if any.
-    """
-    turn = resource(Turn).number
-    land = read_land([pos], rule.reach)
-    center = (rule.reach, rule.reach)
-    if rule.during is not None and not in_period(rules(), rule.during, turn):
-        return f"only during {join_with_or(rule.during)}"
-    if rule.on is not None and not land.matches(*rule.on)[center]:
-        return f"needs to be on {join_with_or(rule.on)}"
-    if _looks_into_fog(pos, rule.reach):
-        return "looks at land that you have not seen"
-    unmet = first_unmet_condition(rule, land, pos)
-    if unmet:
-        return unmet
-    chance = float(np.mean(change_chances(land, rule, np.array([land.codes[center]]))))
-    (roll,) = roll_for_change(land.seed, rule_id, turn, np.array([pos.q]), np.array([pos.r]))
-    if roll >= chance:
-        return f"suits, but its {100 * chance:.3g}% chance fails"
-    only_center = np.pad([[True]], rule.reach)
-    would_fire = len(evaluate_change(rule_id, land, only_center, turn, protected_hexes()).qs)
-    if would_fire and winner:
-        return f"loses to {winner}, written later"
-    if would_fire and faction_fog():
-        return "fires, unless it loses to a rule that looks out of sight"
-    if len(evaluate_change(rule_id, land, only_center, turn, protect=False).qs):
-        return "would close ground that must stay open"
-    if rule.spacing > 1:
-        return f"suits, but has a rival nearer than {rule.spacing}"
-    return "would leave it as it is"
