@@ -7,7 +7,7 @@ import esper
 from components.actors import ChanceEffects, Explorer
 from components.cell import Cell
 from components.rules import StateRule, TerrainRule
-from components.ui.widgets import Label, Row, Swatch, column, row
+from components.ui.widgets import Label
 from systems import rules
 from systems.actors import are_unwelcome, describe, prevented_by
 from systems.actors.protections import describe_exceptions, protection_name
@@ -28,27 +28,14 @@ def ground_effect_lines(cell: Cell) -> Iterator[Label]:
                 yield Label(f"{when}: {_outcome(effects)}{describe_exceptions(effects)}", color=color)
 
 
-def acting_ground_rows() -> list[Row]:
-    """Returns a row for each terrain and tile state that does something to actors, for the page of the land's rules."""
-    rows = []
-    for table in (rules().terrain, rules().state):
-        for name, rule in table.items():
-            description = _describe_ground(rule)
-            if description:
-                swatch = Swatch(rule.color or "button", 40, next(iter(rule.props), None))
-                title = Label(table.name_of(name), "heading", lines=1)
-                rows.append(row(swatch, column(title, Label(description, "small", lines=2), dense=True)))
-    return rows
-
-
-def _describe_ground(rule: TerrainRule | StateRule) -> str:
-    """Returns a sentence for each of a terrain's or a tile state's `on_enter` and `on_rest`."""
+def describe_ground(rule: TerrainRule | StateRule) -> str:
+    """Returns a sentence for each of a terrain's or a state's `on_enter` and `on_rest`, without the last full stop."""
     sentences = []
     for trigger, when in _triggers().items():
         effects = getattr(rule, trigger)
         if effects and describe(effects):
-            sentences.append(f"{when}: {_outcome(effects)}{describe_exceptions(effects)}.")
-    return " ".join(sentences)
+            sentences.append(f"{when}: {_outcome(effects)}{describe_exceptions(effects)}")
+    return ". ".join(sentences)
 
 
 def _triggers() -> dict[str, str]:

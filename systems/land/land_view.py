@@ -21,7 +21,7 @@ from systems.view.viewer import faction_fog, shown_cell, shown_edge, viewed_fog,
 # A dot marks a tile that will change when the turn ends. These are its diameter and its height above the tile's centre,
 # in world pixels.
 _DOT_DIAMETER = 34
-DOT_HEIGHT = 58
+_DOT_HEIGHT = 58
 # No dots are drawn on changing tiles below this zoom, or if there would be more than this many. They would only hide
 # the map.
 _MIN_DOT_ZOOM = 0.06
@@ -132,7 +132,7 @@ def _dots(new_cells: _NewCells, diameter: float) -> tuple[Line, ...]:
         if differences:
             x, y = surface(pos)
             for size, color in ((1.55, "ink"), (1.3, "hover"), (1, differences[0].color)):
-                discs.append(Line(((x, y + DOT_HEIGHT),), color, diameter * size))
+                discs.append(Line(((x, y + _DOT_HEIGHT),), color, diameter * size))
     return tuple(discs)
 
 

@@ -7,7 +7,7 @@ from components.rules.land_rules import Outcome
 from components.ui.widgets import Back, Gap, Label, Panel, Row, Swatch, button, column, row
 from systems import rules
 from systems.core.turns import turn_word
-from systems.land.ground_view import acting_ground_rows
+from systems.land.ground_view import describe_ground
 from systems.land.land_view import upper_first
 from systems.terrain.places import describe_place, join_with_or
 from systems.view.presentation import paged
@@ -22,7 +22,7 @@ def changes_page() -> Panel:
     changes = {rule_id: rule for rule_id, rule in rules().change.items() if rule.chance or rule.count}
     in_play = [_change_row(rule_id) for rule_id, rule in changes.items() if not rule.at_birth]
     at_birth = [_change_row(rule_id) for rule_id, rule in changes.items() if rule.at_birth]
-    rows, pager = paged([*in_play, *_world_rows(), *_site_rows(), *at_birth, *acting_ground_rows()], _RULES_PER_PAGE)
+    rows, pager = paged([*in_play, *_world_rows(), *_site_rows(), *at_birth, *_ground_rows()], _RULES_PER_PAGE)
     subtitle = Label(f"A dot on a tile shows that it will change at the {turn_word()}'s end.", "quiet")
     content = column(
         row(Label("The land answers", "title"), Gap(), subtitle),
@@ -72,6 +72,16 @@ def _site_rows() -> Iterator[Row]:
             yield _rule_row(swatch, rules().site.name_of(site), when, f"stands on {_describe_where(rule)}")
 
 
+def _ground_rows() -> Iterator[Row]:
+    """Yields a row for each terrain and tile state that does something to actors."""
+    for table in (rules().terrain, rules().state):
+        for name, rule in table.items():
+            description = describe_ground(rule)
+            if description:
+                swatch = Swatch(rule.color or "button", _SWATCH_SIZE, next(iter(rule.props), None))
+                yield _rule_row(swatch, table.name_of(name), "", description)
+
+
 def _describe_where(test: PlaceTest) -> str:
     """Returns a place test as a phrase such as "sand ground, with dune just to the west"."""
     phrases = describe_place(test)
@@ -119,9 +129,10 @@ def _describe_outcome(rule: ChangeRule) -> str:
         phrases.append(f"{name} ({text})" if text else name)
     if rule.clear:
         phrases.append(f"no longer {states.name_of(rule.clear).lower()}")
-    if rule.lasts:
-        is_turn_count = isinstance(rule.lasts, int)
-        phrases.append(f"for {rule.lasts} {turn_word()}s" if is_turn_count else f"until {rule.lasts} is over")
+    if isinstance(rule.lasts, str):
+        phrases.append(f"until {rule.lasts} is over")
+    elif rule.lasts:
+        phrases.append(f"for {rule.lasts} {turn_word()}{'' if rule.lasts == 1 else 's'}")
     return ", ".join(phrases)
 
 

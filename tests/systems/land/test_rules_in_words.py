@@ -77,6 +77,12 @@ def test_j_lists_directions_spacing_and_order(mod):
     } <= set(listed_by_j(mod(OASES)))
 
 
+@pytest.mark.parametrize(("lasts", "text"), [(1, "for 1 turn"), (2, "for 2 turns")])
+def test_j_says_how_long_a_change_lasts(mod, lasts, text):
+    flood = f'{OASES}\n[change.flood]\non = ["sand"]\nto = "spring"\nlasts = {lasts}\n'
+    assert f"Sand ground: turns spring, {text}." in listed_by_j(mod(flood))
+
+
 @pytest.mark.parametrize(
     ("world", "text"),
     [
