@@ -1,1 +1,1 @@
-"""The sandbox mode, a map editor in which the player grows and paints a world by hand."""
+"""The map editor (the mode "sandbox"), and the world view, which shows the generated world to a modder."""

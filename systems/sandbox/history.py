@@ -73,7 +73,7 @@ _FEATURE_COMPONENTS = frozenset(LOOK_COMPONENTS) - {Sprite}
 _TRACE_COMPONENTS = frozenset(TRACE_COMPONENTS)
 _IMMUTABLE_COMPONENTS = (*LOOK_COMPONENTS, *TRACE_COMPONENTS)
 
-_Components = tuple[object, ...]
+_ComponentTuple = tuple[object, ...]
 
 
 @dataclass
@@ -82,8 +82,8 @@ class _HexSnapshots:
 
     # For each hex, this holds the terrain id (None for no tile), and whether the tile was `Wild` (grown, not painted).
     terrains: dict[HexPos, tuple[str | None, bool]] = field(default_factory=dict)
-    components: dict[HexPos, _Components] = field(default_factory=dict)
-    traces: dict[HexPos, _Components] = field(default_factory=dict)
+    components: dict[HexPos, _ComponentTuple] = field(default_factory=dict)
+    traces: dict[HexPos, _ComponentTuple] = field(default_factory=dict)
 
 
 class HistorySystem(esper.Processor):
@@ -202,7 +202,7 @@ def _differ(old: Components, new: Components, kinds: frozenset[type]) -> bool:
     return list(map(old.get, kinds)) != list(map(new.get, kinds))
 
 
-def _traces_among(components: Components) -> _Components:
+def _traces_among(components: Components) -> _ComponentTuple:
     return tuple(filter(None, map(components.get, TRACE_COMPONENTS)))
 
 
@@ -220,7 +220,7 @@ def _record_new_tile(snapshots: _HexSnapshots, tiles: Tiles, pos: HexPos) -> Non
         snapshots.traces[pos] = ()
 
 
-def _take_snapshot(components: Iterable[object]) -> _Components:
+def _take_snapshot(components: Iterable[object]) -> _ComponentTuple:
     """Returns copies of a tile's saved components, except its hex, its terrain, `Wild` and a default `Sprite`."""
     by_class: dict[type, Any] = {type(component): component for component in components}
     terrain = by_class[Terrain].id
@@ -240,7 +240,7 @@ def _with_hexes(empty_stroke: Stroke, snapshots: _HexSnapshots) -> Stroke:
     terrain_number = cache(resource(Journal).terrain_index)
     # Thousands of tiles share a few component objects. Looking those up by `id()` is faster than hashing their values.
     index_by_identity: dict[tuple[int, ...], int] = {}
-    index_by_value: dict[_Components, int] = {}
+    index_by_value: dict[_ComponentTuple, int] = {}
     rows = []
     for pos, (terrain, is_wild) in snapshots.terrains.items():
         traces_index = _TRACES_UNCHANGED
@@ -371,7 +371,7 @@ def _restore_hexes(stroke: Stroke) -> None:
     set_traces(restored_traces)
 
 
-def _restore_tile(pos: HexPos, terrain: str | None, is_wild: bool, components: _Components | None) -> None:
+def _restore_tile(pos: HexPos, terrain: str | None, is_wild: bool, components: _ComponentTuple | None) -> None:
     """Restores one hex for undo or redo.
 
     If `terrain` is None, the hex's tile is removed. If `components` is None, the tile keeps its current components.

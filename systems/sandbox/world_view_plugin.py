@@ -33,7 +33,7 @@ from systems.terrain.tile_access import UngrownLand
 
 # The camera zooms out no further than to this many hexes, which is a little more than its usual limit shows in a window
 # of 1280 by 720. Beyond MAX_PATCHES, of 256 tiles each, the patches furthest from the view are deleted.
-MAX_HEXES_IN_VIEW = 140_000
+_MAX_HEXES_IN_VIEW = 140_000
 MAX_PATCHES = 900
 # Tiles are grown this many hexes beyond the view, so that a pan finds them ready.
 _MARGIN_HEXES = 12
@@ -55,10 +55,10 @@ def build(app: App) -> None:
     if app.has_window:
         app.bindings.by_name.pop("save", None)
         app.add_resource(Viewpoint(), saved=False)
-        app.add_system(FramingSystem(), "input", after="CameraSystem")
-        app.add_system(ExploringSystem(), "input", after="FramingSystem")
+        app.add_system(WorldFramingSystem(), "input", after="CameraSystem")
+        app.add_system(ExploringSystem(), "input", after="WorldFramingSystem")
         app.add_system(AutoTurnSystem(), "input", after="ExploringSystem")
-        app.add_system(HandOverSystem(), "input", after="FramingSystem")
+        app.add_system(EditViewSystem(), "input", after="WorldFramingSystem")
         app.add_panel(world_panel)
 
 
@@ -167,7 +167,7 @@ def _next_growth(ready: list[Patch], out_of_view: set[Patch], middle: HexPos) ->
     return GrowPatches(tuple(grow), tuple(furthest_first[:excess]))
 
 
-class FramingSystem(esper.Processor):
+class WorldFramingSystem(esper.Processor):
     """Puts the Camera where the last world's stood, or round the whole of a finite world, and limits its zoom."""
 
     def __init__(self) -> None:
@@ -191,13 +191,13 @@ class FramingSystem(esper.Processor):
 
 
 def _furthest_zoom(camera: Camera) -> float:
-    """Returns the zoom at which the window shows MAX_HEXES_IN_VIEW. A smaller world needs no such limit."""
+    """Returns the zoom at which the window shows _MAX_HEXES_IN_VIEW. A smaller world needs no such limit."""
     world = rules().world
-    if world.is_finite and world.hex_count <= MAX_HEXES_IN_VIEW:
+    if world.is_finite and world.hex_count <= _MAX_HEXES_IN_VIEW:
         return FURTHEST_ZOOM
     layout = resource(Layout)
     hex_area = 0.75 * layout.width * layout.height
-    return max(FURTHEST_ZOOM, math.sqrt(camera.width * camera.height / (MAX_HEXES_IN_VIEW * hex_area)))
+    return max(FURTHEST_ZOOM, math.sqrt(camera.width * camera.height / (_MAX_HEXES_IN_VIEW * hex_area)))
 
 
 def _frame_whole_world(camera: Camera) -> None:
@@ -225,7 +225,7 @@ def _world_bounds() -> Rect:
     return Rect(min(xs), min(ys), max(xs), max(ys))
 
 
-class HandOverSystem(esper.Processor):
+class EditViewSystem(esper.Processor):
     """Reads the key "edit view" in Controls, and asks the window to open the tiles in view in the editor."""
 
     def process(self, dt: float) -> None:
