@@ -6,7 +6,7 @@ from systems.core.app import Plugin
 from systems.debug import debug_plugin
 from systems.expedition import expedition_plugin
 from systems.generation import generation_plugin
-from systems.input import input_plugin, sides_plugin
+from systems.input import input_plugin, menus_plugin, sides_plugin
 from systems.land import land_plugin
 from systems.picking import picking_system
 from systems.render import render_plugin
@@ -22,7 +22,7 @@ __all__ = ["KERNEL_PLUGINS", "OPTIONAL_PLUGINS", "PLAY_PLUGINS", "VIEW_PLUGINS",
 VIEW_PLUGINS: dict[str, Plugin] = {
     "input": input_plugin.build,
     "picking": picking_system.build,
-    "menus": input_plugin.build_menus,
+    "menus": menus_plugin.build,
     "sides": sides_plugin.build,
     "hand-over": sides_plugin.build_hand_over,
     "ui": ui_plugin.build,

@@ -39,15 +39,12 @@ from systems.actors.actions import (
     useful_focus,
     uses_of,
 )
+from systems.actors.conditions import ConditionEffect, CureEffect, conditions_of, describe_condition
 from systems.actors.effects import (
     TURN_WORTH,
-    ConditionEffect,
-    CureEffect,
     applicable_effects,
     are_unwelcome,
-    conditions_of,
     describe,
-    describe_condition,
     roll_effects,
     signed,
     worth_of,
@@ -65,16 +62,13 @@ from systems.actors.health import (
     spawn,
     wound,
 )
+from systems.actors.land_view import Exit, LandView
 from systems.actors.movement import (
-    Exit,
-    LandView,
     MovementEffect,
-    StepCost,
     can_enter,
     move_to,
     nearest_free_hex,
     refill,
-    step_cost,
 )
 from systems.actors.orders import add_unit_orders, attacks_of
 from systems.actors.protections import prevented_by, protections_of
@@ -91,6 +85,7 @@ from systems.actors.queries import (
     standing,
     stat,
 )
+from systems.actors.step_costs import StepCost, step_cost
 from systems.actors.vision import can_see, sight_of
 from systems.actors.walking import enemies_seen_by, moves_of, route_to, units_of, walk
 from systems.core.turns import end_turn, in_stage

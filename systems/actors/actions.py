@@ -25,8 +25,10 @@ from components.actors import (
 from systems import cached, emit, is_known, rules, stream, tile_at
 from systems.actors.effects import TURN_WORTH, applicable_effects
 from systems.actors.fog import places_seen_by, remembered_cells
-from systems.actors.movement import LandView, StepCost, move_to
+from systems.actors.land_view import LandView
+from systems.actors.movement import move_to
 from systems.actors.queries import body_of, faction_of, kind_name, members, perks_of, position_of, rule_of, stat
+from systems.actors.step_costs import StepCost
 
 # A mapping from every actor to its hex.
 Places = Mapping[int, HexPos]

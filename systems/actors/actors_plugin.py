@@ -6,7 +6,8 @@ from components import HexPos, Marker
 from components.actors import Acted, ActionRule, Collided, ConditionRule, Damaged, Died, Kind, Moved, Use, parts
 from components.ui.view_state import Notices
 from systems import App, inbox, resource, rules, terrain_rule_at
-from systems.actors.effects import ConditionEffect, ConditionSystem, CountdownSystem, CureEffect, EffectSystem
+from systems.actors.conditions import ConditionEffect, ConditionSystem, CountdownSystem, CureEffect
+from systems.actors.effects import EffectSystem
 from systems.actors.fog_systems import FactionSightSystem, FogSystem, SightSystem
 from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, WoundEffect, health_share
 from systems.actors.movement import MovementEffect

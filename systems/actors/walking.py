@@ -10,8 +10,9 @@ from components.actors.parts import WalkGoesOn
 from components.grid.paths import Cost, Crossing
 from systems import emit, has_resource, inbox, resource, tile_at
 from systems.actors.fog import actors_seen_by, remembered_cells
-from systems.actors.movement import StepCost, move_to, refill, step_cost
+from systems.actors.movement import move_to, refill
 from systems.actors.queries import faction_of, position_of
+from systems.actors.step_costs import StepCost, step_cost
 from systems.core.fog import own_fog
 from systems.core.registries import PlayRegistry
 

@@ -4,7 +4,7 @@ from components import Camera, Countdown, Label, Shown
 from components.ui.settings import Theme
 from systems import resource
 from systems.render.widget_layout import LayoutEngine
-from systems.ui.ui_plugin import tooltip
+from systems.ui.tooltip import tooltip
 
 
 def words_on_screen(user):

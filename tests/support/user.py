@@ -26,7 +26,7 @@ from systems import resource, surface
 from systems.core.messages import MessageQueue
 from systems.core.registries import Displays, PlayRegistry
 from systems.core.resources import mark_changed
-from systems.ui import ui_plugin
+from systems.ui.tooltip import tooltip
 
 # A menu hides every panel on this layer or below it. Problems and notices are on higher layers.
 # For these keys, the window reports an EditKey too.
@@ -217,7 +217,7 @@ class User:
 
     def tooltip(self):
         """Returns the texts of the tooltip, which describes the hex or the button under the pointer."""
-        return texts(ui_plugin.tooltip())
+        return texts(tooltip())
 
     def shapes(self, shape_class=object):
         """Returns the shapes that the overlays draw on the map now, such as each `Badge` or each `Wash`."""

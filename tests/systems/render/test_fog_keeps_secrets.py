@@ -20,7 +20,7 @@ from systems.core.tiles import Tiles
 from systems.debug import explanation
 from systems.land import land_view
 from systems.render import decor, markers, overlay_system, panel_system, speaker
-from systems.ui import minimap, ui_plugin
+from systems.ui import minimap, tooltip
 from systems.view import presentation, shown_entities
 from tests.support.desk import VIEW, Desk
 from tests.support.duel import BOARD, RED_START, Deed, Do, write_duel
@@ -175,7 +175,7 @@ BROKEN_GUARDS = {
     "floating text": (presentation, "viewer_sees", always(True)),
     "notices": (panel_system, "is_for_viewer", always(True)),
     "sounds": (speaker, "is_for_viewer", always(True)),
-    "tooltips": (ui_plugin, "is_secret", always(False)),
+    "tooltips": (tooltip, "is_secret", always(False)),
     "minimap": (minimap, "shown_markers", lambda: shown_entities._entities_on_map(markers.Marker)),
     "edges": (decor, "shown_edge", land_view.shown_edge.__globals__["edge_between"]),
     "forecast": (land_view, "_expected_cells", lambda fog: land_view.changes_around(sorted(fog.in_view), 0, {})),
