@@ -433,10 +433,7 @@ class Game:
         return SaveSlot.new(self.loaded_mods.app.mode).write(serialize_save(save))
 
     def open_view(self, settings: Settings) -> None:
-        """For the engine's own use. Adds the resources and systems with which a window draws and takes input.
-
-        Prepares the game for a window: adds the resources and systems for drawing and input.
-        """
+        """For the engine's own use. Adds the resources and systems with which a window draws and takes input."""
         self.activate()
         for value in (settings, LAYOUTS[settings.orientation], Camera(), RawInput(), Playback(), load_theme()):
             set_resource(value)
@@ -473,8 +470,7 @@ class Game:
             with blame_mods(self.loaded_mods.mods):
                 resource(EndlessWorld).check()
         self.play(*setup, Start())
-        # A game in the map editor cannot be restarted, so its saves omit the setup commands, which can hold a whole
-        # map.
+        # The editor cannot be restarted, so its saves omit the setup commands, which can hold a whole map.
         if self.loaded_mods.app.mode != EDITOR_MODE:
             commands = list(setup)
             encoder = self._encoder

@@ -124,8 +124,7 @@ class Layout:
         >>> Layout("flat", 28, 24).corner_point(HexPos(0, 0).corners()[0])
         (7.0, 12.0)
         """
-        xs, ys = zip(*map(self.center, corner.hexes), strict=True)
-        return sum(xs) / 3, sum(ys) / 3
+        return self.point(corner)
 
     def edge_ends(self, edge: Edge) -> tuple[Point, Point]:
         """Returns the two ends of an edge in pixels, in the order of `edge.corners`.

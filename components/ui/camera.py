@@ -1,9 +1,4 @@
-"""The camera, and the rectangles in which it measures areas.
-
-There are three kinds of pixel, all with y up. *World pixels* measure the map, on which a pointy hex is 240 wide.
-*Logical pixels* measure the window from its bottom left, as the mouse does. *Physical pixels* are those of the
-framebuffer, which has `pixel_ratio` of them to each logical pixel.
-"""
+"""The camera, and the rectangles in which it measures areas. `Camera` explains the three kinds of pixel."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -170,18 +165,16 @@ class Camera:
         return Rect(*self.to_pixels(area.left, area.bottom), *self.to_pixels(area.right, area.top))
 
     def middle_of_hex(self, center: Point) -> Rect:
-        """For the engine's own use.
+        """For the engine's own use. Returns the middle part of a hex, which panels and text labels must not cover.
 
-        Returns the middle part of a hex, which panels and text labels must not cover, in physical pixels.
-
-        `center` is the hex's centre in world pixels.
+        `center` is the hex's centre in world pixels, and the result is in physical pixels.
         """
         return self.area_in_pixels(Rect(*center, *center).grown(_HEX_MIDDLE_RADIUS))
 
     def resize(self, width: float, height: float, pixel_ratio: float) -> None:
-        """For the engine's own use.
+        """For the engine's own use. Takes the window's new size in logical pixels.
 
-        Takes the window's new size in logical pixels. If that changes `window_scale`, the zoom follows at once.
+        If that changes `window_scale`, the zoom follows at once.
         """
         old_scale = self.window_scale
         self.width = width

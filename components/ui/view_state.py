@@ -182,10 +182,7 @@ class Controls:
     diagram: str | None = None
     """The name of the debug diagram that is open on the hovered tile, if any. It hides the game's previews."""
     rebinding: str | None = None
-    """For the engine's own use.
-
-    The name of the binding to which the next key press will be assigned, if the player is changing a key.
-    """
+    """For the engine's own use. The name of the binding that gets the next key, while the player is changing a key."""
     drag_paints: bool = False
     """If true, a drag with the left button counts as holding the "Click" binding, as for a brush, and does not pan."""
 

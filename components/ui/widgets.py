@@ -280,8 +280,13 @@ def button(text: str, action: object, key: str | None = None, enabled: bool = Tr
 
     If a `key` is given, the button shows it, and that key presses the button on a menu page or in a modal panel.
     """
-    key_label = Label(key.replace("Escape", "Esc"), "key") if key else None
+    key_label = Label(short_key_name(key), "key") if key else None
     return Button(row(Label(text, lines=1), Gap(), key_label), action, selected=selected, enabled=enabled, key=key)
+
+
+def short_key_name(key: str) -> str:
+    """Returns a key's name as it is shown on screen, such as "Esc" for "Escape"."""
+    return key.replace("Escape", "Esc").replace("RightClick", "Right click")
 
 
 def _as_widgets(children: tuple[Widget | str | None, ...]) -> tuple[Widget, ...]:

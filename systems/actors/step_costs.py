@@ -137,9 +137,9 @@ class StepCost:
         """
         if self._walker is None or not cell.effects(self._rules, key):
             return 0
-        hidden_traps = [name for name, state in cell.state_rules(self._rules).items() if state.traps]
-        if hidden_traps and esper.has_component(self._walker, Explorer):
-            hidden_traps = []
+        knows_traps = esper.has_component(self._walker, Explorer)
+        states = cell.state_rules(self._rules)
+        hidden_traps = [name for name, state in states.items() if state.traps and not knows_traps]
         known_effects = (effects for name, effects in cell.effects(self._rules, key) if name not in hidden_traps)
         worths = (worth_of(effects, self._walker, protections=self._protections) for effects in known_effects)
         return max(0, -math.fsum(worths))

@@ -36,12 +36,12 @@ def can_see(entity: int, pos: HexPos, at: HexPos | None = None) -> bool:
     Pass `at` to ask whether the actor would see the hex from another position.
     """
     origin = at or position_of(entity)
-    return origin.distance(pos) <= sight_of(entity, origin) and has_clear_line(origin, pos, *sight_blockers({}))
+    return origin.distance(pos) <= sight_of(entity, origin) and has_clear_line(origin, pos, *_sight_blockers({}))
 
 
 def has_known_clear_line(a: HexPos, b: HexPos, cells: Cells, faction: str | None) -> bool:
     """Returns whether `a` can see `b`. If a faction knows both hexes, land that it does not know blocks the line."""
-    hex_blocks_sight, edge_test = sight_blockers(cells)
+    hex_blocks_sight, edge_test = _sight_blockers(cells)
     fog = try_resource(Fog) or own_fog(faction)
     if fog is None or a not in fog.known or b not in fog.known:
         return has_clear_line(a, b, hex_blocks_sight, edge_test)
@@ -52,11 +52,11 @@ def hexes_seen_from(viewpoints: Iterable[Viewpoint]) -> set[HexPos]:
     """Returns every hex that can be seen from any of the viewpoints."""
     seen: set[HexPos] = set()
     for pos, radius in viewpoints:
-        seen.update(field_of_view(pos, radius, *sight_blockers({})))
+        seen.update(field_of_view(pos, radius, *_sight_blockers({})))
     return seen
 
 
-def sight_blockers(cells: Cells) -> tuple[Callable[[HexPos], bool], Callable[[HexPos, HexPos], bool] | None]:
+def _sight_blockers(cells: Cells) -> tuple[Callable[[HexPos], bool], Callable[[HexPos, HexPos], bool] | None]:
     """Returns two functions for a line-of-sight check: whether a hex blocks sight, and whether an edge does.
 
     `cells` maps hexes to contents that replace the real ones. The second function is None if no edge in the rules

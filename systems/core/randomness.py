@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from components.resources import Draws, Seed
 from systems.core.resources import resource, try_resource
 
-# A roll, a random number in [0, 1), has this many random bits. That is one fewer than a float32 can hold, so that `roll
-# * total` never rounds up to `total`.
+# A roll, a random number in [0, 1), has this many random bits. That is one fewer than a float32 can hold, so that
+# `roll * total` never rounds up to `total`.
 ROLL_BITS = 23
 
 

@@ -48,8 +48,6 @@ def end_turn() -> None:
 
     In a game with a `Side` for each player, this ends the current side's turn, and begins that of the next. The stages
     and `TurnEnded` then follow only the last side's turn, so `Turn.number` counts rounds.
-
-    Import this function and `in_stage` from `systems`. The same two in `systems.actors` work alike.
     """
     turn = resource(Turn)
     if not turn.is_ending:

@@ -22,11 +22,11 @@ from components.ui.widgets import (
     button,
     column,
     row,
+    short_key_name,
     table,
 )
 from systems import App, paged, resource, sound, tell
 from systems.core.registries import Displays
-from systems.view.presentation import short_key_name
 
 _KEYS_PAGE_COLUMNS = 3
 _KEYS_PAGE_ROWS = 13

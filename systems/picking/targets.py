@@ -26,7 +26,7 @@ def update_hover(hover: Hover, pointer: Pointer, camera: Camera) -> None:
     """Writes into `hover` what lies under the mouse, or under the keyboard's cursor."""
     hover.layout = resource(Layout)
     hover.point = _world_point(pointer, camera)
-    hover.pos = pick_hex(hover.point) if hover.point else None
+    hover.pos = _pick_hex(hover.point) if hover.point else None
     if hover.pos and not pointer.cursor and _is_behind_a_panel(hover.pos):
         hover.point = None
         hover.pos = None
@@ -45,7 +45,7 @@ def nearest_target(binding: Binding, point: Point) -> Target | None:
     Returns None if there is none, for example because the player has not seen the tiles there.
     """
     layout = resource(Layout)
-    pos = pick_hex(point)
+    pos = _pick_hex(point)
     # `Layout` assumes level ground, so the height at which the tile is drawn is subtracted from y first.
     x, y = point[0], point[1] - lift_at(pos)
     targets = []
@@ -60,7 +60,7 @@ def nearest_target(binding: Binding, point: Point) -> Target | None:
     return min(targets, key=lambda target: math.dist(point, surface(target.place)), default=None)
 
 
-def pick_hex(point: Point) -> HexPos:
+def _pick_hex(point: Point) -> HexPos:
     """Returns the hex that is drawn at a point of the world. The setting `picker` selects one of two algorithms."""
     if resource(Settings).picker == "table":
         table = TablePicker(resource(Layout))

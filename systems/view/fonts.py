@@ -52,7 +52,7 @@ class Font:
         self._weight = weight
         self._face = self._open_face(path)
         self.line_height: int = sum(self._face.getmetrics())
-        self._letter_width = cache(self._measure_letter)
+        self._letter_width = cache(self._face.getlength)
         self._glyph_image = cache(self._draw_glyph)
         self._shaped = lru_cache(maxsize=256)(self._shape)
 
@@ -107,9 +107,6 @@ class Font:
         for letter in text:
             yield self._glyph_image(self._face, letter, stroke_width), x, 0
             x += self._letter_width(letter)
-
-    def _measure_letter(self, letter: str) -> float:
-        return self._face.getlength(letter)
 
     def _draw_glyph(self, face: ImageFont.FreeTypeFont, character: str, stroke_width: int) -> _GlyphImage:
         left, top, right, bottom = map(int, face.getbbox(character, stroke_width=stroke_width))

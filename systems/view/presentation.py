@@ -16,7 +16,7 @@ from components.rules import AnimationRule
 from components.ui.input import Bindings
 from components.ui.settings import Settings
 from components.ui.view_state import Menu, Notices, Pointer, Tweens, Viewer
-from components.ui.widgets import Button, Gap, Label, Row, ScrollPage, row
+from components.ui.widgets import Button, Gap, Label, Row, ScrollPage, row, short_key_name
 from systems.core.registries import Displays
 from systems.core.resources import has_resource, resource, rules, set_resource, try_resource
 from systems.view.relief import surface
@@ -45,8 +45,9 @@ def view_as(faction: str | None) -> None:
     A name that no `Explorer` has ever had, such as "", sees nothing in a game whose factions have fogs. Until this is
     first called, the window shows the resource `Fog`, or everything if the game has no such resource.
 
-    The choice is not saved and has no effect on play. Make it in every frame, from a system in the phase `"input"`, so
-    that it also holds after a game is loaded. A change of faction ends all notices, animations and floating texts.
+    A game with sides makes this choice by itself. In any other game, call this in every frame from a system that takes
+    input, because the choice is not saved. It has no effect on play. A change of faction ends all notices, animations
+    and floating texts.
     """
     viewer = Viewer(faction)
     if try_resource(Viewer) == viewer:
@@ -69,11 +70,11 @@ def tell(text: str) -> None:
 
     Call this only from a system that draws or takes input. A `"rules"` system emits `Notice(text)` instead.
     """
-    passing = resource(Notices).short_lived
+    notices = resource(Notices).short_lived
     # A repeated notice moves to the end of the list.
-    passing.pop(text, None)
+    notices.pop(text, None)
     reading_time = _NOTICE_SECONDS_PER_LETTER * min(len(text), _MAX_NOTICE_LETTERS_TIMED)
-    passing[text] = resource(Clock).now + _NOTICE_SECONDS + reading_time
+    notices[text] = resource(Clock).now + _NOTICE_SECONDS + reading_time
     resource(Clock).stay_awake(0.1)
 
 
@@ -221,11 +222,6 @@ def key_label(name: str) -> Label | None:
     """Returns a label with the player's key for the key binding `name`, or None if that binding has no key."""
     key = resource(Bindings).first_key(name)
     return Label(short_key_name(key), "key") if key else None
-
-
-def short_key_name(key: str) -> str:
-    """Returns a key's name as it is shown on screen, such as "Esc" for "Escape"."""
-    return key.replace("Escape", "Esc").replace("RightClick", "Right click")
 
 
 def paged(items: list[T], most: int) -> tuple[list[T], Row | None]:

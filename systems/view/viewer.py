@@ -1,17 +1,17 @@
-"""What the *viewer* knows, who is the side whose fog the window shows. All that is drawn asks this module.
+"""Says what the *viewer* knows. The viewer is the side whose fog the window shows.
 
-The land is read here as the viewer last saw it. Play must not depend on the viewer, so these functions raise an error
-in the phases "rules" and "generation".
+Everything that is drawn reads the land through this module, as the viewer last saw it. Play must not depend on the
+viewer, so these functions raise an error in the phases "rules" and "generation".
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import esper
 
 from components import Fog, HexPos, Notice, Place, Sound, Sprite, Terrain
 from components.actors import Faction, MemberOf
-from components.cell import EMPTY_CELL, Cell, Cells, cell_of
+from components.cell import EMPTY_CELL, Cell, cell_of
 from components.grid import Point
 from components.grid.borders import hexes_of
 from components.messages import FogChanged
@@ -61,6 +61,7 @@ def faction_fog() -> Fog | None:
 
 def viewed_faction() -> str | None:
     """Returns the faction that was last given to `view_as`, or None. Call this only to draw or to take input."""
+    # This call raises the error if a rule of play is asking.
     viewed_fog()
     viewer = try_resource(Viewer)
     return viewer.faction if viewer else None
@@ -139,17 +140,13 @@ def shown_cell(pos: HexPos) -> Cell:
     return cell_of(tile[Terrain].id, tile, grown=True) if tile else EMPTY_CELL
 
 
-def misremembered_cells(hexes: Iterable[HexPos]) -> Cells:
-    """Returns the viewer's `Cell` for each of these hexes that has changed since the viewer last saw it."""
-    fog = viewed_fog()
-    return {pos: shown_cell(pos) for pos in hexes if pos in fog.tiles} if fog and fog.tiles else {}
-
-
 def shown_edge(a: HexPos, b: HexPos) -> str | None:
     """Returns the id of the `[edge.ID]` between two neighbouring hexes, as the viewer last saw those hexes."""
     if faction_fog() and not (viewer_knows(a) and viewer_knows(b)):
         return None
-    return edge_between(a, b, misremembered_cells((a, b)))
+    fog = viewed_fog()
+    remembered = {pos: shown_cell(pos) for pos in (a, b) if pos in fog.tiles} if fog and fog.tiles else {}
+    return edge_between(a, b, remembered)
 
 
 def without_unseen_changes(changed: list[HexPos]) -> list[HexPos]:
