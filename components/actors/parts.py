@@ -194,7 +194,7 @@ class Check:
         >>> Check("", (0.5, 0.5), 1).spread(), Check("", (0.5, 0.5), 1).spread(focus=1)
         ([0.25, 0.5, 0.25], [0.0, 0.5, 0.5])
         """
-        return _pass_distribution(self.with_focus(focus))
+        return list(_pass_distribution(self.with_focus(focus)))
 
     def odds(self, focus: int = 0) -> float:
         """Returns the chance that the check succeeds."""
@@ -218,14 +218,14 @@ class Check:
 
 
 @lru_cache(maxsize=512)
-def _pass_distribution(chances: tuple[float, ...]) -> list[float]:
-    """Returns a list whose item n is the chance that exactly n of the dice slots with these chances pass."""
+def _pass_distribution(chances: tuple[float, ...]) -> tuple[float, ...]:
+    """Returns a tuple whose item n is the chance that exactly n of the dice slots with these chances pass."""
     distribution = [1.0]
     for chance in chances:
         # After adding a dice slot, there are n passes if there were n and it fails, or n - 1 and it passes.
         pairs = zip([*distribution, 0], [0, *distribution], strict=True)
         distribution = [same * (1 - chance) + one_fewer * chance for same, one_fewer in pairs]
-    return distribution
+    return tuple(distribution)
 
 
 @saved_as("use")

@@ -67,10 +67,12 @@ def seeded_random(purpose: str) -> Random:
 def draw_weighted(rng: Random, weights: Mapping[str, float], count: int) -> list[str]:
     """Returns `count` different keys of `weights`, drawn at random by weight. If there are fewer keys, returns all.
 
-    >>> sorted(draw_weighted(Random(1), {"oak": 5, "ash": 1}, 3))
+    A key whose weight is 0 is never drawn.
+
+    >>> sorted(draw_weighted(Random(1), {"oak": 5, "ash": 1, "elm": 0}, 3))
     ['ash', 'oak']
     """
-    remaining = dict(weights)
+    remaining = {key: weight for key, weight in weights.items() if weight}
     drawn: list[str] = []
     while remaining and len(drawn) < count:
         (key,) = rng.choices(list(remaining), list(remaining.values()))

@@ -18,6 +18,7 @@ from components import (
     Side,
     SideTurnBegan,
     Turn,
+    Undone,
     Widget,
     button,
     column,
@@ -31,6 +32,7 @@ from systems import (
     is_defeated,
     resource,
     select_unit,
+    selected_unit,
     sides,
     tell,
     view_as,
@@ -54,7 +56,7 @@ class _CameraState(NamedTuple):
 class SeatSystem(esper.Processor):
     """Shows the fog of the person whose turn it is, through that person's own camera.
 
-    Reads SideTurnBegan. Writes the Seat, the Camera and the selection.
+    Reads SideTurnBegan and Undone. Writes the Seat, the Camera and the selection.
     """
 
     def __init__(self) -> None:
@@ -62,6 +64,9 @@ class SeatSystem(esper.Processor):
         self._cameras: dict[str | None, _CameraState] = {}
 
     def process(self, dt: float) -> None:
+        if inbox(Undone) and selected_unit() is None:
+            # Undo frees the ids of the entities that it deletes, so the next new entity would become the selected unit.
+            select_unit(None)
         if not sides():
             return
         if inbox(SideTurnBegan):

@@ -4,7 +4,7 @@ import esper
 import pytest
 
 from components import Beat, Health, HexPos, PassTurn, Stage, TurnEnded, UserError
-from components.actors import ApplyEffects, Died, Inventory, MemberOf, Mover
+from components.actors import ApplyEffects, Check, Died, Inventory, MemberOf, Mover
 from game import Game
 from systems import emit, rules
 from systems.actors import (
@@ -148,3 +148,8 @@ def test_each_stage_waits_for_the_beats_of_the_one_before_and_a_turn_ends_once(g
 def test_an_unknown_stage_is_named(mod):
     with pytest.raises(UserError, match=r'no stage "monster" here\. Did you mean "monsters"'):
         Game(1, [mod('def build(app): app.add_stage("x", before="monster")', "m/plugin.py").parent])
+
+
+def test_editing_a_checks_spread_does_not_change_the_odds_of_later_checks():
+    Check("", (0.5, 0.25), 1).spread().reverse()
+    assert Check("", (0.5, 0.25), 1).odds() == 0.625

@@ -2,12 +2,22 @@
 
 import json
 
+import esper
 import pytest
 
-from components import Camera, Ending, EndTurn, HexPos, Hover, Layout, Turn, Undo, UserError
+from components import Camera, Ending, EndTurn, HexPos, Hover, Layout, Marker, Turn, Undo, UserError
 from components.ui.settings import Settings
 from game import Game
-from systems import can_undo, current_side, resource, side_at_screen, side_entity, viewed_faction
+from systems import (
+    can_undo,
+    current_side,
+    resource,
+    select_unit,
+    selected_unit,
+    side_at_screen,
+    side_entity,
+    viewed_faction,
+)
 from tests.support.desk import UNDRAWN, Desk
 
 PLUGIN = """
@@ -28,6 +38,10 @@ class Say(Command):
 class Resign(Command):
     sides: tuple
 
+@dataclass(frozen=True)
+class Build(Command):
+    pass
+
 class GameSystem(esper.Processor):
     def process(self, dt):
         lines = resource(Diary).lines
@@ -42,6 +56,8 @@ class GameSystem(esper.Processor):
         for say in inbox(Say):
             emit(Notice("News for b", faction="b"))
             lines.append(current_side().id + " says " + say.word)
+        if inbox(Build):
+            esper.create_entity(HexPos(1, 0), Marker("pawn"))
         for resign in inbox(Resign):
             for side in resign.sides:
                 defeat(side)
@@ -229,6 +245,19 @@ def test_without_the_plugin_for_sides_the_window_shows_everything_and_takes_ever
     desk.press("T")
     assert diary(desk.game)[-1] == "b says hello"
     assert viewed_faction() is None
+
+
+def test_an_undo_ends_the_selection_only_if_it_deletes_the_selected_unit(table):
+    desk = Desk(table('Side("a")'), "table")
+    commands = desk.game.mod("table")
+    desk.game.play(commands.Build())
+    ((unit, _),) = esper.get_component(Marker)
+    select_unit(unit)
+    desk.game.play(commands.Say(), Undo())
+    assert selected_unit() == unit
+    desk.game.play(Undo(), commands.Build())
+    assert esper.entity_exists(unit)
+    assert selected_unit() is None
 
 
 def test_nothing_can_be_undone_in_a_bots_turn(table):
