@@ -375,7 +375,7 @@ class App:
         `land.rolls`. Otherwise the world would depend on the order in which it is explored. See `Land` for an example.
 
         The pass runs last, or before the pass that `before` names. The built-in ones are `"inside"`, `"rivers"`,
-        `"changes"`, `"sites"` and `"roads"`. No passes run on tiles that a user grows in the map editor.
+        `"changes"`, `"passages"`, `"sites"` and `"roads"`. Your pass does not run on tiles that grow in the map editor.
         """
         name = self._qualify_if_taken(name, self.passes.by_name, self._current_plugin)
         if name in self.passes.by_name:
