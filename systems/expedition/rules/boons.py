@@ -3,8 +3,9 @@
 import esper
 
 from components.actors import ApplyEffects, Kind, Traits
-from components.expedition import BeaconRule, BoonRule, Happened, LegBegan, Planted, Slain, TakeBoon
-from systems import draw_weighted, emit, inbox, is_known, rules, stream
+from components.expedition import BeaconRule, BoonRule, Happened, LegBegan, Planted, Slain, TakeBoon, Today
+from components.expedition.events import SetOut
+from systems import draw_weighted, emit, inbox, is_known, resource, rules, stream
 from systems.actors import perks_of
 from systems.expedition.rules.descriptions import describe_boon
 from systems.expedition.rules.queries import monsters, party_mover, refuses, stores, the_party, threatened_villages
@@ -40,11 +41,12 @@ def _take_offered_boon(boon: str) -> None:
 class TriggerSystem(esper.Processor):
     """Applies the effects `each_leg`, `on_plant` and `on_slay` of the party's classes, gear, boons and levels.
 
-    Reads LegBegan, Planted and Slain. Writes ApplyEffects.
+    Reads SetOut, LegBegan, Planted and Slain. Writes ApplyEffects.
     """
 
     def process(self, dt: float) -> None:
-        for _ in inbox(LegBegan):
+        # The first leg is laid out before day 1. Its effects wait for that day, whose morning resets the movement.
+        if inbox(SetOut) or (inbox(LegBegan) and resource(Today).day):
             _trigger("each_leg")
         for _ in inbox(Planted):
             _trigger("on_plant")

@@ -68,6 +68,13 @@ def test_a_villages_boon_has_its_each_leg_only_once(mod):
     assert stores().seeds.count("larder") == 1
 
 
+def test_each_leg_gives_its_movement_once_in_the_first_leg(mod):
+    with Game(1, [mod("class.knight.each_leg.movement = 2")]) as game:
+        assert esper.component_for_entity(the_party(), Mover).points == 6
+        game.play(EndDay())
+        assert esper.component_for_entity(the_party(), Mover).points == 4
+
+
 def test_on_plant_heals_and_gives_movement(mod):
     game = with_boon(mod, "on_plant = { health = 1, movement = 2 }")
     set_health(3, 4, 10)
