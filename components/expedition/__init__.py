@@ -11,14 +11,7 @@ The classes whose names end in `Rule` are the models of the TOML rules. Read a s
 
 from typing import TYPE_CHECKING
 
-from components.expedition.entries import (
-    Choice,
-    EventRule,
-    MonsterRule,
-    RiteRule,
-    SeedRule,
-    SiteKeys,
-)
+from components.expedition.entries import Choice, EventRule, MonsterRule, RiteRule, SeedRule, SiteKeys
 from components.expedition.events import (
     Act,
     AllStrike,

@@ -1,14 +1,14 @@
 """The models of the expedition's named entries, such as `[monster.wolf]`, `[seed.ember]` and `[event.bell]`."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
 from components import Chance, Entry, PlaceTest, PropId, Table
 from components.actors import ActorRule, Effects
 from components.expedition.perks import Skill
-from components.expedition.tables import Count, Positive, SeedId
-from components.rules import AnimationId, Ground, Id, Outcome, StateId, Text, Weight, Word, name_in
+from components.expedition.tables import Count, MonsterId, Positive, SeedId, SiteId
+from components.rules import AnimationId, Ground, Id, Outcome, StateId, Text, Weight, Word
 
 
 class RiteRule(PlaceTest, Entry):
@@ -70,9 +70,7 @@ class MonsterRule(PlaceTest, ActorRule):
     arena: Outcome | None = Field(
         None, description="When the monster guards a beacon, the other open hexes beside it turn to this terrain."
     )
-    escort: list[Annotated[str, name_in("monster")]] = Field(
-        [], description="When the monster guards a beacon, these monsters stand beside it."
-    )
+    escort: list[MonsterId] = Field([], description="When the monster guards a beacon, these monsters stand beside it.")
     fears: SeedId | None = Field(
         None,
         description="When the monster guards a beacon, this seed card is dealt and shown as the monster's "
@@ -185,7 +183,7 @@ class EventRule(PlaceTest, Entry):
     `near`...) the site's hex passes.
     """
 
-    at: list[Annotated[str, name_in("site")]] = Field(description="The sites at which the event can happen.")
+    at: list[SiteId] = Field(description="The sites at which the event can happen.")
     weight: Weight = Field(1, description="The relative chance of this event, among the events that suit a site.")
     text: Text = Field("", description="The words that describe the scene.")
     scene: list[PropId] = Field(

@@ -14,6 +14,7 @@ Bonus = Annotated[int, Field(ge=-1000, le=1000)]
 ItemId = Annotated[str, name_in("item")]
 SeedId = Annotated[str, name_in("seed")]
 SiteId = Annotated[str, name_in("site")]
+MonsterId = Annotated[str, name_in("monster")]
 
 
 class PartyRule(Table):
@@ -26,7 +27,7 @@ class PartyRule(Table):
     difficulty: Annotated[str, name_in("difficulty")] | None = Field(
         None, description="The difficulty, unless the player chooses another."
     )
-    items: list[Annotated[str, name_in("item")]] = Field([], description="The gear that the party starts with.")
+    items: list[ItemId] = Field([], description="The gear that the party starts with.")
     gold: Count = Field(0, description="The gold that the party starts with.")
     focus: Count = Field(
         0, description="The Focus that the party starts with. Spending one Focus makes one dice slot of a roll pass."
@@ -135,7 +136,7 @@ class BeaconRule(Table):
     boat: ItemId | None = Field(
         None, description="The item that the party is given if it cannot reach a beacon by land."
     )
-    guardians: list[Annotated[str, name_in("monster")]] = Field(
+    guardians: list[MonsterId] = Field(
         [], description="The kinds of monster that guard beacons. Each beacon gets one, in a random order."
     )
     scatters: Count = Field(0, description="Lighting a beacon drives off the monsters within this many hexes.")

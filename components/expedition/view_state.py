@@ -5,12 +5,8 @@ from dataclasses import dataclass, field
 from components import Record, TextField
 from components.expedition.events import Plant
 
-# A roll is revealed one dice slot at a time, with this pause between slots.
-SECONDS_PER_SLOT = 0.13
 # This long after a run has ended, the camera zooms out to show the land.
 SURVEY_SECONDS = 2.0
-# This long after a run has ended, the score begins to appear.
-SCORE_SECONDS = 5.0
 # The input action that skips the animation of a roll or of the ending.
 SKIP = "skip the roll"
 _MAX_SEED_LENGTH = 60

@@ -10,8 +10,9 @@ from components.expedition import DayRule, FightRule, MonsterRule, PartyRule, Si
 from systems import App
 
 _REQUIRE_SURVIVAL = 'add requires = ["survival"] under [mod].'
-# The ids of the `[event]` entries that have moved from the base game to the mod "survival".
+# The ids of the boons that had a table `gain` in release 0.2.0, and have none any more.
 _BOONS_WITHOUT_GAIN = ("deep_pouch", "harvest", "high_ground", "long_arm", "wayfinder", "wellspring")
+# The ids of the `[event]` entries that have moved from the base game to the mod "survival".
 _SURVIVAL_EVENTS = (
     "caravan", "den", "fishers", "forge", "gambler", "granary", "harbour", "hermit", "library", "lookout", "market",
     "miners", "mushrooms", "nest", "refugees", "toll", "tomb", "well", "woodcutters",

@@ -10,17 +10,18 @@ import esper
 
 from components import Cell, Fog, HexPos, reachable
 from components.actors import Effects
-from components.expedition import BoonRule, Choose, Encounter, Guardian, TakeBoon, Vein
+from components.expedition import BoonRule, Choose, Guardian, TakeBoon, Vein
 from components.expedition.entries import starts_fight
 from systems import resource, rules
-from systems.actors import LandView, rule_of, stat, worth_of
+from systems.actors import LandView, worth_of
 from systems.expedition.rules.boons import partners_of
 from systems.expedition.rules.effects import FOCUS_WORTH, GOLD_WORTH, supplies_worth
-from systems.expedition.rules.encounters import LEAVE, Option, options, waiting_events
+from systems.expedition.rules.encounters import Option, options, waiting_events
 from systems.expedition.rules.fights import ready_heroes
-from systems.expedition.rules.queries import plant_reach, stores, the_party
+from systems.expedition.rules.queries import stores, the_party
 from systems.expedition.rules.routes import daily_movement
 from systems.expedition.rules.seeds import planted_cell, seed_number
+from systems.expedition.rules.stats import own_stat
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left
 from systems.expedition.rules.what_if import WhatIf
 
@@ -67,15 +68,14 @@ class Evaluator:
         self._seed_optimism = _SEED_OPTIMISM if plants_on_lines else 0
         self.events = waiting_events()
         self.ready_heroes = ready_heroes()
-        self._attacks = {monster: _monster_stat(monster, "attack") for monster in now.monsters}
-        self._armors = {monster: _monster_stat(monster, "armor") for monster in now.monsters}
+        self._attacks = {monster: own_stat(monster, "attack") for monster in now.monsters}
+        self._armors = {monster: own_stat(monster, "armor") for monster in now.monsters}
         # The bot looks only one night ahead, so waiting always seems safe. To stop the bot from waiting for ever,
         # `score` penalises a slow plan more heavily for each day that has passed without progress.
         self.days_without_progress = 0
         self._daily_movement = daily_movement()
         self._guardians = {monster for monster in now.monsters if esper.has_component(monster, Guardian)}
         self._step_cost = now.land.step_cost(now.party)
-        self._plant_reach = plant_reach()
         sample_cell = now.land.cell_at(now.here)
         self._seed_entry_times = {seed: entry_time(planted_cell(seed, sample_cell)) for seed in stores().seeds}
         beacon = now.beacon or now.here
@@ -185,7 +185,7 @@ class Evaluator:
         reachable_in_time = []
         for pos in vein.ahead[:-1]:
             vein_time += entry_time(morning.land.cell_at(pos))
-            party_days = (pos.distance(morning.here) - self._plant_reach) / self._hexes_a_day
+            party_days = (pos.distance(morning.here) - self._now.plant_reach) / self._hexes_a_day
             if math.ceil(party_days) <= math.ceil(vein_time / ONE_NIGHT):
                 reachable_in_time.append(pos)
         delays = sorted((self._delay_by_seed(seed, reachable_in_time) for seed in seeds), reverse=True)
@@ -204,10 +204,6 @@ class Evaluator:
         return sum(max(0, self._seed_entry_times[seed] - entry_time(cell)) for cell in cells) / ONE_NIGHT
 
 
-def _monster_stat(monster: int, name: str) -> float:
-    return stat(monster, name, getattr(rule_of(monster), name))
-
-
 def best_boon() -> TakeBoon:
     """Returns the command that takes the most valuable boon on offer."""
 
@@ -223,8 +219,6 @@ def best_choice() -> Choose:
 
     The command also says how many Focus points to spend on improving the option's dice roll.
     """
-    if resource(Encounter).over:
-        return Choose(LEAVE)
     worths = {}
     for option in options():
         if option.barred:

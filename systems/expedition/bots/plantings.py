@@ -46,10 +46,10 @@ def _best_plantings(
     shape = shape_of(seed)
     # Several rotations of a symmetrical shape cover the same hexes, so only the smallest such rotation is tried.
     turns_by_shape = {frozenset(offset.rotate(turns) for offset in shape): turns for turns in reversed(range(6))}
+    # Among equal gains, the bot prefers the plantings that hinder its own walk less, and then the nearer ones.
+    losses = {pos: 0.1 * gain for pos, gain in walk_gains.items() if gain < 0}
     plantings = []
     for gains in purposes:
-        # Among equal gains, the bot prefers the plantings that hinder its own walk less, and then the nearer ones.
-        losses = {pos: 0.1 * gain for pos, gain in walk_gains.items() if gain < 0}
         middles = {near for pos, gain in gains.items() if gain > 0 for near in pos.spiral(1)}
         scores = {}
         for middle in sorted(middles & in_reach):

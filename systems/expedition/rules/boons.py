@@ -6,7 +6,7 @@ from components.actors import ApplyEffects, Kind, Traits
 from components.expedition import BeaconRule, BoonRule, Happened, LegBegan, Planted, Slain, TakeBoon, Today
 from components.expedition.events import SetOut
 from systems import draw_weighted, emit, inbox, is_known, resource, rules, stream
-from systems.actors import perks_of
+from systems.actors import ActionContext
 from systems.expedition.rules.descriptions import describe_boon
 from systems.expedition.rules.queries import monsters, party_mover, refuses, stores, the_party, threatened_villages
 from systems.expedition.rules.routes import daily_movement
@@ -56,10 +56,8 @@ class TriggerSystem(esper.Processor):
 
 
 def _trigger(key: str) -> None:
-    for _, perk in perks_of(the_party()):
-        effects = getattr(perk, key, None)
-        if effects:
-            emit(ApplyEffects(effects, the_party()))
+    for effects in ActionContext().perk_values(the_party(), key):
+        emit(ApplyEffects(effects, the_party()))
 
 
 def boons() -> list[str]:
@@ -77,12 +75,17 @@ def partners_of(boon: str) -> list[str]:
     return [held for held in boons() if held in entries[boon].pairs_with or boon in entries[held].pairs_with]
 
 
+def describe_partners(boon: str) -> str:
+    """Returns a text such as "Pairs with Gale", or "" if this boon would complete no pair."""
+    names = ", ".join(map(rules().entries(BoonRule).name_of, partners_of(boon)))
+    return f"Pairs with {names}" if names else ""
+
+
 def describe_reward(boon: str) -> str:
     """Returns the name and the text of a boon that the party could win, and says if it would complete a pair."""
-    entries = rules().entries(BoonRule)
-    partners = ", ".join(map(entries.name_of, partners_of(boon)))
-    text = f"{entries.name_of(boon)}: {describe_boon(boon)}"
-    return f"{text} Pairs with {partners}." if partners else text
+    partners = describe_partners(boon)
+    text = f"{rules().entries(BoonRule).name_of(boon)}: {describe_boon(boon)}"
+    return f"{text} {partners}." if partners else text
 
 
 def draw_boons(count: int) -> list[str]:

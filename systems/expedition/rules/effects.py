@@ -4,8 +4,6 @@ An effect's `worth` is the value that a bot puts on the effect, measured in gold
 The two effects that give seeds are in seeds.py.
 """
 
-from typing import Annotated
-
 import esper
 from pydantic import Field
 
@@ -25,8 +23,7 @@ from components.expedition import (
 )
 from components.expedition.events import FightBegan
 from components.expedition.run_state import Engaged, Roused
-from components.expedition.tables import Bonus, ItemId
-from components.rules import name_in
+from components.expedition.tables import Bonus, ItemId, MonsterId
 from systems import emit, end_turn, is_known, mark_revealed, rules, site_at, try_resource
 from systems.actors import LIFE_WORTH, health_worth, reveal, revive, signed, standing
 from systems.expedition.rules.descriptions import pluralize
@@ -257,9 +254,7 @@ class DayEffect(PartyEffect):
 class FightEffect(PartyEffect):
     """Spawns a monster that hunts the party."""
 
-    monster: Annotated[str, name_in("monster")] | None = Field(
-        None, description="This monster appears beside the party."
-    )
+    monster: MonsterId | None = Field(None, description="This monster appears beside the party.")
     ambush: bool = Field(False, description="A random monster that suits the land appears beside the party.")
 
     def apply(self, target: int) -> None:

@@ -111,15 +111,19 @@ def item_to_give(item: str | None, offer: int) -> str | None:
     That is `item` if it is set. Otherwise it is item number `offer`, counted from 1, of those that the site of the
     current encounter offers.
     """
-    encounter = try_resource(Encounter)
-    offers = visit_at(encounter.site).offers if encounter else ()
     if item:
         return item
+    encounter = try_resource(Encounter)
+    offers = visit_at(encounter.site).offers if encounter else ()
     return offers[offer - 1] if 0 < offer <= len(offers) else None
 
 
 def is_visited(site: HexPos) -> bool:
     return esper.try_component(tile_at(site) or 0, Visited) is not None
+
+
+def is_used_up(site: HexPos) -> bool:
+    return is_visited(site) and visit_at(site).used_up
 
 
 def visit_at(site: HexPos) -> Visited:
@@ -138,12 +142,8 @@ def is_scenery(tile: int) -> bool:
 
 def waiting_events() -> list[HexPos]:
     """Returns the hexes of the sites that were picked for an encounter, and are neither used up nor blighted."""
-    hexes = []
-    for tile, (pos, _) in sorted(esper.get_components(HexPos, Wayside)):
-        visit = esper.try_component(tile, Visited)
-        if not (visit and visit.used_up) and not is_blighted(pos):
-            hexes.append(pos)
-    return hexes
+    hexes = [pos for _, (pos, _) in sorted(esper.get_components(HexPos, Wayside))]
+    return [pos for pos in hexes if not is_used_up(pos) and not is_blighted(pos)]
 
 
 def has_new_event(pos: HexPos) -> bool:
@@ -261,22 +261,21 @@ def _enter_hex(pos: HexPos, is_end_of_walk: bool) -> None:
     tile = _event_site_tile(pos)
     if not tile:
         return
-    visit = esper.try_component(tile, Visited)
-    reason = _why_site_is_closed(pos, visit)
+    reason = _why_site_is_closed(pos)
     if reason:
         if is_end_of_walk:
             emit(Notice(reason))
-    elif visit is None:
+    elif not is_visited(pos):
         _begin_first_visit(tile, pos)
     elif is_end_of_walk:
         set_resource(Encounter(pos))
 
 
-def _why_site_is_closed(pos: HexPos, visit: Visited | None) -> str | None:
+def _why_site_is_closed(pos: HexPos) -> str | None:
     """Returns the message that says why a site has no encounter for the party now, or None if the site is open."""
     if is_blighted(pos):
         return "The Blight has ruined this place."
-    if visit and visit.used_up:
+    if is_used_up(pos):
         return "There is nothing more here."
     if any(roused.site == pos for _, roused in esper.get_component(Roused)):
         return "Deal first with what you roused here."

@@ -15,7 +15,6 @@ from components.expedition.run_state import BLIGHTED, PLANTED, Wayside
 from systems import (
     cell_at,
     emit,
-    grow_tile,
     has_resource,
     in_world,
     inbox,
@@ -49,7 +48,7 @@ from systems.expedition.rules.routes import (
     too_little_ground_error,
 )
 from systems.expedition.rules.spawning import guardian_kind, spawn_group, spawn_monster
-from systems.expedition.rules.veins import ONE_NIGHT, blight_hexes, entry_time, place_vein
+from systems.expedition.rules.veins import ONE_NIGHT, blight_hexes, entry_time, grow_missing_tiles, place_vein
 
 # When a leg of the run begins, the land within this many hexes of the party's route to the beacon is revealed.
 _REVEAL_RADIUS = 4
@@ -90,9 +89,11 @@ def _begin_leg(fixed_days: int | None) -> None:
     rng = seeded_random(f"leg {number}")
     # The beacon exists already if a drawn map or an old save has placed it.
     old_beacon = next_beacon()
-    candidates = (
-        BeaconCandidates(ensure_way_to(old_beacon), [old_beacon]) if old_beacon else find_beacon_candidates(rng)
-    )
+    candidates: BeaconCandidates | None
+    if old_beacon:
+        candidates = BeaconCandidates(ensure_way_to(old_beacon), [old_beacon])
+    else:
+        candidates = find_beacon_candidates(rng)
     if candidates is None:
         if number == 0:
             raise too_little_ground_error()
@@ -125,9 +126,7 @@ def _prepare_land(leg: LegLayout) -> None:
     """
     shown = {near for pos in leg.way for near in pos.spiral(_REVEAL_RADIUS)}
     shown.update(near for vein in leg.veins for pos in vein.line for near in pos.spiral(1))
-    for pos in sorted(shown):
-        if tile_at(pos) is None and in_world(pos):
-            grow_tile(pos)
+    grow_missing_tiles(filter(in_world, sorted(shown)))
     for pos in sorted(leg.raised):
         set_terrain(pos, _terrain_for_raised_land(leg))
     reveal(shown)
@@ -174,8 +173,7 @@ def _shape_arena(leg: LegLayout, guardian: MonsterRule, rng: Random) -> None:
     rng.shuffle(hexes)
     for index, pos in enumerate(hexes):
         outcome = guardian.surrounds if index < _SURROUNDS_HEXES else guardian.arena
-        # Terrain that is cheaper to walk on is ruled out, as it could give the party a shortcut that was not planned
-        # for.
+        # Terrain that is cheaper to walk on is ruled out, because it could give the party an unplanned shortcut.
         terrains = [terrain for terrain in rules().outcome_terrains(outcome) if not _is_cheaper_to_enter(terrain, pos)]
         if not terrains:
             continue

@@ -10,29 +10,14 @@ from heapq import heappop, heappush
 from random import Random
 from typing import NamedTuple
 
-import esper
-
 from components import Cell, HexPos, Home, Landmarks, UserError
-from components.actors import Mover
 from components.expedition import BeaconRule, DayRule, Happened, ItemRule
 from components.expedition.perks import RunPerks
 from components.expedition.run_state import PLANTED
-from systems import (
-    Tiles,
-    cell_at,
-    emit,
-    grow_tile,
-    move_cost_at,
-    open_land,
-    resource,
-    rules,
-    set_resource,
-    set_state,
-    site_at,
-    tile_at,
-)
+from systems import Tiles, cell_at, emit, move_cost_at, open_land, resource, rules, set_resource, set_state, site_at
 from systems.actors import StepCost, perks_of
 from systems.expedition.rules.queries import gear, here, landmark_hexes, party_mover, party_stat, the_party
+from systems.expedition.rules.veins import grow_missing_tiles
 
 # A function that returns the cost of a step between two neighbours, or None if the step cannot be taken.
 StepFunction = Callable[[HexPos, HexPos], float | None]
@@ -296,9 +281,7 @@ def _open_straight_way(beacon: HexPos) -> TravelTimes:
     The line's hexes get the tile state `planted`, since the party can scramble over any planted hex.
     """
     line = here().line_to(beacon)
-    for pos in line:
-        if tile_at(pos) is None:
-            grow_tile(pos)
+    grow_missing_tiles(line)
     set_state(line, PLANTED)
     emit(Happened("The land has cut the beacon off, but you can scramble straight to it."))
     costs = StepCost.of(the_party())
@@ -328,9 +311,8 @@ def _costs_by_boat() -> dict[str | None, StepCost]:
     Boons and levels are left out. The Blight's arrival is timed from these costs, so including a boon would speed the
     Blight up and cancel the boon's benefit.
     """
-    party = the_party()
-    perk_costs = [getattr(rule, "costs", {}) for _, rule in perks_of(party) if not isinstance(rule, RunPerks)]
-    tables = [esper.component_for_entity(party, Mover).costs, *perk_costs]
+    perk_costs = [getattr(rule, "costs", {}) for _, rule in perks_of(the_party()) if not isinstance(rule, RunPerks)]
+    tables = [party_mover().costs, *perk_costs]
     costs: dict[str | None, StepCost] = {None: StepCost(tables)}
     boat = rules().table(BeaconRule).boat
     if boat and boat not in gear():

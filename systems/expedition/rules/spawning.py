@@ -18,7 +18,6 @@ from components.expedition import (
     SiteKeys,
     Today,
     TraitRule,
-    Visited,
 )
 from components.expedition.perks import RunPerks
 from systems import (
@@ -35,9 +34,9 @@ from systems import (
     site_at,
     stream,
     suits_at,
-    tile_at,
 )
 from systems.actors import is_occupied, perks_of, position_of, spawn
+from systems.expedition.rules.encounters import is_used_up
 from systems.expedition.rules.queries import (
     beacons_lit,
     difficulty,
@@ -194,8 +193,7 @@ def _breed(lair: HexPos) -> None:
     # Adding the lair's coordinates to the day staggers the lairs, so that they do not all spawn in the same night.
     if (resource(Today).day + lair.q + lair.r) % period:
         return
-    visit = esper.try_component(tile_at(lair) or 0, Visited)
-    if (visit and visit.used_up) or is_blighted(lair):
+    if is_used_up(lair) or is_blighted(lair):
         return
     brood = sum(pos.distance(lair) <= _LAIR_RADIUS for pos in monsters().values())
     if brood < rules().table(FightRule).lair_brood and _has_room(lair, 1):
@@ -209,8 +207,7 @@ def _lairs_near(center: HexPos, radius: int) -> list[HexPos]:
     lair_sites = [site for site, rule in rules().site.items() if rule.own(SiteKeys).spawns_every]
     if not lair_sites:
         return []
-    # Reading the nearby hexes as arrays is quicker than querying the Site component, which visits every site in the
-    # world.
+    # A query for Site would visit every site in the world, so only the nearby hexes are read, as arrays.
     land = read_land([center], radius)
     matches = land.hexes(land.matches(*lair_sites) & land.tiles)
     return [pos for pos in matches if pos.distance(center) <= radius and site_at(pos) in lair_sites]

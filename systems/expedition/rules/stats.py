@@ -37,8 +37,7 @@ class GroundValues(NamedTuple):
 
 def ground_values(cell: Cell) -> GroundValues:
     """Returns how a hex with these contents affects foraging, combat and the speed of the Blight."""
-    # A cell's timers do not affect the result. They are cleared so that cells that differ only in them share a cache
-    # key.
+    # Timers do not affect the result, so cells that differ only in their timers share one entry of the cache.
     if cell.timers or cell.reverts:
         cell = cell._replace(timers=(), reverts=())
     return _cached_ground_values(cell)
@@ -65,13 +64,8 @@ def _cached_ground_values(cell: Cell) -> GroundValues:
 def check_by_best_hero(skill: Skill, slots: int, need: int) -> Check:
     """Returns the dice check that the party's best hero at a skill would roll: `need` of `slots` dice must pass."""
     hero = _best_hero_at(skill)
-    chance = skill_chance(hero, skill)
+    chance = min(1, max(0, own_stat(hero, skill)))
     return Check(kind_name(hero), (chance,) * slots, need, skill, (hero,))
-
-
-def skill_chance(hero: int, skill: Skill) -> float:
-    """Returns the chance, from 0 to 1, that each die passes when this hero makes a roll with this skill."""
-    return min(1, max(0, _own_stat(hero, skill)))
 
 
 def _best_hero_at(skill: Skill) -> int:
@@ -79,7 +73,7 @@ def _best_hero_at(skill: Skill) -> int:
     return max(candidates, key=lambda hero: getattr(rule_of(hero), skill))
 
 
-def _own_stat(entity: int, name: str, pos: HexPos | None = None) -> float:
+def own_stat(entity: int, name: str, pos: HexPos | None = None) -> float:
     """Returns a stat after all modifiers, starting from the key of that name in the actor's own rule."""
     return stat(entity, name, getattr(rule_of(entity), name), pos)
 
@@ -140,7 +134,7 @@ def _adjust_skill(skill: Skill, entity: int, pos: HexPos, chance: float) -> floa
     """Adds the party's bonuses to a hero's chance at a skill, without raising it above `party.best_chance`."""
     # Monsters have no skills. If a mod gives a monster a hero's combat move, the monster rolls its `aim` instead.
     if esper.has_component(entity, Monster):
-        return _own_stat(entity, "aim", pos)
+        return own_stat(entity, "aim", pos)
     perks = [rule for _, rule in perks_of(the_party())] if _is_hero(entity) else []
     bonus = math.fsum(getattr(rule, skill) for rule in perks if isinstance(rule, ConditionKeys))
     bonus += math.fsum(getattr(rule, "skills", {}).get(skill, 0) for rule in perks)
@@ -152,7 +146,7 @@ def _adjust_strike_slots(entity: int, pos: HexPos, slots: float) -> float:
     """Returns the strength of an actor's basic strike. Only the mightiest hero gets the party's bonus to it."""
     # If a mod gives a monster a hero's combat move, the monster's `attack` stands in for `strike_slots`.
     if esper.has_component(entity, Monster):
-        return _own_stat(entity, "attack", pos)
+        return own_stat(entity, "attack", pos)
     if not _is_hero(entity):
         return slots
     # The argument `slots` is ignored for a hero, because the party's stat already includes each class's `strike_slots`.
@@ -166,7 +160,7 @@ def _adjust_monster_stat_of_hero(substitute: str, entity: int, pos: HexPos, valu
 
     This lets a mod give a monster's combat move to a hero. For any other entity, `value` is returned unchanged.
     """
-    return _own_stat(entity, substitute, pos) if _is_hero(entity) else value
+    return own_stat(entity, substitute, pos) if _is_hero(entity) else value
 
 
 def _adjust_sneak_slots(entity: int, pos: HexPos, slots: float) -> float:

@@ -146,10 +146,14 @@ def wither_veins() -> None:
 def blight_hexes(hexes: Iterable[HexPos]) -> None:
     """Gives hexes the tile state `blighted`. Only a tile can hold a state, so missing tiles are created first."""
     hexes = list(filter(in_world, hexes))
+    grow_missing_tiles(hexes)
+    set_state(hexes, BLIGHTED)
+
+
+def grow_missing_tiles(hexes: Iterable[HexPos]) -> None:
     for pos in hexes:
         if tile_at(pos) is None:
             grow_tile(pos)
-    set_state(hexes, BLIGHTED)
 
 
 def derive_blighted_state(rules: Rules) -> Document:

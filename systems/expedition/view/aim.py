@@ -111,7 +111,6 @@ def possible_uses(move: HeroMove, now: WhatIf) -> list[Use]:
 def _handle_action(action: object) -> None:
     """Responds to a key press or a button click. `action` is the key binding's name, or the button's action."""
     aim = resource(Aim)
-    kinds = seed_kinds_in_hand()
     seed_by_key = {key: seed for seed, key in seed_keys().items()}
     match action:
         case SelectSeed(seed):
@@ -119,7 +118,7 @@ def _handle_action(action: object) -> None:
         case str(key) if key in seed_by_key:
             _toggle_seed(seed_by_key[key])
         case "plant":
-            _select_seed(_item_after(aim.seed, kinds))
+            _select_seed(_item_after(aim.seed, seed_kinds_in_hand()))
         case "rotate" if aim.seed:
             set_resource(replace(aim, turns=(aim.turns + 1) % 6))
             sound("click")

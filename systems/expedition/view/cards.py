@@ -36,7 +36,7 @@ from components.expedition import (
     Rolled,
     TakeBoon,
 )
-from components.expedition.view_state import SECONDS_PER_SLOT, SKIP, BidFocus, RollReveal
+from components.expedition.view_state import SKIP, BidFocus, RollReveal
 from systems import (
     cached_until_change,
     can_undo,
@@ -52,7 +52,7 @@ from systems import (
     try_resource,
 )
 from systems.actors import describe
-from systems.expedition.rules.boons import partners_of
+from systems.expedition.rules.boons import describe_partners
 from systems.expedition.rules.descriptions import describe_boon, describe_stakes, format_percent
 from systems.expedition.rules.encounters import Option, options, visit_at
 from systems.expedition.rules.queries import max_focus, stores, villages
@@ -62,6 +62,8 @@ _CARD_WIDTH = 400
 _SCENE_HEIGHT = 116
 # A shop's panel reserves this height for the result of a purchase, so that its buttons do not shift after a click.
 _RECEIPT_HEIGHT = 20
+# A roll is revealed one dice slot at a time, with this pause between slots.
+_SECONDS_PER_SLOT = 0.13
 # To skip the animation of a dice roll, its start time is set this many seconds into the past, so that it has ended.
 _SKIPPED_SECONDS = 99
 
@@ -104,7 +106,7 @@ class RevealSystem(esper.Processor):
         clock.stay_awake()
         if resource(Settings).reduced_motion or resource(Controls).pressed(SKIP):
             self._start_time = clock.now - _SKIPPED_SECONDS
-        slots_due = int((clock.now - self._start_time) / SECONDS_PER_SLOT)
+        slots_due = int((clock.now - self._start_time) / _SECONDS_PER_SLOT)
         slots = [passed for roll in rolls for passed in roll.slots]
         just_flipped = slots[reveal.flipped : slots_due]
         if just_flipped:
@@ -302,11 +304,11 @@ def _boon_button(boon: str, number: int) -> Button:
     boon_rules = rules().entries(BoonRule)
     key = f"option {number}"
     immediate_gains = ", ".join(describe(boon_rules[boon].gain))
-    partners = ", ".join(map(boon_rules.name_of, partners_of(boon)))
+    partners = describe_partners(boon)
     details = column(
         row(Label(boon_rules.name_of(boon), "heading", lines=1), Gap(), key_label(key)),
         Label(describe_boon(boon), "small"),
-        Label(f"Pairs with {partners}", "small", "accent", lines=1) if partners else None,
+        Label(partners, "small", "accent", lines=1) if partners else None,
         Label(f"Now: {immediate_gains}", "small", "good", lines=2) if immediate_gains else None,
         dense=True,
     )

@@ -8,7 +8,6 @@ import esper
 from components import (
     END_PAGE,
     Back,
-    Border,
     Clock,
     Controls,
     DrawnMap,
@@ -32,28 +31,20 @@ from components import (
     row,
 )
 from components.expedition import DifficultyRule, RunEnded, Today
-from components.expedition.view_state import (
-    SCORE_SECONDS,
-    SKIP,
-    SURVEY_SECONDS,
-    Epilogue,
-    PickLevel,
-)
+from components.expedition.view_state import SKIP, SURVEY_SECONDS, Epilogue, PickLevel
 from systems import has_resource, inbox, resource, rules, set_resource, sound
 from systems.actors import health_share, rule_of
 from systems.expedition.rules.descriptions import pluralize
 from systems.expedition.rules.queries import difficulty, heroes, party_state
 from systems.expedition.rules.run import score_lines
-from systems.expedition.view.ladder import (
-    highest_open_level,
-    level_text,
-    record_win,
-    top_level,
-)
+from systems.expedition.view.ladder import highest_open_level, level_text, record_win, top_level
+from systems.expedition.view.results import outline
 
 _END_PAGE_WIDTH = 340
 _MAX_RECORDS_KEPT = 10
 _SECONDS_PER_SCORE_LINE = 0.35
+# The score begins to appear this many seconds after the run has ended.
+_SCORE_SECONDS = 5.0
 # The end screen's animation is over this many seconds after the run has ended.
 _EPILOGUE_SECONDS = 10.0
 
@@ -117,20 +108,19 @@ def _add_to_best_runs(ending: Ending) -> None:
 
 def _score_lines_shown() -> int:
     """Returns how many lines of the score the end screen's animation has revealed so far."""
-    seconds_of_scoring = (resource(Epilogue).seconds or 0) - SCORE_SECONDS
+    seconds_of_scoring = (resource(Epilogue).seconds or 0) - _SCORE_SECONDS
     return max(0, math.ceil(seconds_of_scoring / _SECONDS_PER_SCORE_LINE))
 
 
 def epilogue_shapes() -> Iterator[Shape]:
     """Yields the overlay that gradually traces the party's trail and outlines the hexes that the party planted."""
-    progress = ((resource(Epilogue).seconds or 0) - SURVEY_SECONDS) / (SCORE_SECONDS - SURVEY_SECONDS)
+    progress = ((resource(Epilogue).seconds or 0) - SURVEY_SECONDS) / (_SCORE_SECONDS - SURVEY_SECONDS)
     if progress <= 0:
         return
     state = party_state()
     trail = state.trail[: math.ceil(progress * len(state.trail))]
     planted = state.shaped[: math.ceil(progress * len(state.shaped))]
-    yield Border(planted, "ink", 5)
-    yield Border(planted, "accent", 2.5)
+    yield from outline(planted, "accent")
     yield Line(trail, "ink", 4)
     yield Line(trail, "text", 2)
 
@@ -143,7 +133,7 @@ def end_page() -> Panel | None:
     seconds = resource(Epilogue).seconds
     if seconds is None:
         return None
-    if seconds < SCORE_SECONDS:
+    if seconds < _SCORE_SECONDS:
         return Panel(column(*_end_heading()), "top-right", _END_PAGE_WIDTH, filled=True, modal=END_PAGE, otherwise=SKIP)
     difficulty_name = rules().entries(DifficultyRule).name_of(party_state().difficulty)
     level = f" · Level {party_state().level}" if party_state().level else ""

@@ -5,49 +5,14 @@ from collections.abc import Iterator
 
 import esper
 
-from components import (
-    Clock,
-    Decal,
-    FloatingText,
-    Fog,
-    HexPos,
-    LandChanged,
-    Layout,
-    Shape,
-)
+from components import Clock, Decal, FloatingText, Fog, HexPos, LandChanged, Layout, Shape
 from components.actors import Acted, Damaged, Moved
-from components.expedition import (
-    BeaconLit,
-    Camped,
-    Morning,
-    Planted,
-    RunEnded,
-    SeedRule,
-    VeinsGrew,
-    VillageLost,
-)
+from components.expedition import BeaconLit, Camped, Morning, Planted, RunEnded, SeedRule, VeinsGrew, VillageLost
 from components.expedition.events import FightBegan, Refused
 from components.grid import Point
-from systems import (
-    animate,
-    cached_until_change,
-    drawn_at,
-    float_text,
-    hold_beats,
-    inbox,
-    resource,
-    rules,
-    sound,
-)
-from systems.actors import (
-    position_of,
-)
-from systems.expedition.rules.queries import (
-    beacons,
-    here,
-    is_night,
-    the_party,
-)
+from systems import animate, cached_until_change, drawn_at, float_text, hold_beats, inbox, resource, rules, sound
+from systems.actors import position_of
+from systems.expedition.rules.queries import beacons, here, is_night, the_party
 
 # The hexes of a planted seed are animated one after another, this many seconds apart.
 _SECONDS_PER_PLANTED_HEX = 0.11

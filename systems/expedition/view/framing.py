@@ -16,7 +16,7 @@ from systems.expedition.rules.veins import veins
 from systems.expedition.view.cards import is_card_shown
 
 # The camera also keeps a monster in view if it is within this many hexes of the party or of the Blight's paths.
-MONSTER_FRAMING_DISTANCE = 4
+_MONSTER_FRAMING_DISTANCE = 4
 # The margin that the camera leaves round the party and the other figures that it keeps in view, in world pixels.
 _FIGURE_MARGIN = 50
 # The space that the permanent panels take at the window's edges, in interface pixels.
@@ -146,7 +146,7 @@ def _hexes_of_leg() -> list[HexPos]:
 
 
 def _monsters_near(hexes: list[HexPos]) -> list[HexPos]:
-    return [pos for pos in known_monsters().values() if min(map(pos.distance, hexes)) <= MONSTER_FRAMING_DISTANCE]
+    return [pos for pos in known_monsters().values() if min(map(pos.distance, hexes)) <= _MONSTER_FRAMING_DISTANCE]
 
 
 def _area_inside_hud() -> Rect:

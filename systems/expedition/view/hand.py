@@ -2,34 +2,16 @@
 
 from dataclasses import replace
 
-from components import (
-    Button,
-    HexPatch,
-    Icon,
-    Label,
-    Panel,
-    Widget,
-    column,
-    row,
-    table,
-)
-from components.expedition import (
-    SeedRule,
-    Today,
-)
+from components import Button, HexPatch, Icon, Label, Panel, Widget, column, row, table
+from components.expedition import SeedRule, Today
 from components.expedition.view_state import Aim, HintState, SelectSeed
 from systems import cached_until_change, can_undo, key_button, key_label, resource, rules, try_resource
-from systems.expedition.rules.queries import (
-    here,
-    party_mover,
-    stores,
-    the_party,
-)
+from systems.expedition.rules.queries import here, party_mover, stores, the_party
 from systems.expedition.rules.run import forage_at, why_not_camp
 from systems.expedition.rules.seeds import seed_terrain, shape_of
 from systems.expedition.view.aim import seed_keys, seed_kinds_in_hand
 from systems.expedition.view.cards import is_card_shown
-from systems.expedition.view.preview import PartyOutlook
+from systems.expedition.view.preview import PartyOutlook, Preview
 from systems.expedition.view.results import health_change_badge
 
 _HAND_PANEL_WIDTH = 740
@@ -53,13 +35,8 @@ def hand_panel() -> Panel | None:
 def _end_day_button() -> Button:
     """Returns the button that ends the day. It shows what the night would cost the party where it stands."""
     outlook = try_resource(PartyOutlook)
-    night = health_change_badge(the_party(), here(), outlook.staying.now, outlook.staying.night) if outlook else None
-    cost: list[Widget] = []
-    if outlook and outlook.staying.night.is_lost:
-        cost = [Icon("icon_skull", 18)]
-    elif night:
-        cost = [Label(night.text, "heading", night.color)]
-    content = row(Icon("icon_night", 18), *cost, Label("End day", lines=1), key_label("end day"))
+    cost = _cost_of_night(outlook.staying) if outlook else None
+    content = row(Icon("icon_night", 18), cost, Label("End day", lines=1), key_label("end day"))
     losses = outlook.staying.night.party_losses if outlook else ()
     causes = ", ".join(f"{amount} to {cause}" for cause, amount in losses)
     hint = (
@@ -67,6 +44,14 @@ def _end_day_button() -> Button:
     )
     is_day_done = not party_mover().points and not (outlook and outlook.can_light_beacon)
     return Button(content, "end day", selected=is_day_done, hint=hint)
+
+
+def _cost_of_night(staying: Preview) -> Widget | None:
+    """Returns a skull if the night would end the run, or else the change in the party's health, if there is any."""
+    if staying.night.is_lost:
+        return Icon("icon_skull", 18)
+    badge = health_change_badge(the_party(), here(), staying.now, staying.night)
+    return Label(badge.text, "heading", badge.color) if badge else None
 
 
 def _second_button() -> Button:

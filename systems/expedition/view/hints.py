@@ -23,12 +23,7 @@ from components import (
     row,
 )
 from components.actors import Acted
-from components.expedition import (
-    DayRule,
-    Morning,
-    Plant,
-    Planted,
-)
+from components.expedition import DayRule, Morning, Plant, Planted
 from components.expedition.entries import HintRule
 from components.expedition.view_state import Aim, HintState
 from systems import (
@@ -80,7 +75,7 @@ def _can_attack() -> bool:
     return any(use.pos in monster_hexes for uses in resource(PartyOutlook).uses_by_move.values() for use in uses)
 
 
-def best_planting() -> Plant | None:
+def _best_planting() -> Plant | None:
     """Returns the planting that would gain the most days on the clocks, or None if no planting would gain any.
 
     A planting that would lengthen the party's own walk is left out. While a seed is selected, only that seed counts,
@@ -128,7 +123,7 @@ _HINT_TRIGGERS: dict[str, Callable[[], object]] = {
     "hungry": lambda: rules().table(DayRule).eats and stores().supplies <= _SUPPLIES_FOR_HUNGER_HINT,
     "blight": lambda: any(vein.head for vein in veins().values()),
     "night": is_night,
-    "seed": best_planting,
+    "seed": _best_planting,
     "rite": lambda: any(rite_of(beacon) for _, beacon in beacons()),
     "answer": coming_changes,
     "planted": lambda: party_state().shaped,

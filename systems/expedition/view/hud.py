@@ -2,28 +2,9 @@
 
 import esper
 
-from components import (
-    Button,
-    Gap,
-    Health,
-    Icon,
-    Label,
-    Meter,
-    Panel,
-    Widget,
-    column,
-    row,
-    table,
-)
+from components import Button, Gap, Health, Icon, Label, Meter, Panel, Widget, column, row, table
 from components.actors import ActionRule, ConditionRule
-from components.expedition import (
-    BoonRule,
-    DayRule,
-    ItemRule,
-    LevelRule,
-    PartyRule,
-    Today,
-)
+from components.expedition import BoonRule, DayRule, ItemRule, LevelRule, PartyRule, Today
 from components.expedition.run_state import Chronicle
 from components.expedition.view_state import Aim
 from systems import cached_until_change, key_label, resource, rules, shows_details, try_resource
@@ -183,9 +164,8 @@ def _gear_and_boon_icons() -> Widget | None:
     if level:
         level_texts = [rule.text for rule in rules().entries(LevelRule).values()]
         props_and_hints.append(("icon_ladder", f"Level {level}: {' '.join(level_texts[:level])}"))
-    props_and_hints += [
-        (item_rules[item].prop, f"{item_rules.name_of(item)}: {item_rules[item].text}") for item in gear()
-    ]
+    for item in gear():
+        props_and_hints.append((item_rules[item].prop, f"{item_rules.name_of(item)}: {item_rules[item].text}"))
     for boon in boons():
         props_and_hints.append((boon_rules[boon].prop, f"{boon_rules.name_of(boon)}: {describe_boon(boon)}"))
     icons = [_with_hint(Icon(prop or "icon_map", 24), hint) for prop, hint in props_and_hints]

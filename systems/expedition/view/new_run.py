@@ -27,14 +27,7 @@ from components import (
 )
 from components.actors import ActionRule
 from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule, SeedRule
-from components.expedition.view_state import (
-    NewRunForm,
-    PickClass,
-    PickDifficulty,
-    PickLevel,
-    PickRecord,
-    PickWorld,
-)
+from components.expedition.view_state import NewRunForm, PickClass, PickDifficulty, PickLevel, PickRecord, PickWorld
 from systems import paged, resource, rules, sound
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, format_percent
 from systems.expedition.rules.run import default_muster

@@ -4,27 +4,11 @@ from dataclasses import dataclass, field
 
 import esper
 
-from components import (
-    Command,
-    Ending,
-    HexPos,
-    Hover,
-    Layout,
-    Pointer,
-)
+from components import Command, Ending, HexPos, Hover, Layout, Pointer
 from components.actors import Use
 from components.expedition import Act, AllStrike, Encounter, LegRule, Morning, Plant, Planted, WalkTo
 from components.expedition.view_state import HeroMove
-from systems import (
-    has_resource,
-    inbox,
-    is_settled,
-    remove_resource,
-    resource,
-    rules,
-    set_resource,
-    try_resource,
-)
+from systems import has_resource, inbox, is_settled, remove_resource, resource, rules, set_resource, try_resource
 from systems.actors import health_share
 from systems.expedition.rules.beacons import rite_is_met
 from systems.expedition.rules.fights import attempt_hero_move, forecast_night, plan_all_strikes

@@ -6,21 +6,7 @@ from dataclasses import dataclass, replace
 
 import esper
 
-from components import (
-    Badge,
-    Border,
-    Clock,
-    Countdown,
-    Ending,
-    Ghost,
-    HexPos,
-    Settings,
-    Shape,
-    Tendril,
-    Trail,
-    Undone,
-    Wash,
-)
+from components import Badge, Clock, Countdown, Ending, Ghost, HexPos, Settings, Shape, Tendril, Trail, Undone, Wash
 from components.expedition import BoonRule, Chosen, Morning, Plant, Planted, Vein
 from components.grid import Point
 from systems import (
@@ -41,6 +27,7 @@ from systems.expedition.rules.encounters import waiting_events
 from systems.expedition.rules.queries import here, known_monsters, villages
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left, vein_after, veins
 from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon, days_to_light
+from systems.expedition.view.results import outline
 
 # A clock is marked as urgent, and throbs, once this many nights or fewer are left.
 _URGENT_NIGHTS = 2
@@ -107,9 +94,10 @@ class RaceSystem(esper.Processor):
     def _start_jumps(self, old_clocks: dict[int, Countdown]) -> None:
         for entity, clock in self._clocks.items():
             days_gained = clock.turns - old_clocks.get(entity, clock).turns
-            if days_gained > 0:
-                animate("stall", veins()[entity].behind[-1], _JUMP_DELAY_SECONDS / 2)
-            if days_gained > 0 and not resource(Settings).reduced_motion:
+            if days_gained <= 0:
+                continue
+            animate("stall", veins()[entity].behind[-1], _JUMP_DELAY_SECONDS / 2)
+            if not resource(Settings).reduced_motion:
                 self._jumps[entity] = _Jump(days_gained, resource(Clock).now + _JUMP_DELAY_SECONDS)
 
     def _advance_jumps(self) -> None:
@@ -177,8 +165,7 @@ def _landmark_shapes() -> Iterator[Shape]:
     for vein in _moving_veins().values():
         width = 2 if vein.target in villages() else 5
         yield Wash([vein.target], "accent", 0.55)
-        yield Border([vein.target], "ink", width + 2.5)
-        yield Border([vein.target], "accent", width)
+        yield from outline([vein.target], "accent", width)
     # A mark on an occupied hex would seem to belong to the figure that stands there.
     occupied = {here(), *known_monsters().values()}
     for pos in sorted(set(waiting_events()) - occupied):

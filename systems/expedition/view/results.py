@@ -54,7 +54,11 @@ _HEALTH_DISTANCE_FROM_PARTY = 4
 _HEALTH_DISTANCE_FROM_POINTER = 2
 # A label under a figure's feet is this many world pixels below the middle of its hex.
 _FEET_DROP = 44
-_ROUTE_TAG_STRAY = 60
+
+
+def outline(hexes: list[HexPos], color: str, width: float = 2.5) -> tuple[Border, Border]:
+    """Returns a coloured border round some hexes, on top of a wider dark one that keeps it visible on any land."""
+    return Border(hexes, "ink", width + 2.5), Border(hexes, color, width)
 
 
 def figure_shapes() -> Iterable[Shape]:
@@ -66,8 +70,7 @@ def figure_shapes() -> Iterable[Shape]:
 
 @cached_until_change
 def _figure_marks() -> Iterator[Shape]:
-    yield Border([here()], "ink", 5)
-    yield Border([here()], "route", 2.5)
+    yield from outline([here()], "route")
     yield Wash(known_monsters().values(), "hover", 0.36)
 
 
@@ -121,14 +124,11 @@ def preview_shapes() -> Iterator[Shape]:
 def _target_borders() -> Iterator[Shape]:
     """Outlines the hexes that the selected seed or combat move can be aimed at, and the keyboard's cursor."""
     aim = resource(Aim)
-    areas = []
     if aim.seed:
-        areas = [list(filter(in_world, here().spiral(plant_reach())))]
+        yield from outline(list(filter(in_world, here().spiral(plant_reach()))), "accent")
     if aim.move:
-        areas = [[use.pos] for use in resource(PartyOutlook).uses_by_move.get(aim.move, [])]
-    for hexes in areas:
-        yield Border(hexes, "ink", 5)
-        yield Border(hexes, "accent", 2.5)
+        for use in resource(PartyOutlook).uses_by_move.get(aim.move, []):
+            yield from outline([use.pos], "accent")
     cursor = resource(Pointer).cursor
     if aim.armed and cursor:
         yield Border([cursor], "accent", 5)
@@ -228,9 +228,8 @@ def _result_badges(preview: Preview) -> Iterator[Badge]:
         if result.text and unit in after.places:
             yield Badge(after.places[unit], result.text, "accent", style="tag")
     if after.uses and party_mover().points:
-        yield Badge(
-            after.here, format_change(-math.ceil(party_mover().points)), "route", ("icon_movement",), style="tag"
-        )
+        points_lost = math.ceil(party_mover().points)
+        yield Badge(after.here, format_change(-points_lost), "route", ("icon_movement",), style="tag")
     if preview.night.is_lost:
         yield Badge(after.here, "Defeat", "danger", ("icon_night",), drop=_FEET_DROP)
 

@@ -5,37 +5,11 @@ from itertools import islice
 
 import esper
 
-from components import (
-    Column,
-    Gap,
-    HexPos,
-    Icon,
-    Label,
-    Row,
-    Site,
-    Widget,
-    column,
-    row,
-)
+from components import Column, Gap, HexPos, Icon, Label, Row, Site, Widget, column, row
 from components.actors import ActionRule, ConditionRule
-from components.expedition import (
-    DayRule,
-    FightRule,
-    Guardian,
-    SiteKeys,
-    Visited,
-)
+from components.expedition import DayRule, FightRule, Guardian, SiteKeys
 from components.expedition.view_state import Aim
-from systems import (
-    cached_until_change,
-    cell_at,
-    key_label,
-    resource,
-    rules,
-    terrain_at,
-    tile_at,
-    try_resource,
-)
+from systems import cached_until_change, cell_at, key_label, resource, rules, terrain_at, tile_at, try_resource
 from systems.actors import (
     PushEffect,
     action_range,
@@ -50,13 +24,8 @@ from systems.actors import (
 from systems.expedition.rules.beacons import describe_rite, rite_is_met, rite_of
 from systems.expedition.rules.boons import describe_reward
 from systems.expedition.rules.descriptions import base_power, describe_action, pluralize
-from systems.expedition.rules.encounters import is_scenery
-from systems.expedition.rules.queries import (
-    beacon_at,
-    known_monsters,
-    the_party,
-    villages,
-)
+from systems.expedition.rules.encounters import is_scenery, is_used_up
+from systems.expedition.rules.queries import beacon_at, known_monsters, the_party, villages
 from systems.expedition.rules.run import forage_at
 from systems.expedition.rules.stats import ground_values
 from systems.expedition.rules.veins import blight_damage, days_until_blight, veins
@@ -149,9 +118,8 @@ def _describe_landmark(pos: HexPos) -> tuple[str, str] | None:
     if any(vein.ahead and vein.behind[-1] == pos for vein in veins().values()):
         return "Vein of Blight", "It crawls along its line each night. Water, rock and hills slow it."
     if site and days_until_blight(pos) != 0:
-        visit = esper.try_component(tile, Visited)
         text = rules().site[site.id].own(SiteKeys).text
-        if text and not (is_scenery(tile) or (visit and visit.used_up)):
+        if text and not (is_scenery(tile) or is_used_up(pos)):
             return rules().site.name_of(site.id), text
     return None
 
