@@ -17,6 +17,7 @@ from systems.actors import (
 from systems.expedition import bots, upgrade_steps
 from systems.expedition.rules.beacons import BeaconSystem
 from systems.expedition.rules.boons import BoonSystem, TriggerSystem
+from systems.expedition.rules.days import CampSystem, DaySystem, HungerSystem, derive_day_periods
 from systems.expedition.rules.effects import (
     BlightEffect,
     DayEffect,
@@ -32,20 +33,14 @@ from systems.expedition.rules.effects import (
     SuppliesEffect,
 )
 from systems.expedition.rules.encounters import ChoiceSystem, LostSiteSystem, SiteSystem
-from systems.expedition.rules.fights import AftermathSystem, FightSystem, MonsterSystem
+from systems.expedition.rules.ending import ChronicleSystem, EndingSystem
+from systems.expedition.rules.fights import AftermathSystem, FightSystem
 from systems.expedition.rules.legs import LegSystem
+from systems.expedition.rules.night import MonsterSystem
 from systems.expedition.rules.queries import landmark_hexes
-from systems.expedition.rules.run import (
-    CampSystem,
-    ChronicleSystem,
-    DaySystem,
-    EndingSystem,
-    HungerSystem,
-    StartSystem,
-    derive_day_periods,
-)
 from systems.expedition.rules.seeds import PlantingSystem, RandomSeedEffect, SeedEffect, derive_planting_rules
 from systems.expedition.rules.spawning import SpawnSystem
+from systems.expedition.rules.start import StartSystem
 from systems.expedition.rules.stats import STAT_MODIFIERS
 from systems.expedition.rules.veins import BlightSystem, derive_blighted_state
 from systems.expedition.rules.walking import FocusSystem, MovementSystem, PartyMarkerSystem

@@ -19,9 +19,9 @@ from systems.expedition.rules.effects import FOCUS_WORTH, GOLD_WORTH, supplies_w
 from systems.expedition.rules.encounters import Option, options, waiting_events
 from systems.expedition.rules.fights import ready_heroes
 from systems.expedition.rules.queries import stores, the_party
-from systems.expedition.rules.routes import daily_movement
 from systems.expedition.rules.seeds import planted_cell, seed_number
 from systems.expedition.rules.stats import own_stat
+from systems.expedition.rules.travel import daily_movement
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left
 from systems.expedition.rules.what_if import WhatIf
 

@@ -13,7 +13,7 @@ from systems import resource, rules
 from systems.actors import LandView, uses_of
 from systems.expedition.bots.heuristics import WIN_SCORE, Evaluator
 from systems.expedition.bots.plantings import fight_plantings, race_plantings
-from systems.expedition.rules.fights import forecast_night
+from systems.expedition.rules.night import forecast_night
 from systems.expedition.rules.queries import here, party_mover, stores
 from systems.expedition.rules.seeds import plan_planting, why_not_plant
 from systems.expedition.rules.veins import vein_after

@@ -9,8 +9,8 @@ from systems import draw_weighted, emit, inbox, is_known, resource, rules, strea
 from systems.actors import ActionContext
 from systems.expedition.rules.descriptions import describe_boon
 from systems.expedition.rules.queries import monsters, party_mover, refuses, stores, the_party, threatened_villages
-from systems.expedition.rules.routes import daily_movement
 from systems.expedition.rules.spawning import give_traits
+from systems.expedition.rules.travel import daily_movement
 
 
 class BoonSystem(esper.Processor):
@@ -46,7 +46,8 @@ class TriggerSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         # The first leg is laid out before day 1. Its effects wait for that day, whose morning resets the movement.
-        if inbox(SetOut) or (inbox(LegBegan) and resource(Today).day):
+        begins_first_day = bool(inbox(SetOut))
+        if begins_first_day or (inbox(LegBegan) and resource(Today).day):
             _trigger("each_leg")
         for _ in inbox(Planted):
             _trigger("on_plant")

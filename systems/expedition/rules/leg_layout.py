@@ -17,7 +17,8 @@ from components.grid import DIRECTIONS
 from systems import in_world, rules
 from systems.actors import LandView, stat
 from systems.expedition.rules.queries import difficulty, landmark_hexes, the_party
-from systems.expedition.rules.routes import BeaconCandidates, TravelTimes, find_travel_times, is_bare_ground
+from systems.expedition.rules.routes import BeaconCandidates, is_bare_ground
+from systems.expedition.rules.travel import TravelTimes, find_travel_times
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time
 
 # A path for a vein of Blight is accepted only if the party can plant on this many of its hexes ahead of the vein.

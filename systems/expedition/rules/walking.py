@@ -27,7 +27,7 @@ from systems import (
 )
 from systems.actors import LandView, StepCost, can_enter, kind_name, move_to, reveal, rule_of, standing, step_cost
 from systems.expedition.rules.encounters import has_new_event
-from systems.expedition.rules.fights import forecast_night, is_attack
+from systems.expedition.rules.night import forecast_night, is_attack
 from systems.expedition.rules.queries import (
     gain_focus,
     here,
@@ -42,7 +42,7 @@ from systems.expedition.rules.queries import (
     stores,
     the_party,
 )
-from systems.expedition.rules.routes import (
+from systems.expedition.rules.travel import (
     TravelTimes,
     daily_movement,
     days_of_steps,

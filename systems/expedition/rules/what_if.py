@@ -10,9 +10,9 @@ import esper
 
 from components import Cells, Health, HexPos
 from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Foreseen, Hit, Hunting, Kind, Mover, Use
-from components.expedition import DayRule, FightRule, Fooled
+from components.expedition import FightRule, Fooled
 from components.expedition.run_state import BLIGHTED
-from systems import cell_at, changes_around, rules, tile_at
+from systems import cell_at, rules
 from systems.actors import (
     TURN_WORTH,
     ActionContext,
@@ -27,7 +27,6 @@ from systems.actors import (
     applicable_effects,
     chained_hit,
     conditions_of,
-    nearest_free_hex,
     prevented_by,
     protections_of,
     rule_of,
@@ -37,13 +36,11 @@ from systems.actors import (
 from systems.expedition.rules.effects import BlightEffect, FoolEffect, ItemEffect, LeaveEffect, SuppliesEffect
 from systems.expedition.rules.queries import here, heroes, known_monsters, next_beacon, plant_reach, stores, the_party
 from systems.expedition.rules.stats import GROUND_STATS, ground_values
-from systems.expedition.rules.veins import blight_damage, vein_after, veins
+from systems.expedition.rules.veins import vein_after, veins
 from systems.land import LandEffect
 
 # A WhatIf changes these containers in place, so each copy needs its own. Copies share all other attributes.
 _MUTABLE_ATTRIBUTES = ("places", "health", "conditions", "hunting", "fooled", "carried", "veins", "uses", "paths")
-# Tonight's terrain changes are predicted only within this many hexes of the party and of the Blight's paths.
-_LAND_FORECAST_MARGIN = 14
 
 
 class WhatIf(ActionContext):
@@ -342,7 +339,7 @@ class WhatIf(ActionContext):
             case MovementEffect() if unit == self.party:
                 self.movement_gained += effect.movement * hit.times
             case MovementEffect():
-                self.carried[unit] += effect.movement
+                self.carried[unit] += effect.movement * hit.times
             case PushEffect():
                 self._push(effect, hit)
             case RetreatEffect():
@@ -391,85 +388,3 @@ class WhatIf(ActionContext):
             next_hit = chained_hit(hit, unit, push, self)
             if next_hit:
                 self._push(effect, next_hit)
-
-
-def finish_night(night: WhatIf, health_at_dusk: int) -> None:
-    """Simulates on `night`, a copy of the game, all that happens after the monsters' attacks, in the real order.
-
-    `health_at_dusk` is the party's health before those attacks.
-    """
-    health = _record_loss(night, "monsters", health_at_dusk)
-    for cause, stage in (
-        ("the Blight", _forecast_veins),
-        ("hunger", _forecast_hunger),
-        ("the Blight", _forecast_exposure),
-        ("sickness or the ground", _forecast_rest),
-        ("the ground", _forecast_land),
-    ):
-        if not night.is_lost:
-            stage(night)
-            health = _record_loss(night, cause, health)
-
-
-def _record_loss(night: WhatIf, cause: str, health_before: int) -> int:
-    """Puts down to `cause` any health that the party has lost since it had `health_before`. Returns its health now."""
-    health = night.total_health(night.party)
-    if health < health_before:
-        night.party_losses += ((cause, health_before - health),)
-    return health
-
-
-def _forecast_veins(night: WhatIf) -> None:
-    night.advance_veins(1)
-
-
-def _forecast_hunger(night: WhatIf) -> None:
-    """Simulates the party's nightly meal. The heroes lose health if there are too few supplies."""
-    rule = rules().table(DayRule)
-    if night.supplies < rule.eats:
-        night.change_health(night.party, -rule.hunger)
-    night.supplies = max(0, night.supplies - rule.eats)
-
-
-def _forecast_exposure(night: WhatIf) -> None:
-    """Simulates the wounds that the party takes if it spends the night on blighted land."""
-    if BLIGHTED in night.land.cell_at(night.here).states:
-        ward = night.stat(night.party, "blight_ward", 0, night.here)
-        night.wound(night.party, blight_damage(ward))
-
-
-def _forecast_rest(night: WhatIf) -> None:
-    """Simulates the night's effects of status conditions (`each_turn`) and then of the ground (`on_rest`).
-
-    Each status condition also loses one turn of its duration.
-    """
-    old_places = dict(night.places)
-    entries = rules().entries(ConditionRule)
-    of_conditions: list[tuple[int, Effects]] = []
-    of_ground: list[tuple[int, Effects]] = []
-    for unit in old_places:
-        each_turn = filter(None, (entries[name].each_turn for name in night.conditions[unit]))
-        of_conditions += [(unit, effects) for effects in night.unprevented(unit, list(each_turn))]
-        of_ground += [(unit, effects) for effects in night.unprevented(unit, night.ground_effects(unit, "on_rest"))]
-        night.conditions[unit] = {name: turns - 1 for name, turns in night.conditions[unit].items() if turns > 1}
-    for unit, effects in of_conditions + of_ground:
-        if unit in night.places:
-            night.apply(effects, Hit(unit))
-    night.resolve_displacements(old_places)
-
-
-def _forecast_land(night: WhatIf) -> None:
-    """Simulates tonight's terrain changes, such as spreading fire.
-
-    If the hex of the party or of a monster becomes impassable, its occupant moves to the nearest free hex.
-    """
-    vein_hexes = [pos for vein in veins().values() for pos in vein.line]
-    changes = changes_around([here(), *vein_hexes], _LAND_FORECAST_MARGIN, night.land.cells)
-    if not changes:
-        return
-    night.change_land(changes)
-    old_places = dict(night.places)
-    for unit, pos in old_places.items():
-        if pos in changes and night.land.step_cost(unit)(pos) is None:
-            night.places[unit] = nearest_free_hex(unit, pos, tile_at, night.places.values(), night.land.cells) or pos
-    night.resolve_displacements(old_places)

@@ -35,8 +35,8 @@ from components.expedition.view_state import SKIP, SURVEY_SECONDS, Epilogue, Pic
 from systems import has_resource, inbox, resource, rules, set_resource, sound
 from systems.actors import health_share, rule_of
 from systems.expedition.rules.descriptions import pluralize
+from systems.expedition.rules.ending import score_lines
 from systems.expedition.rules.queries import difficulty, heroes, party_state
-from systems.expedition.rules.run import score_lines
 from systems.expedition.view.ladder import highest_open_level, level_text, record_win, top_level
 from systems.expedition.view.results import outline
 

@@ -6,8 +6,8 @@ from components import Button, HexPatch, Icon, Label, Panel, Widget, column, row
 from components.expedition import SeedRule, Today
 from components.expedition.view_state import Aim, HintState, SelectSeed
 from systems import cached_until_change, can_undo, key_button, key_label, resource, rules, try_resource
+from systems.expedition.rules.days import forage_at, why_not_camp
 from systems.expedition.rules.queries import here, party_mover, stores, the_party
-from systems.expedition.rules.run import forage_at, why_not_camp
 from systems.expedition.rules.seeds import seed_terrain, shape_of
 from systems.expedition.view.aim import seed_keys, seed_kinds_in_hand
 from systems.expedition.view.cards import is_card_shown

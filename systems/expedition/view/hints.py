@@ -41,7 +41,7 @@ from systems import (
 from systems.actors import rule_of
 from systems.expedition.rules.beacons import rite_of
 from systems.expedition.rules.encounters import waiting_events
-from systems.expedition.rules.fights import is_attack
+from systems.expedition.rules.night import is_attack
 from systems.expedition.rules.queries import (
     beacons,
     heroes,

@@ -30,7 +30,7 @@ from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule, 
 from components.expedition.view_state import NewRunForm, PickClass, PickDifficulty, PickLevel, PickRecord, PickWorld
 from systems import paged, resource, rules, sound
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, format_percent
-from systems.expedition.rules.run import default_muster
+from systems.expedition.rules.start import default_muster
 from systems.expedition.rules.stats import SKILLS
 from systems.expedition.view.ladder import best_level_in, best_level_with, highest_open_level, level_text, top_level
 

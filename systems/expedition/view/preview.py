@@ -11,7 +11,8 @@ from components.expedition.view_state import HeroMove
 from systems import has_resource, inbox, is_settled, remove_resource, resource, rules, set_resource, try_resource
 from systems.actors import health_share
 from systems.expedition.rules.beacons import rite_is_met
-from systems.expedition.rules.fights import attempt_hero_move, forecast_night, plan_all_strikes
+from systems.expedition.rules.fights import attempt_hero_move, plan_all_strikes
+from systems.expedition.rules.night import forecast_night
 from systems.expedition.rules.queries import beacon_at, known_monsters, next_beacon
 from systems.expedition.rules.seeds import plan_planting, why_not_plant
 from systems.expedition.rules.walking import find_known_route, find_quickest_ways, part_walkable_today

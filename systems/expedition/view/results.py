@@ -42,9 +42,9 @@ from systems import (
 )
 from systems.actors import conditions_of, rule_of
 from systems.expedition.rules.descriptions import format_change, pluralize
-from systems.expedition.rules.fights import is_attack
+from systems.expedition.rules.night import is_attack
 from systems.expedition.rules.queries import here, known_monsters, party_mover, plant_reach
-from systems.expedition.rules.routes import daily_movement, days_of_steps, time_spent_today
+from systems.expedition.rules.travel import daily_movement, days_of_steps, time_spent_today
 from systems.expedition.rules.walking import part_walkable_today, step_costs
 from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import PartyOutlook, Preview

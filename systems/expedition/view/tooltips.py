@@ -23,10 +23,10 @@ from systems.actors import (
 )
 from systems.expedition.rules.beacons import describe_rite, rite_is_met, rite_of
 from systems.expedition.rules.boons import describe_reward
+from systems.expedition.rules.days import forage_at
 from systems.expedition.rules.descriptions import base_power, describe_action, pluralize
 from systems.expedition.rules.encounters import is_scenery, is_used_up
 from systems.expedition.rules.queries import beacon_at, known_monsters, the_party, villages
-from systems.expedition.rules.run import forage_at
 from systems.expedition.rules.stats import ground_values
 from systems.expedition.rules.veins import blight_damage, days_until_blight, veins
 from systems.expedition.view.preview import Preview

@@ -191,8 +191,9 @@ def test_a_monster_picks_the_same_path_round_harm_whether_or_not_it_has_just_bee
     assert health_of(troll) == promised
 
 
-def test_a_monster_that_a_mods_move_slows_is_slow_in_the_forecast_too(mod):
-    game = arena(mod, 'action.trip = { range = 4, success.movement = -3 }\nclass.plain.actions = ["trip"]')
+@pytest.mark.parametrize("effect", ["success.movement = -3", "power = 3, each.movement = -1"])
+def test_a_monster_that_a_mods_move_slows_is_slow_in_the_forecast_too(mod, effect):
+    game = arena(mod, f'action.trip = {{ range = 4, {effect} }}\nclass.plain.actions = ["trip"]')
     wolf = put_monster("wolf", EAST * 4)
     trip = Act(0, "trip", position_of(wolf))
     promised = preview(trip).night.places[wolf]
