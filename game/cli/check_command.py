@@ -39,7 +39,7 @@ _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)
 _SMALLEST_SHARE_SHOWN = 0.00005
 
 
-def check(mods: list[str], run_code: bool, list_all: bool = False) -> None:
+def check(mods: list[str], run_code: bool, list_all: bool) -> None:
     """Loads the mods, generates a sample of their world, and prints a report with any warnings.
 
     With `list_all`, the report names the base game's content that cannot appear, and does not only count it.
@@ -48,8 +48,7 @@ def check(mods: list[str], run_code: bool, list_all: bool = False) -> None:
     try:
         loaded = load_mods(mods, run_code=run_code)
     except RulesError as error:
-        count = "1 fault" if len(error.problems) == 1 else f"{len(error.problems)} faults"
-        raise UserError(f"{error}\n{count}.") from None
+        raise UserError(f"{error}\n{count_of(len(error.problems), 'fault')}.") from None
     rules = loaded.rules
     with blame_mods(loaded.mods):
         survey = survey_world(rules, loaded.app.passes)

@@ -30,7 +30,7 @@ _SCHEMA_COMMENT = f"#:schema ./{_SCHEMA_FILE}\n"
 _ENGINE_DISTRIBUTION = HEXFARER.command
 
 
-def new_mod(folder: Path, with_system: bool, map_file: Path | None = None, like: str | None = None) -> None:
+def new_mod(folder: Path, with_system: bool, map_file: Path | None, like: str | None) -> None:
     """Creates a starter mod in `folder`: from a bundled mod, a Tiled map, the game's own rules or a template."""
     if sum(map(bool, (with_system, map_file, like))) > 1:
         raise UserError("Choose --system or --from or --like. A second mod can add the other.")

@@ -17,7 +17,7 @@ from systems.generation.deck import dealt_mask
 from systems.generation.endless import grow_block
 from systems.generation.growth import GrowthModel
 from systems.terrain.climate import build_climate
-from systems.terrain.land import Floats, Ints, Mask
+from systems.terrain.land import Floats, Ints, Mask, in_climate
 
 # The fallback terrain grows where no other terrain fits. The modder is warned if it fills over this share of the world.
 MAX_FALLBACK_SHARE = 0.05
@@ -223,10 +223,7 @@ def _best_fix(
 
 def _is_in_box(box: _ClimateBox, climates: Climates) -> Mask:
     """Returns a mask of the sampled climates that lie within all of the box's ranges."""
-    is_inside = np.ones(_CLIMATE_SAMPLES, bool)
-    for field, limits in box.items():
-        is_inside &= (climates[field] >= limits.low) & (climates[field] <= limits.high)
-    return is_inside
+    return in_climate(box, climates, (_CLIMATE_SAMPLES,))
 
 
 def _describe_fix(fix: _GapFix, rules: Rules) -> str:

@@ -137,6 +137,10 @@ class LoadedMods:
         return [parsed.mod for parsed in self.parsed_mods]
 
     @property
+    def has_code(self) -> bool:
+        return any(parsed.has_code for parsed in self.parsed_mods)
+
+    @property
     def added(self) -> list[StoredMod]:
         """Returns the mods that were added to the game: `stored` without the base rules and the game's package."""
         return [mod for mod in self.stored[1:] if mod.id != self.mod_setup.spec.package]
@@ -178,13 +182,13 @@ def set_up_mods(
     app.building_mods = True
     with_code = [parsed.mod for parsed in parsed_mods if parsed.is_requested and parsed.has_code]
     skipped = tuple(mod for mod in with_code if not (run_code or mod.is_game))
-    for mod in skipped:
-        # This reports a syntax error or a missing `build`, even though the code is not run.
-        find_entry_file(mod)
     modules = {}
     fingerprints = {}
     for mod in with_code:
-        if mod not in skipped:
+        if mod in skipped:
+            # This reports a syntax error or a missing `build`, even though the code is not run.
+            find_entry_file(mod)
+        else:
             app.building_game = mod.is_game
             modules[mod.id] = build_mod(app, mod)
             fingerprints[mod.id] = code_fingerprint(mod)
@@ -215,7 +219,11 @@ def resolve_mode(mode: str | None, mods: ModList) -> str:
 def _mode_meant(mode: str | None, parsed_mods: list[ParsedMod]) -> str:
     if mode == WORLD_VIEW_ALIAS and mode not in _declared_modes(parsed_mods):
         return WORLD_VIEW_MODE
-    return mode or _default_mode_of(parsed_mods)
+    modes = current_spec().modes
+    for parsed in parsed_mods:
+        if parsed.header.modes and not parsed.mod.optional:
+            modes = parsed.header.modes
+    return mode or next(iter(modes))
 
 
 def _declared_modes(parsed_mods: list[ParsedMod]) -> dict[str, str]:
@@ -227,15 +235,7 @@ def _declared_modes(parsed_mods: list[ParsedMod]) -> dict[str, str]:
 
 def default_mode(mods: ModList) -> str:
     """Returns the first mode of the last mod that declares modes, or else the game's own first mode."""
-    return _default_mode_of(read_in_order(_resolve_mods(mods)))
-
-
-def _default_mode_of(parsed_mods: list[ParsedMod]) -> str:
-    modes = current_spec().modes
-    for parsed in parsed_mods:
-        if parsed.header.modes and not parsed.mod.optional:
-            modes = parsed.header.modes
-    return next(iter(modes))
+    return resolve_mode(None, mods)
 
 
 def _resolve_mods(mods: ModList) -> list[Mod]:
@@ -281,10 +281,10 @@ def _app_with_built_in_plugins(spec: GameSpec, mode: str, view: Mapping[str, Plu
     # Without a window, the plugins for drawing and input are added as empty stand-ins, so that a game's call to
     # `app.remove_plugin` still finds them.
     plugins = {**dict.fromkeys(VIEW_PLUGINS, lambda app: None), **view, **PLAY_PLUGINS}
-    for name in sorted(spec.builds_on):
+    for name in spec.builds_on:
         if name not in OPTIONAL_PLUGINS:
             raise UserError(f'There is no plugin "{name}" to build on. {suggestion(name, OPTIONAL_PLUGINS)}')
-    plugins |= {name: OPTIONAL_PLUGINS[name] for name in spec.builds_on}
+        plugins[name] = OPTIONAL_PLUGINS[name]
     app = App(mode, has_window=bool(view))
     app.kernel = KERNEL_PLUGINS
     for name, build in plugins.items():
@@ -313,9 +313,8 @@ def read_rules(setup: ModSetup, pictures: PictureLoader | None = None) -> Loaded
     for index, saved in enumerate(setup.saved):
         if index == 0 or not any(mod.is_version_of(saved) for mod in stored_from_disk):
             stored.insert(index, saved)
-            to_merge.insert(
-                index, _redirect_shadowed(saved.as_parsed_mod(setup.save_path), schema, _MIGRATED_KEY_PREFIX)
-            )
+            from_save = saved.as_parsed_mod(setup.save_path)
+            to_merge.insert(index, _redirect_shadowed(from_save, schema, _MIGRATED_KEY_PREFIX))
             pictures.load_for_save(saved.sheets, [parsed.mod for parsed in parsed_mods])
 
     merged = MergedRules(schema.upgrade_advice, is_over_save=bool(setup.saved))

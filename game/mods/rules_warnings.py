@@ -283,9 +283,9 @@ def _no_effect_reasons(rules: Rules) -> dict[KeyPath, str]:
             continue
         tables: dict[KeyPath, Any]
         if spec.max_entries:
-            tables = {(case.table, name): entry for name, entry in rules.entries(spec.models[0]).items()}
+            tables = {(case.table, name): entry for name, entry in rules.named(case.table).items()}
         else:
-            tables = {(case.table,): rules.table(spec.models[0])}
+            tables = {(case.table,): rules.named(case.table)}
         for path, table in tables.items():
             if case.condition(table, rules):
                 reasons |= {(*path, key): case.reason for key in case.keys.split()}
@@ -310,7 +310,7 @@ def _useless_becomes_reasons(rules: Rules) -> dict[KeyPath, str]:
 def _unused_entry_reasons(loaded: LoadedMods) -> dict[KeyPath, str]:
     """Returns a warning's reason for each climate field and each prop (a tile decoration) that no rule refers to."""
     # If any mod has code, nothing is reported as unused, because that code may look up any entry by its id.
-    if any(parsed.has_code for parsed in loaded.parsed_mods):
+    if loaded.has_code:
         return {}
     rules = loaded.rules
     used_fields = set(rules.rivers.height).union(*(field.mix for field in rules.field.values()))
@@ -350,7 +350,7 @@ def _useless_exceptions(loaded: LoadedMods) -> Iterator[RulesProblem]:
 def _is_never_given(name: object, loaded: LoadedMods) -> bool:
     """Returns whether `name` is a status condition, or an entry with a weight of 0, that no rule hands out."""
     # A mod's code may give anything.
-    if any(parsed.has_code for parsed in loaded.parsed_mods):
+    if loaded.has_code:
         return False
     rules = loaded.rules
     entries = [rules.named(table)[name] for table in rules.schema.tables_of(Protection) if name in rules.named(table)]

@@ -14,7 +14,7 @@ from components import HexPos
 from components.rules import Rules, WorldRule
 from systems.generation.growth import GrowthModel
 from systems.terrain.climate import sample_climate
-from systems.terrain.land import BLOCK_SIZE, Floats, Ints, Mask
+from systems.terrain.land import BLOCK_SIZE, Floats, Ints, Mask, in_climate
 
 _MIN_SAMPLED_RADIUS = 100
 _ENDLESS_SAMPLE_RANGE = 400_000
@@ -131,9 +131,7 @@ def _probe(seed: str, growth: GrowthModel, corners: list[HexPos]) -> Floats:
     wheres = [terrain.where for terrain in rules.terrain.values() if terrain.inside is not None]
     wheres += [site.where for site in rules.site.values()]
     wheres += [change.where for change in rules.change.values()]
-    for where in filter(None, wheres):
-        ranges = [(climate[field] >= low) & (climate[field] <= high) for field, (low, high) in where.items()]
-        columns.append(np.all(ranges, axis=0))
+    columns += [in_climate(where, climate, qs.shape) for where in wheres if where]
     in_region = np.array(columns) * sampled_region(rules).holds(qs, rs)
     counts: Floats = in_region.reshape(len(columns), len(corners), -1).sum(axis=2).T
     return counts

@@ -238,7 +238,7 @@ def content_that_cannot_appear(rules: Rules, survey: Survey) -> Iterator[Absence
     for table, spec in rules.schema.tables.items():
         if not spec.max_entries:
             continue
-        for name, entry in rules.entries(spec.models[0]).items():
+        for name, entry in rules.named(table).items():
             unmet = [(needed, distance) for needed, distance in _words_needed_by(entry) if words.isdisjoint(needed)]
             for needed, distance in unmet:
                 preposition = {0: "on", 1: "beside"}.get(distance, "near")
@@ -274,7 +274,7 @@ def _why_no_rivers(rules: Rules, survey: Survey) -> str:
     if not rules.rivers.height:
         return "rivers.height names no field"
     if not _any_terrain_appears(rules.rivers.rise_on, rules, survey):
-        return f"they rise on {' or '.join(rules.rivers.rise_on) or 'nothing'}, and no such terrain appears"
+        return f"they rise on {join_with_or(rules.rivers.rise_on)}, and no such terrain appears"
     return "none in the sample"
 
 

@@ -1,6 +1,6 @@
 """Validates the merged rules against their pydantic models, and traces each problem to the file that caused it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -239,10 +239,8 @@ def _birth_order_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesPr
         earlier = rules.change.get(rule.after or "")
         if earlier and not earlier.at_birth:
             yield merged.problem_at(("change", name, "after"), f"change.{rule.after} needs `at_birth = true` too.")
-    try:
-        TopologicalSorter({name: [rule.after] for name, rule in rules.change.items() if rule.after}).prepare()
-    except CycleError as error:
-        cycle = error.args[1][::-1]
+    cycle = _find_cycle({name: [rule.after] for name, rule in rules.change.items() if rule.after})
+    if cycle:
         chain = f"{cycle[0]} comes after {', which comes after '.join(cycle[1:])}"
         keys = [("change", name, "after") for name in cycle]
         yield _conflict(merged, keys, f"changes may not form a ring, but {chain}. Take one `after` out.")
@@ -258,13 +256,20 @@ def _field_mix_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProb
         if rule.own_share < 0:
             message = f"without their signs, the shares add up to {1 - rule.own_share:.9g}. The most is 1."
             yield merged.problem_at(("field", name, "mix"), message)
-    try:
-        TopologicalSorter({name: rule.mix for name, rule in rules.field.items()}).prepare()
-    except CycleError as error:
-        cycle = error.args[1][::-1]
+    cycle = _find_cycle({name: rule.mix for name, rule in rules.field.items()})
+    if cycle:
         chain = f"{cycle[0]} mixes in {', which mixes in '.join(cycle[1:])}"
         keys = [("field", name, "mix", other) for name, other in pairwise(cycle)]
         yield _conflict(merged, keys, f"mixes may not form a ring, but {chain}. Take one of them out.")
+
+
+def _find_cycle(dependencies: Mapping[str, Iterable[str]]) -> list[str]:
+    """Returns a chain of names in which each depends on the next and the last is the first, or else an empty list."""
+    try:
+        TopologicalSorter(dependencies).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
 
 
 def _fallback_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:

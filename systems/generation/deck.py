@@ -8,7 +8,7 @@ import numpy as np
 from components import HexPos
 from components.rules import Rules, WorldRule
 from systems.core.randomness import hex_rolls
-from systems.terrain.land import Indices, Ints, Land, Mask, TerrainPalette
+from systems.terrain.land import Indices, Ints, Land, Mask, TerrainPalette, hex_lengths
 
 
 def dealt_terrains(seed: str, palette: TerrainPalette, qs: Ints, rs: Ints) -> Indices:
@@ -40,7 +40,7 @@ def _deal(seed: str, rules: Rules) -> tuple[HexPos, Indices]:
     hexes = np.flatnonzero(area.holds(qs, rs))
     if len(hexes) > world.deck_size:
         # The rings round 0,0 are filled in turn. Random rolls decide which hexes of the last ring get a tile.
-        rings = (abs(qs) + abs(rs) + abs(qs + rs)).take(hexes)
+        rings = hex_lengths(qs, rs).take(hexes)
         nearest_first = np.lexsort((hex_rolls(seed, "deck rim", qs, rs).take(hexes), rings))
         hexes = hexes[nearest_first[: world.deck_size]]
     shuffled_hexes = hexes[hex_rolls(seed, "deck", qs, rs).take(hexes).argsort(kind="stable")]

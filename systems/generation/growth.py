@@ -18,7 +18,7 @@ from components.features import BirthContext
 from components.grid import DIRECTIONS
 from components.rules import Rules
 from systems.generation.deck import dealt_mask
-from systems.terrain.land import Floats, Indices, Land, Mask, TerrainPalette
+from systems.terrain.land import Floats, Indices, Land, Mask, TerrainPalette, in_climate
 
 # The generation pass "inside", which places terrains such as oases, looks this many hexes away. A hex competes with its
 # neighbours, and whether a neighbour qualifies depends on that neighbour's own neighbours.
@@ -68,9 +68,9 @@ class GrowthModel(TerrainPalette):
         A terrain with the key `inside`, such as an oasis, is always False here, because a later pass places it.
         """
         suited = np.zeros((self.none, *shape), bool)
-        for index, (terrain, rule) in enumerate(self.rules.terrain.items()):
+        for index, rule in enumerate(self.rules.terrain.values()):
             if rule.inside is None:
-                suited[index] = self.in_climate(terrain, climate, shape)
+                suited[index] = in_climate(rule.where, climate, shape)
         return np.ascontiguousarray(suited.reshape(self.none, -1).T)
 
     def fitting(self, suited: Mask, neighbors: Indices) -> Mask:
@@ -157,7 +157,7 @@ def find_inside_candidates(
         if rule.inside:
             hosts = palette.matching(rule.inside) & ~palette.bans[:, index]
             lucky = (rolls(f"inside {terrain}") < rule.chance) & ~dealt
-            candidates.append(InsideCandidates(index, hosts, lucky & palette.in_climate(terrain, climate, lucky.shape)))
+            candidates.append(InsideCandidates(index, hosts, lucky & in_climate(rule.where, climate, lucky.shape)))
     return candidates
 
 

@@ -15,7 +15,7 @@ from components import Road, Site
 from components.cell import Cell
 from components.rules import RoadRule, Rules
 from systems.terrain.cell_grid import snapshot_of
-from systems.terrain.land import Ints, Land, neighbor_offsets
+from systems.terrain.land import Ints, Land, hex_lengths, neighbor_offsets
 from systems.terrain.places import find_edges
 
 # A road may use a hex only if going through that hex adds at most this many steps to the straight line between the
@@ -134,8 +134,8 @@ def _pairs_starting_at(batch: Ints, sites: Ints, max_distance: int) -> Ints:
     rows, columns = np.nonzero(nearby > batch[:, None])
     pairs = sites[np.array([batch[rows], nearby[rows, columns]])]
     third_sites = sites[nearby[rows]]
-    direct = _hex_length(pairs[1] - pairs[0])[:, None]
-    from_start, from_goal = _hex_length(third_sites - pairs[:, :, None])
+    direct = _step_lengths(pairs[1] - pairs[0])[:, None]
+    from_start, from_goal = _step_lengths(third_sites - pairs[:, :, None])
     is_on_the_way = (from_start < direct) & (from_goal < direct) & (from_start + from_goal <= direct + _MAX_DETOUR)
     joined: Ints = pairs[:, ~is_on_the_way.any(axis=1)]
     return joined
@@ -152,7 +152,7 @@ def _nearby_sites(batch: Ints, sites: Ints, max_distance: int) -> Ints:
     range_ends = np.searchsorted(sites[:, 0], batch_qs + max_distance + 1)[:, None]
     candidates = range_starts + np.arange((range_ends - range_starts).max())
     own_indices = batch[:, None]
-    distances = _hex_length(sites.take(candidates, axis=0, mode="clip") - sites[own_indices])
+    distances = _step_lengths(sites.take(candidates, axis=0, mode="clip") - sites[own_indices])
     is_near = (candidates < range_ends) & (distances <= max_distance)
     near_first = np.argsort(~is_near, axis=1, kind="stable")[:, : is_near.sum(axis=1).max()]
     return np.take_along_axis(np.where(is_near, candidates, own_indices), near_first, axis=1)
@@ -188,12 +188,10 @@ class _SearchWindows:
         window_qs, window_rs = np.indices(window_shape, np.int16, sparse=True)
 
         # A hex's detour is its distance to the start, plus its distance to the goal, minus the direct distance.
-        detours = -_hex_length(starts - goals).astype(np.int16)[:, None, None]
+        detours = -_step_lengths(starts - goals).astype(np.int16)[:, None, None]
         for ends in (starts, goals):
             end_qs, end_rs = (ends - corners).astype(np.int16).T[..., None, None]
-            q_steps = window_qs - end_qs
-            r_steps = window_rs - end_rs
-            detours = detours + (abs(q_steps) + abs(r_steps) + abs(q_steps + r_steps)) // 2
+            detours = detours + hex_lengths(window_qs - end_qs, window_rs - end_rs)
 
         # For every hex of every window, its indices in the block of land. Both arrays are indexed by [pair, q, r].
         block_qs = np.clip(corners[:, 0, None, None] + window_qs, 0, costs.hexes.shape[0] - 1)
@@ -228,7 +226,8 @@ def _find_roads(starts: Ints, goals: Ints, costs: _CostMap) -> NDArray[np.uint8]
     # Trace each road backwards from its goal, always to the cheapest neighbour, until the start, whose total cost is 0.
     # Goals that the search could not reach get no road.
     hexes = windows.goals[totals[windows.goals] < _IMPASSABLE]
-    while len(hexes := hexes[totals[hexes] > 0]):
+    while totals[hexes].any():
+        hexes = hexes[totals[hexes] > 0]
         totals_by_side = [
             totals[hexes + offset] + entering_costs[hexes]
             for offset, entering_costs in zip(windows.offsets, windows.costs_by_side, strict=True)
@@ -256,8 +255,6 @@ def _costs_from_starts(windows: _SearchWindows) -> Costs:
             return totals
 
 
-def _hex_length(steps: Ints) -> Ints:
+def _step_lengths(steps: Ints) -> Ints:
     """Returns the length in hexes of each (q, r) along the array's last axis."""
-    q = steps[..., 0]
-    r = steps[..., 1]
-    return (abs(q) + abs(r) + abs(q + r)) // 2
+    return hex_lengths(steps[..., 0], steps[..., 1])

@@ -15,7 +15,7 @@ from components.cell import Cell
 from components.rules import ChangeRule, Rules
 from systems.core.randomness import hex_rolls
 from systems.terrain.cell_grid import BlockKey, CellGrid, CellPalette, Codes, HexBounds, LandSnapshot, pack_pairs
-from systems.terrain.land import Floats, Ints, Mask
+from systems.terrain.land import Floats, Ints, Mask, in_climate
 from systems.terrain.places import suits
 from systems.terrain.spacing import lowest_rolls_within
 
@@ -386,9 +386,8 @@ def choose_by_climate(
     choices = np.full(hex_count, terrains.index(default))
     if len(terrains) > 1:
         for index, terrain in reversed(list(enumerate(terrains))):
-            fits = np.ones(hex_count, bool)
-            for field, (low, high) in rules.terrain[terrain].where.items():
-                fits &= (climate(field) >= low) & (climate(field) <= high)
+            where = rules.terrain[terrain].where
+            fits = in_climate(where, {field: climate(field) for field in where}, choices.shape)
             choices[fits] = index
     return choices
 

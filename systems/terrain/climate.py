@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from components.rules import FieldRule, Rules, WorldRule
 from systems.core.randomness import derive_seed
-from systems.terrain.land import Floats, Ints
+from systems.terrain.land import Floats, Ints, hex_lengths
 
 # A lookup table turns raw noise into evenly spread values. It divides the raw range, -1 to 1, into this many steps.
 _TABLE_STEPS = 2048
@@ -121,8 +121,7 @@ def _shape_values(rule: FieldRule, rules: Rules, qs: Ints, rs: Ints) -> Floats:
         rows_north = rs + qs / 2 if rules.orientation == "flat" else rs
         values[...] = abs(rows_north) / rule.scale
     elif rule.shape == "radial":
-        steps_from_origin = (abs(qs) + abs(rs) + abs(qs + rs)) // 2
-        values[...] = steps_from_origin / rule.scale
+        values[...] = hex_lengths(qs, rs) / rule.scale
     elif rule.shape == "rim" and rules.world.is_finite:
         values[...] = 1 - reduce(np.minimum, rules.world.steps_to_edges(qs, rs)) / rule.scale
     return values.clip(0, 1)

@@ -3,7 +3,7 @@
 `HexBlock` has the methods for reading a block. Its subclass `Land` is what generation passes change.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 from typing import Any, NamedTuple, TypeVar
@@ -152,13 +152,6 @@ class TerrainPalette:
     def matching(self, names: list[str]) -> Mask:
         """Returns, for each terrain index, whether the terrain's id or one of its tags is among `names`."""
         return np.array([*(rule.matches(terrain, names) for terrain, rule in self.rules.terrain.items()), False])
-
-    def in_climate(self, terrain: str, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
-        """Returns a mask of the hexes whose climate lies within the terrain's `where`."""
-        fits = np.ones(shape, bool)
-        for name, (low, high) in self.rules.terrain[terrain].where.items():
-            fits &= (climate[name] >= low) & (climate[name] <= high)
-        return fits
 
 
 class FeatureCells(NamedTuple):
@@ -333,6 +326,19 @@ def find_feature_cells(land: Land) -> FeatureCells:
     _, first_uses, cell_indices = np.unique(cell_numbers, return_index=True, return_inverse=True)
     example_hexes = np.argwhere(where)[first_uses] + land.corner
     return FeatureCells(where, [land.cell_at(HexPos(*pos)) for pos in example_hexes.tolist()], cell_indices)
+
+
+def in_climate(where: Mapping[str, Sequence[float]], climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
+    """Returns a mask of the hexes whose climate lies within all the ranges of a key `where`."""
+    fits = np.ones(shape, bool)
+    for name, (low, high) in where.items():
+        fits &= (climate[name] >= low) & (climate[name] <= high)
+    return fits
+
+
+def hex_lengths(qs: NDArray[Any], rs: NDArray[Any]) -> NDArray[Any]:
+    """Returns the number of steps from hex 0,0 to each (q, r)."""
+    return (abs(qs) + abs(rs) + abs(qs + rs)) // 2
 
 
 def coordinate_arrays(hexes: Collection[HexPos]) -> tuple[Ints, Ints]:

@@ -7,7 +7,7 @@ import numpy as np
 from components.errors import UserError
 from components.rules import PlaceTest
 from systems.core.randomness import ROLL_BITS
-from systems.terrain.land import Floats, HexBlock, Ints, Mask
+from systems.terrain.land import Floats, HexBlock, Ints, Mask, hex_lengths
 from systems.terrain.places import place_conditions
 
 # If two competing hexes have equal rolls, their coordinates modulo this number break the tie.
@@ -80,9 +80,7 @@ def _pick_apart(qs: Ints, rs: Ints, count: int, distance: int, is_packed: bool) 
     while len(free) and len(picked) < count:
         pick = int(free[gaps.argmin() if is_packed else 0])
         picked.append(pick)
-        q_offsets = qs[free] - qs[pick]
-        r_offsets = rs[free] - rs[pick]
-        gaps = (abs(q_offsets) + abs(r_offsets) + abs(q_offsets + r_offsets)) // 2
+        gaps = hex_lengths(qs[free] - qs[pick], rs[free] - rs[pick])
         free = free[gaps >= distance]
         gaps = gaps[gaps >= distance]
     return picked

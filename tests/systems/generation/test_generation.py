@@ -8,6 +8,7 @@ import pytest
 import tomli_w
 
 from components import HexPos, River, Site
+from systems.terrain.land import in_climate
 from tests.support.marks import slow_after
 from tests.support.worlds import PLAIN, bans, shares, touching, world_of
 
@@ -106,7 +107,7 @@ def test_a_lone_alternative_of_tiny_weight_does_not_win_by_default(mod):
 def test_terrains_grow_in_their_climate(mod):
     land = world_of(mod('generation.skip_passes = ["changes"]')).generate(HexPos(-200, -200), 400, 400)
     for terrain in set(land.rules.terrain) - {land.rules.fallback}:
-        suited = land.palette.in_climate(terrain, land.climate, land.terrain.shape)
+        suited = in_climate(land.rules.terrain[terrain].where, land.climate, land.terrain.shape)
         assert suited[land.matches(terrain)].all()
 
 
