@@ -184,7 +184,7 @@ class Journal:
     """Rows of (step, q, r, terrain, role), where `step` numbers one batch of growth.
 
     A step has a row for each tile that it grew, and a row for each existing tile within two hexes of those. `role`
-    tells the two kinds of row apart, with the values that systems/generation/spawn_points.py lists.
+    tells the two kinds of row apart, with the values that systems/generation/journal.py lists.
     """
     steps: int = 0
     """How many steps of growth the map has now. Rows of later steps have been undone, and are kept for redo."""

@@ -20,8 +20,9 @@ from components.rules import Rules
 from components.rules.land_rules import MAX_OVERHANG
 from components.ui.settings import Theme
 from game.mods.merging import MergedRules
-from game.mods.mod import BASE_MOD, MAX_FILES_IN_MOD, SOUND_SUFFIXES, Mod, installed_mods, list_folder
+from game.mods.mod import BASE_MOD, SOUND_SUFFIXES, Mod, installed_mods, list_folder
 from game.mods.rules_files import RulesProblem
+from game.mods.zips import MAX_FILES_IN_MOD
 from game.storage import ASSETS, FileError, game_folder, open_picture, read_bytes
 from game.toml_files import read_toml
 from systems.view.fonts import load_font

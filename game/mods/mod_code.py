@@ -19,7 +19,8 @@ import esper
 
 from components.errors import UserError
 from components.rules import Rules
-from game.mods.mod import Mod, restore_zip_paths, unzip_to_temp_folder
+from game.mods.mod import Mod
+from game.mods.zips import restore_zip_paths, unzip_to_temp_folder
 from game.spec import current_spec
 from game.storage import FileError
 from systems import App, try_resource

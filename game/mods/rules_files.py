@@ -1,7 +1,7 @@
 """Parses the TOML files of mods, collects the problems in them, and sorts mods into loading order."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -252,3 +252,12 @@ def _with_unique_ids(mods: list[Mod]) -> list[Mod]:
         taken_ids.add(unique_id)
         renamed.append(replace(mod, id=unique_id))
     return renamed
+
+
+def leaf_values(table: Document, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Yields every value in nested tables, with its key. An empty table counts as a value."""
+    for name, value in table.items():
+        if isinstance(value, dict) and value:
+            yield from leaf_values(value, (*path, name))
+        else:
+            yield (*path, name), value

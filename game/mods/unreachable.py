@@ -16,7 +16,7 @@ from components.cell import Cell
 from components.rules import ChangeRule, EdgeRule, PlaceTest, Rules, Table
 from game.mods.climate_gaps import Climates
 from game.mods.merging import MergedRules
-from game.mods.place_warnings import PlaceTestAnalysis, find_impossible_climate
+from game.mods.place_analysis import PlaceTestAnalysis, find_impossible_climate
 from game.mods.sample_areas import sampled_region, whole_region
 from game.mods.survey import Survey
 from systems.terrain.cell_grid import CellGrid, Codes

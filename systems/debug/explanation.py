@@ -18,7 +18,7 @@ from systems.generation import change_pass
 from systems.generation.deck import dealt_terrains
 from systems.generation.endless import EndlessWorld, trace_birth
 from systems.generation.growth import GrowthModel
-from systems.generation.spawn_points import recorded_birth_at
+from systems.generation.journal import recorded_birth_at
 from systems.terrain.climate import sample_climate
 from systems.terrain.land import Floats
 from systems.view.viewer import is_secret, shown_cell, viewed_fog, viewer_knows

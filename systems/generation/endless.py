@@ -13,17 +13,14 @@ from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import accumulate, groupby, product
 
-import esper
 import numpy as np
 
-from components import HexPos, RulesChanged, Sprite
+from components import HexPos
 from components.features import BirthContext
-from components.messages import ReloadRules
 from components.resources import Seed
 from components.rules import Rules
-from systems import emit, inbox, resource, rules, set_resource
+from systems import resource, set_resource
 from systems.core.registries import GenerationPasses
-from systems.core.tiles import Tiles, default_sprite
 from systems.generation.deck import dealt_mask, dealt_terrains
 from systems.generation.growth import GrowthModel
 from systems.terrain.cell_grid import block_corner, block_key
@@ -269,30 +266,3 @@ def activate_rules(new_rules: Rules) -> None:
     set_resource(new_rules)
     set_resource(world)
     set_resource(UngrownLand(world.land_at))
-
-
-class RulesSystem(esper.Processor):
-    """Reads ReloadRules. Replaces the rules and the endless world, updates tiles' Sprites, and emits RulesChanged."""
-
-    def process(self, dt: float) -> None:
-        for reload in inbox(ReloadRules):
-            old_sprites = _default_sprites()
-            activate_rules(rules().followed_by(reload.document))
-            new_sprites = _default_sprites()
-            restyled = {terrain for terrain, sprite in old_sprites.items() if sprite != new_sprites[terrain]}
-            if restyled:
-                _refresh_sprites(restyled)
-            emit(RulesChanged())
-
-
-def _default_sprites() -> dict[str, Sprite]:
-    """Returns each terrain's default Sprite, keyed by id. Terrains that a reload has removed are included."""
-    return {terrain: default_sprite(terrain) for terrain in (*rules().terrain, *rules().terrain.retired)}
-
-
-def _refresh_sprites(terrains: set[str]) -> None:
-    """Gives the tiles of these terrains their new default Sprite, unless a tile has a Sprite of its own."""
-    tiles = resource(Tiles)
-    for pos, tile in tiles.at.items():
-        if tiles.terrains[pos].id in terrains and tile not in tiles.with_own_sprite:
-            tiles.set_sprite(tile, None)

@@ -15,10 +15,11 @@ from components.messages import LayTiles, TilesWanted
 from components.resources import DrawnMap
 from systems import App, Tiles, grow_tile, inbox, resource, rules, set_resource, set_terrain, tile_at, try_resource
 from systems.generation import change_pass, passage_pass, river_pass, road_pass, site_pass
-from systems.generation.endless import RulesSystem
 from systems.generation.generation_system import GenerationSystem
 from systems.generation.growth import INSIDE_REACH, place_inside_terrains
-from systems.generation.spawn_points import JournalSystem, SpawnPointSystem
+from systems.generation.journal import JournalSystem
+from systems.generation.rules_system import RulesSystem
+from systems.generation.spawn_points import SpawnPointSystem
 from systems.terrain.tile_access import UngrownLand, note_generated
 
 T = TypeVar("T")

@@ -59,8 +59,8 @@ from systems import (
 )
 from systems.core.randomness import hex_rolls
 from systems.core.tiles import Tiles, traces_of
+from systems.generation.journal import regrow
 from systems.generation.site_pass import site_name
-from systems.generation.spawn_points import regrow
 from systems.terrain.tile_access import cell_at, grown_terrain_at, open_land, set_traces
 
 # An endless world has endless empty hexes, so a flood fill that starts on an empty hex gives up after this many.

@@ -45,7 +45,7 @@ from systems.core.change_log import ChangeLog, Components
 from systems.core.esper_internals import components_by_type
 from systems.core.registries import SavedClasses
 from systems.core.tiles import LOOK_COMPONENTS, default_sprite
-from systems.generation.spawn_points import trim_journal
+from systems.generation.journal import trim_journal
 from systems.terrain.tile_access import set_traces
 
 # The next three constants limit the undo history. A stroke (one undo step) has one row for each hex that it changed.

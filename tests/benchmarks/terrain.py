@@ -6,7 +6,7 @@ from components import HexPos
 from game.mods.loading import load_mods
 from systems.core.registries import GenerationPasses
 from systems.generation.endless import EndlessWorld
-from systems.terrain.climate import fractal_noise
+from systems.terrain.noise import fractal_noise
 from tests.benchmarks.measuring import Figure, in_turns
 
 # The scale and the detail of each of release 0.1.0's fields. Today's have more detail.

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from components import HexPos, PlaceTest
-from game.mods.place_warnings import PlaceTestAnalysis
+from game.mods.place_analysis import PlaceTestAnalysis
 from systems import suits
 from tests.support.worlds import world_of
 

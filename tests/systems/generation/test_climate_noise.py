@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from components import HexPos
-from systems.terrain.climate import fractal_noise, sample_climate
+from systems.terrain.climate import sample_climate
+from systems.terrain.noise import fractal_noise
 from tests.support.mod_loading import rules_of
 
 

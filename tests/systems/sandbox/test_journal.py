@@ -7,7 +7,7 @@ from components.resources import Journal
 from components.sandbox import GrowFrontier
 from game import Game
 from systems import resource, terrain_at
-from systems.generation.spawn_points import recorded_birth_at
+from systems.generation.journal import recorded_birth_at
 from tests.support.marks import slow_after
 
 
