@@ -101,7 +101,7 @@ class TerrainRule(_GroundWithEffects):
     weight: Weight = Field(
         1,
         description="How often this terrain is picked, relative to the others that could grow on a hex. "
-        "The base game's terrains have about 20.",
+        "A typical base terrain has about 20.",
     )
     where: dict[FieldId, Range] = Field(
         {},

@@ -59,6 +59,8 @@ def _misspelled_tags(loaded: LoadedMods) -> Iterator[RulesProblem]:
     """Yields a warning for each new terrain tag that resembles a base game tag, or is several tags in one string."""
     origins = loaded.merged.origins
     tags_by_key = {("terrain", name, "tags"): terrain.tags for name, terrain in loaded.rules.terrain.items()}
+    # A terrain that a mod's code derives is in no file, so no warning could name its place.
+    tags_by_key = {key: tags for key, tags in tags_by_key.items() if key in origins}
     base_tags = {tag for key, tags in tags_by_key.items() for tag in tags if origins[key].is_base}
     for key, tags in tags_by_key.items():
         for tag in tags:
@@ -121,7 +123,7 @@ def _unknown_terrains_in_lists(loaded: LoadedMods) -> Iterator[RulesProblem]:
     for key, names in resulting_terrains(loaded.rules).items():
         file = loaded.merged.mod_file_that_sets(key)
         if file and isinstance(names, list):
-            for name in set(names) - known_words:
+            for name in dict.fromkeys(name for name in names if name not in known_words):
                 match = closest_match(name, sorted(known_words))
                 hint = f' Did you mean "{match}"?' if match else ""
                 yield RulesProblem(file.path, key, f"no terrain has {quoted(name)}, so it is passed over.{hint}")

@@ -166,7 +166,7 @@ def suits_at(test: PlaceTest, pos: HexPos, cells: Cells | None = None) -> bool:
     if test.on is not None:
         if cell.words(rules()).isdisjoint(test.on):
             return False
-        if cell.grown and not (test.beside or test.near or test.far_from or test.toward or test.where):
+        if cell.grown and test.beside is None and not (test.near or test.far_from or test.toward or test.where):
             return True
     land = read_land_with(pos, test.furthest, cells)
     return bool(suits(test, land)[test.furthest, test.furthest])

@@ -258,3 +258,13 @@ def test_a_key_that_is_probably_mistaken_gets_one_warning(mod, text, warning):
 )
 def test_a_sound_use_of_these_keys_gets_no_warning(mod, text):
     assert not warnings_of(mod(text))
+
+
+def test_a_terrain_that_code_derives_may_have_tags(hexfarer, mod):
+    code = """
+        def build(app):
+            app.derive_rules(lambda rules: {"terrain": {"moss": {"color": "#408040", "tags": ["land", "soft"]}}})
+    """
+    result = hexfarer("check", "--run-code", mod(code, "moss/plugin.py").parent)
+    assert result.code == 0
+    assert "moss " in result.out

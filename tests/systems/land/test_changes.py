@@ -5,6 +5,7 @@ import pytest
 
 from components import HexPos, LandChanged, PassTurn, Site, States, Turn
 from components.expedition import EndDay
+from components.rules import PlaceTest
 from components.sandbox import GrowFrontier, Paint, PlaceSite, PlaceStart, PlaceState, Redo, Undo
 from game import Game
 from systems import (
@@ -19,6 +20,7 @@ from systems import (
     set_state,
     set_terrain,
     set_terrains,
+    suits,
     suits_at,
     terrain_at,
     tile_at,
@@ -252,6 +254,13 @@ def test_a_system_reads_the_land_as_arrays_and_sets_many_tiles_at_once():
     assert read_land([ORIGIN], 0).matches("ruin").tolist() == [[True]]
     with pytest.raises(ValueError, match='Did you mean "burning"'):
         set_state([ORIGIN], "burnin")
+
+
+def test_an_empty_list_of_neighbours_suits_no_hex_however_it_is_asked():
+    with Game.from_picture("g g", {"g": "grass"}):
+        test = PlaceTest(on=["grass"], beside=[])
+        assert not suits(test, read_land()).any()
+        assert not suits_at(test, ORIGIN)
 
 
 def test_exploring_changes_no_answer_of_a_test_of_a_place(mod):

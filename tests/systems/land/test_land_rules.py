@@ -72,6 +72,12 @@ def test_a_list_may_name_a_terrain_that_is_not_there_but_is_warned_of(mod):
     assert warning.endswith(': no terrain has "forrest", so it is passed over. Did you mean "forest"?')
 
 
+def test_unknown_terrains_in_a_list_are_warned_of_once_each_and_in_order(mod):
+    unknown = ["qa", "qb", "qc", "qd", "qe", "qf"]
+    warnings = warnings_of(mod(f"change.a.to = {[*unknown, 'snow', 'qa']}"))
+    assert [warning.split('"')[1] for warning in warnings] == unknown
+
+
 def test_a_saved_rule_that_names_what_a_mod_removed_is_dropped_whole(mod, tmp_path):
     text = 'change.a = { far_from = { swamp = 2 }, to = "snow" }\nchange.b = { on = ["forest"], to = "desert" }'
     save = Game.from_picture("g f", LEGEND, [mod(text)]).save(tmp_path / "s.json")
