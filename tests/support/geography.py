@@ -83,9 +83,9 @@ def largest_patch(land, mask):
 SHARES = {
     "Land": ("land", "hexes"),
     "Land in the largest landmass": ("largest", "land"),
-    "Springs that rby_world a sea or a lake": ("springs_to_water", "springs"),
-    "Bby_worldes that touch water": ("wet_bby_worldes", "bby_worldes"),
-    "Bby_worldes on cold coasts": ("cold_bby_worldes", "bby_worldes"),
+    "Springs that reach a sea or a lake": ("springs_to_water", "springs"),
+    "Beaches that touch water": ("wet_beaches", "beaches"),
+    "Beaches on cold coasts": ("cold_beaches", "beaches"),
     "Villages beside water or a river": ("wet_villages", "villages"),
     "Villages on a road": ("joined_villages", "villages"),
 }
