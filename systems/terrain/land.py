@@ -338,7 +338,8 @@ def in_climate(where: Mapping[str, Sequence[float]], climate: Mapping[str, Float
 
 def hex_lengths(qs: NDArray[Any], rs: NDArray[Any]) -> NDArray[Any]:
     """Returns the number of steps from hex 0,0 to each (q, r)."""
-    return (abs(qs) + abs(rs) + abs(qs + rs)) // 2
+    lengths: NDArray[Any] = (abs(qs) + abs(rs) + abs(qs + rs)) // 2
+    return lengths
 
 
 def coordinate_arrays(hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
