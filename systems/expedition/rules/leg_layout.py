@@ -7,8 +7,11 @@ impassable terrain, such as water, into open ground.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import islice
+from math import inf
 from random import Random
+from typing import NamedTuple
 
 from components import HexPos
 from components.expedition import LegRule, ShapingRule, Vein
@@ -120,6 +123,16 @@ def _opens_shortcut(leg: LegLayout, travel: TravelTimes) -> bool:
     return min(arrival_days) < travel.day_at(leg.way[-2])
 
 
+class _Ground(NamedTuple):
+    """What the planner needs to know about one hex."""
+
+    entry_time: int
+    """The time that a vein of Blight needs to enter the hex."""
+    must_be_raised: bool
+    first_planting_day: float
+    """The first day on which the party can plant a seed here that slows a vein, or infinity if it never can."""
+
+
 class _LegPlanner:
     """Searches for village hexes and for paths of the Blight, along the party's route to one possible beacon."""
 
@@ -134,8 +147,10 @@ class _LegPlanner:
         self._max_distance = self._rule.village_distance[1]
         self._raises_land = False
         self._landmarks = landmark_hexes() | {way[0], way[-1]}
-        self._cached_near_way: dict[int, dict[HexPos, int]] = {}
-        self._cached_entry_times: dict[HexPos, int] = {}
+        # On cramped land, thousands of random paths cross the same hexes, so these answers are kept.
+        self._near_way = cache(self._find_hexes_near_way)
+        self._village_hexes = cache(self._find_village_hexes)
+        self._ground = cache(self._survey_ground)
         # The party walks to the hex before the beacon, and fights the guardian from there.
         last_stop = way[max(0, len(way) - 2)]
         lead = round(stat(the_party(), "lead", difficulty().lead))
@@ -166,7 +181,7 @@ class _LegPlanner:
     def _add_vein(self, leg: LegLayout, vein: Vein) -> None:
         """Adds a vein of Blight to the layout, and records the hexes of its path that must become open ground."""
         leg.veins.append(vein)
-        leg.raised.update(filter(self._must_be_raised, vein.line[1:]))
+        leg.raised.update(pos for pos in vein.line[1:] if self._ground_at(pos).must_be_raised)
 
     def _beacon_veins(self, nights: int, fixed_days: int | None) -> list[Vein]:
         """Returns a few random veins of Blight that lead to the beacon, for the caller to choose from.
@@ -185,14 +200,14 @@ class _LegPlanner:
         """Returns a vein of Blight that ends at a possible village on one side of the route, or None if none fits."""
         # The paths of two veins must not touch, or one planted seed could slow both veins.
         blocked = {near for pos in leg.line_hexes for near in pos.spiral(1)}
-        hexes = [pos for pos in self._village_hexes(side) if pos not in blocked]
+        hexes = [pos for pos in self._village_hexes(side, self._raises_land) if pos not in blocked]
         for village in self._rng.sample(hexes, min(len(hexes), _MAX_VILLAGES_TRIED)):
             for vein in self._random_veins(village, nights, blocked):
                 if self._can_be_blocked(vein, nights, self._plant_reach + _VILLAGE_DETOUR):
                     return vein
         return None
 
-    def _village_hexes(self, side: int) -> list[HexPos]:
+    def _find_village_hexes(self, side: int, raises_land: bool) -> list[HexPos]:
         """Returns the hexes where a village could stand, on one side of the party's route. `side` is 1 or -1."""
         nearest, furthest = self._rule.village_distance
         start = self.way[0]
@@ -204,8 +219,9 @@ class _LegPlanner:
             cross_product = to_beacon.q * offset.r - to_beacon.r * offset.q
             progress = _dot_product(offset, to_beacon) / _dot_product(to_beacon, to_beacon)
             is_midway = _MIN_VILLAGE_PROGRESS <= progress <= _MAX_VILLAGE_PROGRESS
-            has_ground = is_bare_ground(self._land.cell_at(pos)) or self._must_be_raised(pos)
-            if cross_product * side > 0 and is_midway and has_ground and pos not in self._landmarks:
+            if cross_product * side <= 0 or not is_midway or pos in self._landmarks:
+                continue
+            if is_bare_ground(self._land.cell_at(pos)) or self._ground(pos, raises_land).must_be_raised:
                 hexes.append(pos)
         return hexes
 
@@ -225,7 +241,7 @@ class _LegPlanner:
         heading = self._rng.randrange(6)
         time = 0
         while time < nights * ONE_NIGHT:
-            time += self._entry_time(line[-1])
+            time += self._ground_at(line[-1]).entry_time
             for turn in self._rng.choice(_TURN_ORDERS):
                 pos = line[-1] + DIRECTIONS[(heading + turn) % 6]
                 if self._can_extend_line(line, pos, blocked):
@@ -242,9 +258,9 @@ class _LegPlanner:
 
         The hex must be free, be near the party's route, and touch no hex of the path except the last.
         """
-        if pos in blocked or pos in self._landmarks or pos not in self._near_way(self._max_distance):
+        if pos in blocked or pos not in self._line_room:
             return False
-        return in_world(pos) and all(pos.distance(earlier) > 1 for earlier in line[:-1])
+        return min(map(pos.distance, line[:-1]), default=inf) > 1
 
     def _shortest_vein(self, beacon: HexPos, nights: int) -> Vein:
         """Returns a vein of Blight that waits beside the beacon and enters it in this many nights.
@@ -252,7 +268,7 @@ class _LegPlanner:
         This is the fallback for a world that has no room for a longer path.
         """
         root = max(filter(in_world, beacon.neighbors()), key=self.way[0].distance)
-        return Vein((root, beacon), progress=self._entry_time(beacon) - nights * ONE_NIGHT)
+        return Vein((root, beacon), progress=self._ground_at(beacon).entry_time - nights * ONE_NIGHT)
 
     def _can_be_blocked(self, vein: Vein, nights: int, reach: int) -> bool:
         """Returns whether the party can plant on enough hexes of a vein's path before the Blight enters them.
@@ -260,51 +276,42 @@ class _LegPlanner:
         The vein reaches its target in `nights` nights. Only hexes within `reach` of the party's route count.
         """
         blockable_hexes = 0
-        time_to_target = self._entry_time(vein.target)
+        days_in_reach = self._near_way(reach)
+        time_to_target = self._ground_at(vein.target).entry_time
         for pos in reversed(vein.line[1:-1]):
             # This is the last day on which the party can plant on `pos`, since the vein enters `pos` that night.
             last_day = nights - time_to_target // ONE_NIGHT
-            time_to_target += self._entry_time(pos)
-            day_in_reach = self._near_way(reach).get(pos)
-            if day_in_reach is None or day_in_reach > last_day:
-                continue
-            if self._is_worth_planting(pos) and self._can_plant_by(pos, last_day):
+            ground = self._ground_at(pos)
+            time_to_target += ground.entry_time
+            if days_in_reach.get(pos, inf) <= last_day and ground.first_planting_day <= last_day:
                 blockable_hexes += 1
         return blockable_hexes >= _MIN_BLOCKABLE_HEXES
 
-    def _can_plant_by(self, pos: HexPos, day: int) -> bool:
-        """Returns whether the party can walk to within planting reach of a hex by this day."""
-        travel = self._travel
-        hexes_in_reach = pos.spiral(self._plant_reach)
-        return any(near in travel.times and travel.day_at(near) <= day for near in hexes_in_reach)
-
-    def _is_worth_planting(self, pos: HexPos) -> bool:
-        """Returns whether a seed could grow on this hex and would slow a vein of Blight there."""
-        cell = self._land.cell_at(pos)
-        return self._entry_time(pos) < _SLOW_ENTRY_TIME and not cell.site and BLIGHTED not in cell.states
-
-    def _near_way(self, distance: int) -> dict[HexPos, int]:
+    def _find_hexes_near_way(self, distance: int) -> dict[HexPos, int]:
         """Maps each hex within `distance` of the party's route to the first day on which the party comes that close."""
-        if distance not in self._cached_near_way:
-            days: dict[HexPos, int] = {}
-            # The loop runs from the end of the route to its start, so that earlier days overwrite later ones.
-            for pos in reversed(self.way[:-1]):
-                days |= dict.fromkeys(pos.spiral(distance), self._travel.day_at(pos))
-            self._cached_near_way[distance] = days
-        return self._cached_near_way[distance]
+        days: dict[HexPos, int] = {}
+        # The loop runs from the end of the route to its start, so that earlier days overwrite later ones.
+        for pos in reversed(self.way[:-1]):
+            days |= dict.fromkeys(pos.spiral(distance), self._travel.day_at(pos))
+        return days
 
-    def _entry_time(self, pos: HexPos) -> int:
-        """Returns the time that a vein of Blight needs to enter a hex, after any planned change to open ground."""
-        if pos not in self._cached_entry_times:
-            self._cached_entry_times[pos] = entry_time(self._land.cell_at(pos))
-        return ONE_NIGHT if self._must_be_raised(pos) else self._cached_entry_times[pos]
+    @cached_property
+    def _line_room(self) -> set[HexPos]:
+        """The hexes that a vein's path may cross."""
+        return set(filter(in_world, self._near_way(self._max_distance))) - self._landmarks
 
-    def _must_be_raised(self, pos: HexPos) -> bool:
-        """Returns whether this attempt would have to turn a hex into open ground to put a vein or a village on it."""
-        if not self._raises_land or pos in self.way:
-            return False
+    def _ground_at(self, pos: HexPos) -> _Ground:
+        return self._ground(pos, self._raises_land)
+
+    def _survey_ground(self, pos: HexPos, raises_land: bool) -> _Ground:
+        """Describes a hex as it would be after any change to open ground that `raises_land` allows."""
         cell = self._land.cell_at(pos)
-        return bool(cell.terrain) and not cell.passable(rules())
+        must_be_raised = raises_land and pos not in self.way and bool(cell.terrain) and not cell.passable(rules())
+        time = ONE_NIGHT if must_be_raised else entry_time(cell)
+        if time >= _SLOW_ENTRY_TIME or cell.site or BLIGHTED in cell.states:
+            return _Ground(time, must_be_raised, inf)
+        reachable = filter(self._travel.times.__contains__, pos.spiral(self._plant_reach))
+        return _Ground(time, must_be_raised, min(map(self._travel.day_at, reachable), default=inf))
 
 
 def _dot_product(a: HexPos, b: HexPos) -> int:
