@@ -233,11 +233,6 @@ def _declared_modes(parsed_mods: list[ParsedMod]) -> dict[str, str]:
     return modes
 
 
-def default_mode(mods: ModList) -> str:
-    """Returns the first mode of the last mod that declares modes, or else the game's own first mode."""
-    return resolve_mode(None, mods)
-
-
 def _resolve_mods(mods: ModList) -> list[Mod]:
     """Finds each mod on the disk, and puts the game's own package first."""
     resolved = [mod if isinstance(mod, Mod) else find_mod(mod) for mod in mods]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -183,14 +183,15 @@ def _is_dropped_silently(error: ErrorDetails, merged: MergedRules) -> bool:
 
 
 def _without_keys(document: Document, keys: list[KeyPath]) -> Document:
-    """Returns a copy of the parsed rules without these keys. A key that does not exist is ignored."""
-    document = deepcopy(document)
+    """Returns the parsed rules without these keys, copying the tables that change. A missing key is ignored."""
+    document = copy(document)
     # The keys are deleted in reverse, so that deleting an item from a list does not shift the indexes that remain.
     for key in reversed(keys):
         *parents, last = (part for part in key if part != PYDANTIC_KEY_MARKER)
         with suppress(LookupError, TypeError):
             table: Any = document
             for part in parents:
+                table[part] = copy(table[part])
                 table = table[part]
             del table[last]
     return document

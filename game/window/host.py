@@ -21,7 +21,7 @@ from components.ui.view_state import Clock, Controls, LastClick, Menu, Notices, 
 from components.ui.widgets import NewGame, PlayAgain, PlayMap, ToTitle, button
 from components.world_view import EditMap
 from game.game import Game
-from game.mods.loading import StoredMod, default_mode, read_rules, resolve_mode, set_up_mods
+from game.mods.loading import StoredMod, read_rules, resolve_mode, set_up_mods
 from game.mods.media import load_icon
 from game.mods.mod import Mod, find_mod
 from game.mods.rules_warnings import startup_warnings
@@ -132,7 +132,7 @@ class Host:
     def mode_meant_by(self, mode: str | None) -> str:
         """Returns the id of the mode that the option --mode means, or the default mode for None."""
         if mode is None:
-            return default_mode(self._command_line_mods)
+            return resolve_mode(None, self._command_line_mods)
         return resolve_mode(mode, self._choose_mods(mode, warnings=[]))
 
     def setup_for_level(self, mode: str, level: int) -> tuple[Command, ...]:
@@ -291,7 +291,7 @@ class Host:
         """Creates the game that a request asks for, and appends any warnings about that game to `warnings`."""
         match request:
             case PlayMap():
-                mode = default_mode(self.game.loaded_mods.mod_setup.named)
+                mode = resolve_mode(None, self.game.loaded_mods.mod_setup.named)
                 return self.game.new_game_with_same_rules(mode, [request.tiles], WINDOW_PLUGINS, resource(Seed).text)
             case EditMap():
                 seed = resource(Seed).text

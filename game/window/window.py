@@ -22,7 +22,7 @@ from systems.view.presentation import tell
 
 _MIN_WIDTH = 640
 _MIN_HEIGHT = 400
-_ICON_SIDES = (16, 32, 128)
+_ICON_SIDES = (16, 32, 64)
 # The window draws at this rate on a screen that does not report its own, such as a virtual one.
 _DEFAULT_REFRESH_RATE = 60
 # After a stall, the game's clock advances by at most this much, so that animations do not jump.
