@@ -63,8 +63,9 @@ class StepCost:
         self._adjusted_steps: dict[HexPos, dict[HexPos, float]] = {}
         changed_cells = cells or {}
         self._changed_cells = changed_cells
-        # Each hex's contents are cached, because a path search asks about the hex from all six sides.
+        # Each hex's contents and cost are cached, because a path search asks about the hex from all six sides.
         self._cell_at = cache(lambda pos: changed_cells.get(pos) or cell_at(pos))
+        self._ground_costs: dict[HexPos, float | None] = {}
         self._harm_by_cell: dict[Cell, float] = {}
 
     @classmethod
@@ -145,7 +146,9 @@ class StepCost:
         return max(0, -math.fsum(worths))
 
     def _ground_cost(self, pos: HexPos) -> float | None:
-        return adjusted_cost(pos, self.cost_of_cell(self._cell_at(pos)))
+        if pos not in self._ground_costs:
+            self._ground_costs[pos] = adjusted_cost(pos, self.cost_of_cell(self._cell_at(pos)))
+        return self._ground_costs[pos]
 
     def _adjusted_steps_into(self, pos: HexPos) -> dict[HexPos, float]:
         """Returns the whole cost of each possible step onto a hex, keyed by the neighbour on which the step starts."""

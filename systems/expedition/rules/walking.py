@@ -1,7 +1,7 @@
 """Walks the party over explored land, one hex at a time, and keeps its figure and its trail of hexes up to date."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise, takewhile
 
 import esper
@@ -218,12 +218,14 @@ def find_quickest_ways(start: HexPos, goal: HexPos, land: LandView, blocked: Col
     beacon = next_beacon()
     max_distance = start.distance(goal) + _MAX_DETOUR
 
+    @cache
+    def may_enter(pos: HexPos) -> bool:
+        if not is_known(pos) or pos.distance(goal) > max_distance:
+            return False
+        return pos == goal or not (pos in blocked or ground.expected_loss(land.cell_at(pos), "on_enter"))
+
     def cost_of_step(a: HexPos, b: HexPos) -> float | None:
-        if not is_known(b) or b.distance(goal) > max_distance:
-            return None
-        if b != goal and (b in blocked or ground.expected_loss(land.cell_at(b), "on_enter")):
-            return None
-        cost = ground.step(a, b)
+        cost = ground.step(a, b) if may_enter(b) else None
         return 0 if cost and b == beacon else cost
 
     return find_travel_times(start, cost_of_step, daily_movement(), time_spent_today(), goal)
