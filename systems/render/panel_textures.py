@@ -360,7 +360,6 @@ def _stretch_middle(image: Image.Image, middle_x: int, width: int) -> Image.Imag
     return wide
 
 
-@lru_cache(maxsize=256)
 def _square_frame(
     side: int, chamfer: int, border_width: int, lip: int, fill: Rgba, border_color: Rgba, ornate: bool
 ) -> Image.Image:
