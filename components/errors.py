@@ -1,7 +1,7 @@
 """The exception for mistakes that a user can fix, and functions that help to word its messages."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 _MAX_COMPARED_LENGTH = 100
@@ -45,6 +45,16 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     if len(choices) > _MAX_LISTED_CHOICES:
         choices = [*choices[:_MAX_LISTED_CHOICES], "..."]
     return f"Choose from: {', '.join(choices)}."
+
+
+def list_first(names: Sequence[str], limit: int) -> str:
+    """Lists the first `limit` names, and counts the rest.
+
+    >>> list_first(["a", "b", "c", "d"], 2)
+    'a, b and 2 more'
+    """
+    listed = ", ".join(names[:limit])
+    return f"{listed} and {len(names) - limit:,} more" if len(names) > limit else listed
 
 
 def quoted(value: object) -> str:

@@ -30,6 +30,7 @@ from game.maps.notation import (
 )
 from game.spec import current_spec
 from game.storage import FileError
+from systems.terrain.land import hex_lengths
 
 # A map file may hold as many tiles as the largest map that can be exported. A running game accepts fewer, because it
 # makes an entity for each tile.
@@ -250,12 +251,12 @@ class MapReader:
         if abs(coordinates).max() > MAX_COORDINATE:
             raise self.error(f"has a hex more than {MAX_COORDINATE:,} from 0,0.")
         mean = coordinates.sum(axis=0) // len(hexes)
-        center = hexes[_distances(coordinates, mean).argmin()]
+        center = hexes[hex_lengths(*(coordinates - mean).T).argmin()]
         tiles = self.tiles
         if len(hexes) > max_tiles:
             if self._start in tiles:
                 center = self._start
-            hexes = self._crop(hexes, _distances(coordinates, np.array(center)), center, max_tiles)
+            hexes = self._crop(hexes, hex_lengths(*(coordinates - center).T), center, max_tiles)
             tiles = {pos: tiles[pos] for pos in hexes}
 
         self._note_features_without_tile()
@@ -302,12 +303,6 @@ class MapReader:
             if neighbor in self.tiles:
                 self.note_loss(heading, f"{pos.q},{pos.r} to {neighbor.q},{neighbor.r}")
         return roads
-
-
-def _distances(coordinates: NDArray[np.int64], center: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Returns the distance in hexes from `center` to each (q, r) row."""
-    q, r = (coordinates - center).T
-    return np.asarray((abs(q) + abs(r) + abs(q + r)) // 2)
 
 
 def _list_with_counts(things: Counter[str], limit: int) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from components import HexPos
-from components.errors import quoted
+from components.errors import list_first, quoted
 from systems.view.fonts import without_missing_letters
 
 _MAX_NAMES_LISTED = 8
@@ -35,19 +35,15 @@ class NameReport:
         notes = []
         if self._without_room:
             count = len(self._without_room)
-            names = _list_some(self._without_room)
+            names = list_first(self._without_room, _MAX_NAMES_LISTED)
             notes.append(f"There is no room for {count:,} of the names: {names}. {self.no_room_advice}".strip())
         if self._without_letters:
-            notes.append(f"Letters that the font lacks are left out of {_list_some(self._without_letters)}.")
+            notes.append(
+                f"Letters that the font lacks are left out of {list_first(self._without_letters, _MAX_NAMES_LISTED)}."
+            )
         return notes
 
 
 def _describe(name: str, pos: HexPos | None) -> str:
     # The hex identifies a site even in a window or a terminal that cannot show the name either.
     return quoted(name) if pos is None else f"{quoted(name)} at {pos.q},{pos.r}"
-
-
-def _list_some(names: list[str]) -> str:
-    listed = ", ".join(names[:_MAX_NAMES_LISTED])
-    unlisted_count = len(names) - _MAX_NAMES_LISTED
-    return f"{listed} and {unlisted_count:,} more" if unlisted_count > 0 else listed

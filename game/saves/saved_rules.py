@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from components.errors import UserError
+from components.errors import UserError, list_first
 from components.rules import Document
 from components.rules.world_rules import FIELD_PICTURES
 from game.mods.loading import LoadedMods, ModList, StoredMod, read_rules, set_up_mods
@@ -100,17 +100,18 @@ def describe_changes_since_save(save: SaveFile, loaded: LoadedMods) -> Iterator[
     changes = sorted(changed_keys(save.state.rules, loaded.rules.document), key=lambda change: change.is_removed)
     repainted = sorted({str(change.key[1]) for change in changes if change.key[0] == FIELD_PICTURES and change.key[1:]})
     if repainted:
-        yield f"The picture of the field {_list_first_names(repainted)} has changed since the save."
+        yield f"The picture of the field {list_first(repainted, _MAX_NAMES_LISTED)} has changed since the save."
     changes = [change for change in changes if change.key[0] != FIELD_PICTURES]
     if changes:
         cause = "The mods change these rules of" if loaded.added else "These rules have changed since"
-        yield f"{cause} the save: {_list_first_names([format_key(change.key) for change in changes])}."
+        keys = [format_key(change.key) for change in changes]
+        yield f"{cause} the save: {list_first(keys, _MAX_NAMES_LISTED)}."
 
     pictures = [key for terrain in loaded.rules.terrain.values() for key in terrain.ground_pictures]
     pictures += [key for prop in loaded.rules.prop.values() for key in prop.frames or prop.pictures]
     missing = [key for key in pictures if key not in loaded.pictures.files]
     if missing:
-        yield f"These pictures are missing, so colours stand in: {_list_first_names(missing)}."
+        yield f"These pictures are missing, so colours stand in: {list_first(missing, _MAX_NAMES_LISTED)}."
 
 
 def _describe_changed_mods(save: SaveFile, loaded: LoadedMods) -> Iterator[str]:
@@ -147,10 +148,3 @@ def changed_keys(before: Any, after: Any, key: KeyPath = ()) -> Iterator[Changed
             yield from changed_keys(before.get(name), after.get(name), (*key, name))
     elif before != after:
         yield ChangedKey(key, is_removed=after is None)
-
-
-def _list_first_names(names: list[str]) -> str:
-    """Lists the first few names and counts the rest, as in "a, b, c and 4 more"."""
-    shown = ", ".join(names[:_MAX_NAMES_LISTED])
-    hidden_count = len(names) - _MAX_NAMES_LISTED
-    return f"{shown} and {hidden_count} more" if hidden_count > 0 else shown
