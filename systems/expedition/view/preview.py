@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import esper
 
-from components import Command, Ending, HexPos, Hover, Layout, Pointer
+from components import Command, Ending, HexPos, Hover, Layout, Pointer, Undone
 from components.actors import Use
 from components.expedition import Act, AllStrike, Encounter, LegRule, Morning, Plant, Planted, WalkTo
 from components.expedition.view_state import HeroMove
@@ -74,7 +74,7 @@ class PreviewSystem(esper.Processor):
         # Until the pointer leaves the hex of a planting, no walk is drawn over the land that is growing there.
         if inbox(Planted):
             self._planted_at = resource(Hover).pos
-        elif self._planted_at != resource(Hover).pos or inbox(Morning):
+        elif self._planted_at != resource(Hover).pos or inbox(Morning, Undone):
             self._planted_at = None
         # One command causes events over several frames, and previews of the states in between would flicker.
         if not is_settled() or has_resource(Ending):
@@ -84,7 +84,9 @@ class PreviewSystem(esper.Processor):
             self._now = WhatIf()
             uses_by_move = {move: possible_uses(move, self._now) for move in all_hero_moves()}
             set_resource(PartyOutlook(uses_by_move, days_to_beacon(self._now), preview_of(None, self._now)))
-        command = None if has_resource(Encounter) or self._planted_at else _command_under_pointer()
+        command = None if has_resource(Encounter) else _command_under_pointer()
+        if self._planted_at and isinstance(command, WalkTo):
+            command = None
         shown = try_resource(Preview)
         if shown is None or shown.now is not self._now or shown.command != command:
             set_resource(preview_of(command, self._now) if command else resource(PartyOutlook).staying)

@@ -1,6 +1,6 @@
 """Fights and plantings by keyboard and mouse, and what the screen says of the night."""
 
-from components import Arrow, Badge, Camera, Ending, Ghost, Menu, Pointer
+from components import Arrow, Badge, Camera, Ending, Ghost, Menu, Pointer, Wash
 from components.expedition import Act, AllStrike, EndDay, Happened, Plant
 from systems import emit, has_resource, resource, set_state, surface
 from systems.actors import position_of
@@ -13,6 +13,10 @@ from tests.support.user import texts
 def badges(desk):
     """Returns the texts that are drawn on the map."""
     return [badge.text for badge in desk.shapes(Badge)]
+
+
+def washed_hexes(desk):
+    return {pos for wash in desk.shapes(Wash) for pos in wash.hexes}
 
 
 def selected_buttons(desk):
@@ -65,6 +69,21 @@ def test_a_seed_is_planted_by_keyboard_and_escape_puts_it_down_before_it_opens_t
         desk.press(key)
     assert desk.commands == [Plant("hill", here() + EAST, 1)]
     assert resource(Menu).front == "menu"
+
+
+def test_a_planting_is_previewed_again_on_the_hex_where_it_was_undone(mod):
+    desk = garden_desk(mod)
+    stores().seeds = ["moat"]
+    pos = here() + EAST
+    desk.press("1")
+    desk.point_at(pos)
+    shown = washed_hexes(desk)
+    desk.click_hex(pos)
+    assert washed_hexes(desk) != shown
+    desk.press("U")
+    assert desk.shapes(Ghost)
+    desk.press("1")
+    assert washed_hexes(desk) == shown
 
 
 def test_the_map_warns_of_just_the_night_that_loses_the_run(mod):
