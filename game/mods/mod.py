@@ -162,7 +162,8 @@ def find_mod(path_or_name: str | Path) -> Mod:
     name = str(path_or_name)
     if name and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a very long name
         if not _could_be_mod(path):
-            raise FileError(path, "a mod is a folder, or a file whose name ends in .toml or .zip")
+            advice = ". Put this file in a folder, as plugin.py" if path.suffix == ".py" else ""
+            raise FileError(path, f"a mod is a folder, or a file whose name ends in .toml or .zip{advice}")
         return mod_at(path)
     installed = installed_mods()
     if name not in installed:

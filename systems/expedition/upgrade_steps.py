@@ -134,7 +134,7 @@ def _add_steps_for_inactive_keys(app: App) -> None:
     )
     app.add_upgrade_step(
         ["*.gold"],
-        f"The base game has no gold and no shops. To have them, {_REQUIRE_SURVIVAL}",
+        f"The base game has no gold and no shops. Give another reward or, to have them, {_REQUIRE_SURVIVAL}",
         when=partial(_is_never_traded, "gold"),
     )
     app.add_upgrade_step(

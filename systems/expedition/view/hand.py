@@ -83,7 +83,7 @@ def _seed_card(seed: str) -> Button:
     shape = HexPatch(shape_of(seed, aim.turns if is_selected else 0), _seed_color(seed))
     content = column(shape, row(icon, Label(name, "code", lines=1), dense=True), align="center", dense=True)
     key = key_label(seed_keys().get(seed, ""))
-    sentences = [rule.text or name, rule.price, f"Key: {key.text}" if key else ""]
+    sentences = [rule.text or name, rule.price, f"Key:\N{NO-BREAK SPACE}{key.text}" if key else ""]
     hint = "One seed a day. You have planted today." if has_planted_today else " ".join(filter(None, sentences))
     is_lit = is_selected or is_suggested
     return Button(content, SelectSeed(seed), enabled=not has_planted_today, selected=is_lit, hint=hint, tight=True)
