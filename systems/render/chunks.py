@@ -4,7 +4,6 @@ The entities remain the source of truth: a chunk can be dropped and read again a
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -175,10 +174,12 @@ class Chunk:
             range(first_q, first_q + _CHUNK_SIDE + 2), range(first_r, first_r + _CHUNK_SIDE + 2)
         )
         candidates = fog.known if fog else resource(Tiles).at
+        # Equal looks share one object, to save memory.
+        shared_looks: dict[Look, Look] = {}
         for pos in filter(candidates.__contains__, hexes):
             look = look_at(pos)
             if look:
-                self._looks[pos] = _intern(look)
+                self._looks[pos] = shared_looks.setdefault(look, look)
         if self._looks:
             qs, rs = (np.array(list(self._looks)) - self._grid_origin).T
             self._grid[qs, rs, HexCol.FROM_LOOK] = [_look_columns(look, self._catalog) for look in self._looks.values()]
@@ -268,12 +269,6 @@ def _pointy_chunk_keys(area: Rect, hex_width: float, hex_height: float) -> list[
         max_q = area.right / hex_width - max(min_r, row * _CHUNK_SIDE) / 2
         keys += [(column, row) for column in range(int(min_q // _CHUNK_SIDE), int(max_q // _CHUNK_SIDE) + 1)]
     return keys
-
-
-@lru_cache(maxsize=4096)
-def _intern(look: Look) -> Look:
-    """Returns one shared object for all equal looks, to save memory. The cache keeps and returns the first of them."""
-    return look
 
 
 def _look_columns(look: Look, catalog: SpriteCatalog) -> tuple[float, ...]:
