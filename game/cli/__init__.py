@@ -7,6 +7,7 @@ imported lazily, because importing `components` imports numpy. The docstring of 
 import gc
 import json
 import sys
+from contextlib import suppress
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -28,6 +29,8 @@ from game.spec import (
 from game.terminal import IS_PACKAGED, own_command, say
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
+# The option of glibc's `mallopt` that limits the number of heaps.
+_M_ARENA_MAX = -8
 
 cli = typer.Typer(
     add_completion=False,
@@ -81,13 +84,17 @@ def run(spec: GameSpec) -> None:
 
 
 @cache
-def tune_garbage_collector() -> None:
-    """Makes garbage collections rare and short. Call it once the libraries have been imported.
+def tune_memory() -> None:
+    """Makes garbage collections rare and short, and has all threads allocate from one heap."""
+    import ctypes
 
-    Most objects belong to imported modules and never become garbage, so `gc.freeze` tells the collector to skip them.
-    """
+    # Most objects belong to imported modules and never become garbage, so the collector can skip them.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # Linux's C library would give each thread a heap of its own, which keeps memory that the thread has freed.
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 class OrientationChoice(StrEnum):
@@ -151,7 +158,7 @@ def play(
     # typer calls this function before every subcommand. With no subcommand, this function opens the game's window.
     from components.errors import UserError
 
-    tune_garbage_collector()
+    tune_memory()
     spec = current_spec()
     if context.invoked_subcommand:
         if level is not None or any(context.params.values()):
@@ -215,7 +222,6 @@ def check(
     """Check mods for errors, and report on the world that they generate."""
     from game.cli.check_command import check
 
-    tune_garbage_collector()
     check([*(mod_options or []), *(mods or [])], run_code, list_all)
 
 

@@ -3,6 +3,7 @@
 The modules that read and write map files are imported lazily, so that the window opens sooner.
 """
 
+import gc
 import logging
 import signal
 from collections.abc import Callable, Sequence
@@ -462,6 +463,8 @@ def play_in_window(
         logging.getLogger("hexfarer").setLevel(logging.INFO)
 
     run_window = open_window(host)
+    # A collection that visited the objects of the libraries that were just imported would delay a frame.
+    gc.freeze()
     _quit_cleanly_on_signals(host)
     try:
         run_window()

@@ -4,7 +4,7 @@ import platform
 import sys
 
 from components.errors import suggestion
-from game.cli import tune_garbage_collector
+from game.cli import tune_memory
 from tests.benchmarks import (
     changing,
     files,
@@ -47,7 +47,7 @@ if __name__ == "__main__":
     with own_screen_and_home():
         frames.window()
         # The program tunes the garbage collector when it starts. Here, both sides of each ratio gain by that.
-        tune_garbage_collector()
+        tune_memory()
         print(f"{platform.machine()}, Python {platform.python_version()}, {frames.window().ctx.info.RENDERER}\n")
         print("| Work | Ours | Other | Ratio | Target |\n|---|---|---|---|---|")
         for name in sys.argv[1:] or GROUPS:

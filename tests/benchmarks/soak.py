@@ -19,6 +19,7 @@ from components.ui.input import ButtonDown, ButtonUp, PointerMoved, RawInput, Sc
 from components.ui.settings import Settings
 from components.ui.widgets import NewGame, ToTitle
 from game import Game
+from game.cli import tune_memory
 from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
 from game.storage import user_folder
@@ -166,6 +167,8 @@ PARTS = {"games": games, "window": window, "turns": turns}
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):
         sys.exit(__doc__)
+    # The command `hexfarer` does this too.
+    tune_memory()
     with own_screen_and_home():
         for name in sys.argv[1:] or PARTS:
             PARTS[name]()
