@@ -194,9 +194,10 @@ def _scatter_props(
         tries = _TRIES_PER_PROP * (4 if obstacles else 1)
         candidates = [random_point(catalog.layout, spread, rng) for _ in range(tries)]
         discs = [((obstacle.x1, obstacle.y1), obstacle.radius + clearance) for obstacle in obstacles]
-        free = [point for point in candidates if _is_clear(point, crown_height, discs)] if discs else candidates
-        if free:
-            point = max(free, key=lambda point: _distance_to_nearest(point, taken)) if taken else free[0]
+        if taken:
+            candidates.sort(key=lambda point: _distance_to_nearest(point, taken), reverse=True)
+        point = next((point for point in candidates if _is_clear(point, crown_height, discs)), None)
+        if point:
             taken.append(point)
             is_animated = rule.motion or catalog.entries[index].frame_count > 1
             layer = BillboardLayer.ANIMATED_PROP if is_animated else static_layer

@@ -58,7 +58,7 @@ class PartyOutlook:
 class PreviewSystem(esper.Processor):
     """Keeps up to date the prediction of what the command under the pointer and the coming night would do.
 
-    Reads the Aim, Hover, the Pointer, and every event, such as Planted and Morning.
+    Reads the Aim, Hover, the Pointer, and every event, such as Planted, Morning and Undone.
     Writes the Preview and the PartyOutlook.
     """
 

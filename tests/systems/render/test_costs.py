@@ -12,7 +12,9 @@ from components import Camera, HexPos, Home
 from components.expedition import AllStrike, EndDay, WalkTo
 from components.sandbox import Grow, GrowFrontier, Paint, Undo
 from systems import request_tiles, resource, tell
+from systems.actors import LandView, step_costs
 from systems.expedition import here
+from systems.expedition.rules.walking import find_quickest_ways
 from systems.expedition.view import preview
 from systems.render.chunks import Chunk
 from systems.render.map_painter import MapPainter
@@ -140,6 +142,14 @@ def test_new_text_in_known_letters_asks_nothing_of_the_font(window, monkeypatch)
     tell("ǽ")
     stage.do()
     assert measured + rasterised
+
+
+def test_a_route_search_works_out_the_cost_of_each_hex_once(mod, monkeypatch):
+    garden_desk(mod)
+    asked = record_calls(monkeypatch, step_costs, "adjusted_cost", lambda pos, cost: pos)
+    goal = here() + HexPos(4, 0)
+    assert goal in find_quickest_ways(here(), goal, LandView(), ()).times
+    assert len(asked) == len(set(asked)) > 6
 
 
 def test_the_night_is_forecast_once_for_a_command_and_not_for_a_still_frame(mod, monkeypatch):
