@@ -179,7 +179,7 @@ BROKEN_GUARDS = {
     "minimap": (minimap, "shown_markers", lambda: shown_entities._entities_on_map(markers.Marker)),
     "edges": (decor, "shown_edge", land_view.shown_edge.__globals__["edge_between"]),
     "forecast": (land_view, "_expected_cells", lambda fog: land_view.changes_around(sorted(fog.in_view), 0, {})),
-    "explanation": (explanation, "_is_only_remembered", always(False)),
+    "explanation": (explanation, "is_only_remembered", always(False)),
     "pictures of markers": (markers, "faction_fog", always(None)),
     "range of moves": (walking, "actors_seen_by", lambda faction: actors_at()),
 }
