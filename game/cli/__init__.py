@@ -91,7 +91,8 @@ def tune_memory() -> None:
     # Most objects belong to imported modules and never become garbage, so the collector can skip them.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    # Linux's C library would give each thread a heap of its own, which keeps memory that the thread has freed.
+    # glibc would give each thread a heap of its own, which keeps memory that the thread has freed. Other C libraries
+    # may have no `mallopt`.
     if sys.platform == "linux":
         with suppress(AttributeError):
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

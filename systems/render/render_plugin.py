@@ -5,11 +5,11 @@ from systems import App
 from systems.render.animations import AnimationSystem, FloatingTextSystem, animation_shapes
 from systems.render.change_system import ChangeSystem
 from systems.render.labels import PendingLabels
-from systems.render.markers import TweenSystem
 from systems.render.overlay_system import OverlaySystem
 from systems.render.panel_system import NoticeSystem, PanelSystem, notices_panel, problems_panel
 from systems.render.render_system import RenderSystem, hover_outline
 from systems.render.speaker import SoundSystem
+from systems.render.tween_system import TweenSystem
 from systems.view.presentation import Animations
 
 
